@@ -1,0 +1,35 @@
+"""Jolly Cat, a hidden-card game for 4 to 10 players, as reinforcement-learning environments.
+
+Importing the package registers `JollyCat-v0`. Numba loads with the first environment, so that a
+process that only decodes observations stays small.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import pettingzoo
+
+from jollycat_env.rules import Rules
+from jollycat_env.view import LastRound, Move, View, decode
+
+if TYPE_CHECKING:
+    from jollycat_env.aec import env
+    from jollycat_env.batch import BatchEnv, BatchStep
+
+__all__ = ["BatchEnv", "BatchStep", "LastRound", "Move", "Rules", "View", "decode", "env"]
+
+_LAZY = {"env": "aec", "BatchEnv": "batch", "BatchStep": "batch"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+pettingzoo.register("aec", "JollyCat-v0", entry_point="jollycat_env.aec:env")

@@ -1,0 +1,197 @@
+"""The PettingZoo AEC environment. It does the usual wrappers' checks itself, which is far faster."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+from pettingzoo import AECEnv
+
+from jollycat_env import checks, text
+from jollycat_env.game import NOBODY, Game
+from jollycat_env.kernel.game import MOVED, SHOWDOWN, TRUNCATED, WON
+from jollycat_env.options import action_space, check_options, observation_space
+from jollycat_env.rules import RulesLike
+from jollycat_env.state import state_space
+
+Observation = dict[str, NDArray[Any]]
+
+
+class JollyCatEnv(AECEnv):
+    """Jolly Cat, one move at a time. docs/environment.md has the whole contract.
+
+    | Topic       | Contract                                                                  |
+    |-------------|---------------------------------------------------------------------------|
+    | Agents      | `player_0` and up. All stay in `agents` until the game ends.              |
+    | Actions     | 0 keep, 1 trade (not the dealer), 2 draw (the dealer only).               |
+    | Observation | `{"observation": float32[features], "action_mask": int8[3]}`.             |
+    | Info        | `last_round`; with `on_illegal="keep"`, `illegal_action` too.             |
+    | Version 0   | The layout in layout.py, these info keys, and the deals of each seed.     |
+
+    Args:
+        num_players: The table size.
+        rules: A `Rules`, a preset's name or the path of a TOML file.
+        reward: `"win"` (+1 and -1/(n-1) at the end) or `"tokens"` (the change at each showdown).
+        on_illegal: `"raise"` a `ValueError`, or count the action as `"keep"`.
+        max_rounds: The number of rounds after which a game is truncated.
+        render_mode: `"ansi"`, `"human"` or `None`.
+    """
+
+    metadata: ClassVar[dict[str, Any]] = {
+        "name": "JollyCat-v0",
+        "render_modes": ["ansi", "human"],
+        "is_parallelizable": False,
+    }
+
+    def __init__(
+        self,
+        num_players: int = 4,
+        *,
+        rules: RulesLike = "jolly_cat",
+        reward: str = "win",
+        on_illegal: str = "raise",
+        max_rounds: int = 1000,
+        render_mode: str | None = None,
+    ) -> None:
+        options = check_options(num_players, rules, reward, on_illegal, max_rounds)
+        if render_mode is not None:
+            checks.one_of("render_mode", render_mode, self.metadata["render_modes"])
+        self.render_mode = render_mode
+        self.rules = options.rules
+        self.possible_agents = [f"player_{seat}" for seat in range(options.players)]
+        self.agents: list[str] = []
+        self.observation_spaces = {a: observation_space(self.rules) for a in self.possible_agents}
+        self.action_spaces = {agent: action_space() for agent in self.possible_agents}
+        self.state_space = state_space(options)
+        self._names = tuple(self.possible_agents)
+        self._seats = {agent: seat for seat, agent in enumerate(self._names)}
+        self._game = Game(options)
+        self._lenient = options.lenient
+        self._pays_from = SHOWDOWN if options.by_tokens else WON
+        self._paid = False  # whether `rewards` holds anything but zeros
+
+    def observation_space(self, agent: str) -> gymnasium.spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> "gymnasium.spaces.Discrete[Any]":
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Start the first game of `seed`, or without one the next game."""
+        self._game.reset(seed, options)
+        names = self._names
+        self.agents = list(names)
+        self.agent_selection = names[self._game.seat]
+        self.rewards = dict.fromkeys(names, 0.0)
+        self._cumulative_rewards = dict.fromkeys(names, 0.0)
+        self.terminations = dict.fromkeys(names, False)
+        self.truncations = dict.fromkeys(names, False)
+        info = {"last_round": None, "illegal_action": False} if self._lenient else {"last_round": None}
+        self.infos: dict[str, dict[str, Any]] = {agent: info.copy() for agent in names}
+        self._paid = False
+        if self.render_mode == "human":
+            self.render()
+
+    def observe(self, agent: str) -> Observation:
+        self._require_reset("observe")
+        return self._game.observe(self._seats[checks.one_of("agent", agent, self._names)])
+
+    def last(
+        self, observe: bool = True
+    ) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
+        if not self.agents:
+            raise self._no_game("last")
+        agent = self.agent_selection
+        return (
+            self._game.observe(self._seats[agent]) if observe else None,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+        )
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
+        self._require_reset("agent_iter")
+        return self._turns(max_iter)
+
+    def _turns(self, max_iter: int) -> Iterator[str]:
+        while self.agents and max_iter > 0:
+            max_iter -= 1
+            yield self.agent_selection
+
+    def step(self, action: Any) -> None:
+        game = self._game
+        if game.seat == NOBODY:
+            self._leave(action)
+            return
+        agent = self.agent_selection
+        if type(action) is not int or (action and action != game.exchange) or self._lenient:
+            action, illegal = game.legal(action)
+            if self._lenient:
+                self.infos[agent] = {**self.infos[agent], "illegal_action": illegal}
+        self._cumulative_rewards[agent] = 0.0
+        if self._paid:
+            self.rewards, self._paid = dict.fromkeys(self._names, 0.0), False
+        outcome = game.play(action)
+        if outcome != MOVED:
+            self._after_showdown(outcome)
+        self.agent_selection = self._names[game.seat if outcome < WON else 0]
+        if self.render_mode == "human":
+            self.render()
+
+    def _after_showdown(self, outcome: int) -> None:
+        record, infos = self._game.last_round, self.infos
+        for agent in self._names:  # new dictionaries: those handed out must not change
+            infos[agent] = info = infos[agent].copy()
+            info["last_round"] = record
+        if outcome >= self._pays_from:
+            self.rewards = dict(zip(self._names, self._game.rewards(), strict=True))
+            self._paid = True
+            self._accumulate_rewards()
+            if outcome == WON:
+                self.terminations = dict.fromkeys(self._names, True)
+            elif outcome == TRUNCATED:
+                self.truncations = dict.fromkeys(self._names, True)
+
+    def _leave(self, action: Any) -> None:
+        """After the game, each agent takes one last step, with the action `None`."""
+        if not self.agents:
+            raise self._no_game("step")
+        if action is not None:
+            raise ValueError(f"the game is over, so the only action is None, not {checks.brief(action)}")
+        agent = self.agent_selection
+        self.agents.remove(agent)
+        del self.terminations[agent], self.truncations[agent]
+        del self._cumulative_rewards[agent], self.infos[agent]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        if self.agents:
+            self.agent_selection = self.agents[0]
+
+    def state(self) -> NDArray[np.float32]:
+        self._require_reset("state")
+        return self._game.state()
+
+    def render(self) -> str | None:
+        if self.render_mode is None:
+            gymnasium.logger.warn("render() draws nothing unless env() is given a render_mode")
+            return None
+        self._require_reset("render")
+        picture = text.describe_table(self._game)
+        if self.render_mode == "ansi":
+            return picture
+        print(picture, end="\n\n")
+        return None
+
+    def close(self) -> None:
+        """Nothing is held open."""
+
+    def _require_reset(self, method: str) -> None:
+        if self._game.seed is None:
+            raise self._no_game(method)
+
+    def _no_game(self, method: str) -> RuntimeError:
+        return RuntimeError(f"no game is running: call reset() before {method}()")
+
+
+env = JollyCatEnv

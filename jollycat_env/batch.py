@@ -1,0 +1,191 @@
+"""Many tables in one call, on the same kernel as the AEC environment."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from jollycat_env import checks, layout
+from jollycat_env.kernel import tables
+from jollycat_env.kernel.records import Array, new_tables, pack
+from jollycat_env.last_round import read_last_round
+from jollycat_env.options import (
+    action_space,
+    check_options,
+    check_seed,
+    observation_space,
+    refusal,
+)
+from jollycat_env.rules import RulesLike
+from jollycat_env.state import encode_states, state_space
+from jollycat_env.threads import in_threads
+from jollycat_env.view import LastRound
+
+
+@dataclass(frozen=True)
+class BatchStep:
+    """One row for each table.
+
+    Attributes:
+        observation: What the seat that acts next sees: (tables, features).
+        action_mask: That seat's mask: (tables, 3).
+        seat: That seat.
+        rewards: Every seat's reward for the step just made: (tables, players).
+        terminated: Whether that step ended a game with a winner.
+        truncated: Whether it ended a game at `max_rounds`.
+        illegal_action: Whether its action was illegal, and counted as keep.
+    """
+
+    observation: NDArray[np.float32]
+    action_mask: NDArray[np.int8]
+    seat: NDArray[np.int64]
+    rewards: NDArray[np.float32]
+    terminated: NDArray[np.bool_]
+    truncated: NDArray[np.bool_]
+    illegal_action: NDArray[np.bool_]
+
+
+class BatchEnv:
+    """Many tables, each of which starts its next game in the step that ends its last.
+
+    Takes the options of `env()`, and offers the spaces of one seat at one table. Also:
+
+    Args:
+        threads: How many threads share a step. The results do not depend on it.
+        reuse_arrays: Let each call overwrite the arrays that the last one returned.
+    """
+
+    def __init__(
+        self,
+        num_tables: int,
+        num_players: int = 4,
+        *,
+        rules: RulesLike = "jolly_cat",
+        reward: str = "win",
+        on_illegal: str = "raise",
+        max_rounds: int = 1000,
+        threads: int = 1,
+        reuse_arrays: bool = False,
+    ) -> None:
+        self._options = check_options(num_players, rules, reward, on_illegal, max_rounds)
+        self.num_tables = checks.whole_number("num_tables", num_tables, 1, checks.MAX_TABLES)
+        self.num_players = self._options.players
+        self.rules = self._options.rules
+        self.observation_space = observation_space(self.rules)
+        self.action_space = action_space()
+        self.state_space = state_space(self._options)
+        self._threads = checks.whole_number("threads", threads, 1, checks.MAX_THREADS)
+        self._rules = pack(self.rules)
+        self._features = layout.size(self.rules)
+        self._tables = new_tables(self.num_tables, self.num_players)
+        self._shown = new_tables(self.num_tables, self.num_players)
+        self._everyone = np.ones(self.num_tables, np.bool_)
+        self._streams = np.arange(self.num_tables, dtype=np.uint64)
+        self._seed: int | None = None
+        self._reused = self._new_arrays() if reuse_arrays else None
+
+    def reset(self, seed: int | None = None, streams: ArrayLike | None = None) -> BatchStep:
+        """Start each table's first game of `seed`, or without one its next game.
+
+        Table i plays stream i unless `streams` says otherwise; equal streams get equal deals.
+        """
+        chosen = None if streams is None else self._per_table("streams", streams, "iu")
+        if chosen is not None and chosen.min() < 0:
+            raise ValueError(f"streams must not be negative, but one is {chosen.min()}")
+        if seed is None and self._seed is not None:
+            self._tables["game"] += 1
+        else:
+            self._seed = check_seed(seed)
+            self._tables["game"] = 0
+            self._streams = np.arange(len(self._tables), dtype=np.uint64)
+        if chosen is not None:
+            self._streams = chosen.astype(np.uint64)
+        self._shown["round"] = 0
+        tables.start(self._rules, self._tables, np.uint64(self._seed), self._streams)
+        return self._observe()
+
+    def step(self, actions: ArrayLike, active: ArrayLike | None = None) -> BatchStep:
+        """One move at each active table. If any action is refused, no table changes."""
+        self._require_reset("step")
+        given = self._per_table("actions", actions, "iub")
+        moves = np.require(given, np.int64, "CAW")
+        playing = self._everyone
+        if active is not None:
+            playing = np.require(self._per_table("active", active, "b"), np.bool_, "CAW")
+        index = tables.first_refused(self._tables, moves, playing, self._options.lenient)
+        if index >= 0:
+            now = self._observe(self._new_arrays())
+            exchange = layout.DRAW if now.action_mask[index, layout.DRAW] else layout.TRADE
+            raise refusal(int(given[index]), f"player_{now.seat[index]} at table {index}", exchange)
+        return self._advance(moves, playing, self._reused or self._new_arrays())
+
+    def state(self) -> NDArray[np.float32]:
+        """Every table's whole state, hidden cards included."""
+        self._require_reset("state")
+        return encode_states(self._tables, self._options)
+
+    def last_round(self, table: int) -> LastRound | None:
+        """A table's latest showdown: of this game, or until the first move, of the one before."""
+        self._require_reset("last_round")
+        table = checks.whole_number("table", table, 0, len(self._tables) - 1)
+        if self._tables[table]["round"] or self._just_finished(table):
+            return read_last_round(self._shown[table])
+        return None
+
+    def final_observations(self, table: int) -> NDArray[np.float32]:
+        """What each seat saw at the end of the game that this table has just finished."""
+        self._require_reset("final_observations")
+        table = checks.whole_number("table", table, 0, len(self._tables) - 1)
+        if not self._just_finished(table):
+            raise ValueError(f"table {table} did not finish a game with its latest move")
+        ended = self._shown[table : table + 1].copy()
+        rows = np.zeros((1, self._options.players, self._features), np.float32)
+        tables.finish(self._rules, ended)
+        tables.observe_seats(self._rules, ended, rows)
+        return rows.reshape(rows.shape[1:])
+
+    def _just_finished(self, table: int) -> bool:
+        now = self._tables[table]
+        return bool(now["round"] == 0 and now["turn"] == 0 and self._shown[table]["round"])
+
+    def _observe(self, arrays: tuple[Array, ...] | None = None) -> BatchStep:
+        waiting = np.zeros(len(self._tables), np.int64)
+        return self._advance(waiting, ~self._everyone, arrays or self._reused or self._new_arrays())
+
+    def _advance(self, moves: Array, playing: Array, arrays: tuple[Array, ...]) -> BatchStep:
+        options, count, threads = self._options, len(self._tables), self._threads
+        game = (self._rules, self._tables, self._shown, moves, playing)
+        arguments: tuple[Any, ...] = (*game, options.max_rounds, options.by_tokens, *arrays)
+
+        def advance_part(part: int) -> None:
+            tables.step(*arguments, count * part // threads, count * (part + 1) // threads)  # type: ignore[call-arg]
+
+        in_threads(advance_part, range(threads), threads)
+        return BatchStep(*arrays)
+
+    def _new_arrays(self) -> tuple[Array, ...]:
+        count = len(self._tables)
+        return (
+            np.empty((count, self._features), np.float32),
+            np.empty((count, len(layout.ACTIONS)), np.int8),
+            np.empty(count, np.int64),
+            np.empty((count, self._options.players), np.float32),
+            np.empty(count, np.bool_),
+            np.empty(count, np.bool_),
+            np.empty(count, np.bool_),
+        )
+
+    def _per_table(self, name: str, values: ArrayLike, kinds: str) -> Array:
+        array = np.asarray(values)
+        if array.shape != self._tables.shape or array.dtype.kind not in kinds:
+            what = "booleans" if kinds == "b" else "whole numbers"
+            raise ValueError(
+                f"{name} must be {len(self._tables)} {what}, one for each table, "
+                f"not {array.dtype} of shape {array.shape}"
+            )
+        return array
+
+    def _require_reset(self, method: str) -> None:
+        if self._seed is None:
+            raise RuntimeError(f"no game is running: call reset() before {method}()")

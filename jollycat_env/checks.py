@@ -1,0 +1,97 @@
+"""Limits, and the checks that every value from a user passes before it reaches compiled code."""
+
+import codecs
+import difflib
+import operator
+import reprlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+MAX_PLAYERS = 10
+MAX_RANKS = 64
+MAX_CARDS = 1024
+MAX_TOKENS = 100
+MAX_ROUNDS = 1_000_000
+MAX_TABLES = 4_000_000
+MAX_THREADS = 256
+MAX_SEED = 2**64 - 1
+
+
+def brief(value: object) -> str:
+    """A value as a message shows it: quoted, escaped and short."""
+    printer = reprlib.Repr()
+    printer.maxstring = printer.maxother = 80
+    printer.maxlist = printer.maxtuple = 12
+    try:
+        return printer.repr(value)
+    except ValueError:  # Python will not print an integer of thousands of digits
+        return "a huge number"
+
+
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    try:
+        number = None if isinstance(value, bool) else operator.index(value)
+    except TypeError:
+        number = None
+    if number is None or not low <= number <= high:
+        raise ValueError(
+            f"{name} must be a whole number from {low:,} to {high:,}, not {brief(value)}"
+        )
+    return number
+
+
+def whole_numbers(name: str, values: Any, low: int, high: int, most: int) -> tuple[int, ...]:
+    values = values.tolist() if hasattr(values, "tolist") else values
+    if not isinstance(values, list | tuple | range):
+        raise ValueError(f"{name} must be a list of whole numbers, not {brief(values)}")
+    if len(values) > most:
+        raise ValueError(f"{name} has {len(values):,} items; the most is {most:,}")
+    return tuple(whole_number(f"each item of {name}", value, low, high) for value in values)
+
+
+def one_of(name: str, value: Any, choices: Iterable[str]) -> str:
+    choices = tuple(choices)
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(
+            f"{name} must be one of {', '.join(choices)}, not {brief(value)}"
+            + suggestion(value, choices)
+        )
+    return value
+
+
+def suggestion(word: object, choices: Iterable[str]) -> str:
+    """The end of a message that names the nearest choice, or nothing if none is near."""
+    if not isinstance(word, str):
+        return ""
+    nearest = difflib.get_close_matches(word[:80].lower(), list(choices), n=1)
+    return f" (did you mean {nearest[0]}?)" if nearest else ""
+
+
+def read_bytes(path: Path, most: int) -> bytes:
+    """A regular file's content. A pipe or a device is refused, since reading it may never end."""
+    try:
+        if not path.is_file():
+            raise ValueError("it is not a file" if path.exists() else "there is no such file")
+        if (size := path.stat().st_size) > most:
+            raise ValueError(f"it has {size:,} bytes; the most is {most:,}")
+        return path.read_bytes()
+    except OSError as error:
+        raise ValueError(f"it cannot be read: {error.strerror}") from None
+
+
+def read_text(path: Path, most: int) -> str:
+    """A text file as editors save it: UTF-8, UTF-16 or Windows-1252, with any line ending."""
+    data = read_bytes(path, most)
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encodings = ["utf-16"]
+    elif b"\0" in data[:2]:
+        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
+    else:
+        encodings = ["utf-8-sig", "cp1252"]
+    for encoding in encodings:
+        try:
+            return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+        except UnicodeError:
+            continue
+    raise ValueError("it is not text in UTF-8 or UTF-16")

@@ -1,0 +1,117 @@
+"""The one observation encoder, and its inverse for compiled policies. See layout.py."""
+
+from typing import Any
+
+import numpy as np
+
+from jollycat_env.checks import MAX_PLAYERS
+from jollycat_env.kernel import chance, game
+from jollycat_env.kernel.compiled import compiled
+from jollycat_env.kernel.records import OUT, Array, Record
+from jollycat_env.layout import BLOCKED, DRAW, KEEP, TRADE
+
+
+@compiled
+def encode(rules: Record, table: Record, seat: int, row: Array) -> None:
+    """Write what this seat sees into a row of zeros."""
+    position = np.int64(table.position[seat])
+    if position != OUT:
+        row[rules.card_at + table.cards[position]] = 1
+        row[rules.dealt_at + table.dealt[position]] = 1
+    row[rules.living_at] = table.living / MAX_PLAYERS
+
+    place = 0
+    for step in range(table.players):
+        tokens = table.tokens[seat]
+        row[rules.tokens_at + place] = np.float32(tokens) / np.float32(rules.tokens)
+        row[rules.dealer_at + place] = seat == table.dealer
+        row[rules.out_at + step] = tokens == 0
+        place += tokens > 0
+        seat = game.right_of(table, seat)
+
+    for lag in range(table.turn):
+        mover = table.turn - 1 - lag
+        move = table.moves[mover]
+        shown = np.float32((game.shown_card(table, mover) + 1) * (move == BLOCKED))
+        row[rules.kept_at + lag] = move == KEEP
+        row[rules.traded_at + lag] = move == TRADE
+        row[rules.shown_at + lag] = shown / np.float32(rules.ranks)
+
+
+@compiled
+def encode_turn(rules: Record, table: Record, row: Array, mask: Array) -> Any:
+    """Write the observation and the mask of the seat to act, and give that seat."""
+    seat = np.int64(table.order[table.turn])
+    for feature in range(len(row)):
+        row[feature] = 0
+    encode(rules, table, seat, row)
+    exchange = game.exchange_action(table)
+    mask[KEEP], mask[TRADE], mask[DRAW] = 1, exchange == TRADE, exchange == DRAW
+    return seat
+
+
+@compiled
+def _hot(row: Array, start: int, size: int) -> int:
+    found = 0
+    for index in range(size):
+        found = index if row[start + index] > 0.5 else found
+    return found
+
+
+@compiled
+def _count(value: Any, scale: int) -> int:
+    """Undo a field's scaling. The result lies in [0, scale] whatever the value, NaN included."""
+    return int(min(value, 1.0) * scale + 0.5) if value > 0 else 0
+
+
+@compiled
+def read_round(rules: Record, row: Array, table: Record) -> None:
+    """Fill in what a seat to act knows of this round. Any row at all gives indices in range."""
+    living = max(_count(row[rules.living_at], MAX_PLAYERS), 2)
+    turn = living - 1 - _hot(row, rules.dealer_at + 0, living)
+    table.living, table.turn = living, turn
+    for mover in range(turn):
+        lag = turn - 1 - mover
+        shown = _count(row[rules.shown_at + lag], rules.ranks + 0)
+        traded = row[rules.traded_at + lag] > 0.5
+        table.moves[mover] = BLOCKED if shown else (TRADE if traded else KEEP)
+        table.dealt[mover + 1] = max(shown - 1, 0)
+    table.cards[turn] = _hot(row, rules.card_at + 0, rules.ranks + 0)
+    table.dealt[turn] = _hot(row, rules.dealt_at + 0, rules.ranks + 0)
+
+
+@compiled
+def situation_key(table: Record) -> Any:
+    """A 64-bit digest of all that the seat to act knows of this round, tokens aside."""
+    own = table.cards[table.turn] << 8 | table.dealt[table.turn]
+    key = chance.child_key(np.uint64(table.living), own)
+    for mover in range(table.turn):
+        move = table.moves[mover]
+        key = chance.child_key(key, move + (game.shown_card(table, mover) if move == BLOCKED else 0))
+    return key
+
+
+@compiled
+def tokens_key(rules: Record, row: Array) -> Any:
+    """A 64-bit digest of every seat's tokens, from the dealer's right, for a seat to act."""
+    living = max(_count(row[rules.living_at], MAX_PLAYERS), 2)
+    dealer_place = _hot(row, rules.dealer_at + 0, living)
+    # The seats up to the dealer come last in that list: collect them apart, seven bits each.
+    key, late, late_seats, place = np.uint64(0), np.uint64(0), 0, 0
+    last = np.uint64(0)
+    for step in range(MAX_PLAYERS):
+        is_out = row[rules.out_at + step] > 0.5
+        if not is_out and place == living:
+            break
+        tokens = np.uint64(0 if is_out else _count(row[rules.tokens_at + place], rules.tokens + 0))
+        if place > dealer_place:
+            key = chance.child_key(key, tokens)
+        elif place == dealer_place and not is_out:
+            last = tokens
+        else:
+            late |= tokens << np.uint64(7 * late_seats)
+            late_seats += 1
+        place += not is_out
+    for seat in range(late_seats):
+        key = chance.child_key(key, late >> np.uint64(7 * seat) & np.uint64(127))
+    return chance.child_key(key, last)

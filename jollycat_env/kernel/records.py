@@ -1,0 +1,81 @@
+"""The kernel's two records: the rules, and the state of one table."""
+
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jollycat_env import layout
+from jollycat_env.checks import MAX_CARDS, MAX_PLAYERS
+from jollycat_env.rules import JOLLY_PAIRS, Rules
+
+Record: TypeAlias = Any  # one element of a structured array; Numba reads its fields as attributes
+Array: TypeAlias = NDArray[Any]
+
+NOBODY_PAYS = JOLLY_PAIRS.index("nobody_pays")
+PAIR_OFF = JOLLY_PAIRS.index("off")
+OUT = -1
+
+RULES = np.dtype(
+    [
+        ("ranks", "i2"),
+        ("cards", "i2"),
+        ("tokens", "i2"),
+        ("block_from", "i2"),
+        ("draw_blocked", "?"),
+        ("dealer_wins", "?"),
+        ("jolly_pair", "i1"),
+        *((f"{field.name}_at", "u2") for field in layout.FIELDS),
+        ("deck", "i1", MAX_CARDS),
+    ],
+    align=True,
+)
+
+# A seat is a chair. A position is a place in this round's turn order; the dealer's is the last.
+TABLE = np.dtype(
+    [
+        ("stream_key", "u8"),
+        ("game_key", "u8"),
+        ("game", "i8"),
+        ("round", "i4"),  # showdowns so far in this game
+        ("paid", "i2"),  # one bit for each seat that paid at the latest showdown
+        ("returned", "i2"),  # and for each that came back
+        ("picks", "i2", MAX_PLAYERS + 1),  # the shuffle's working space
+        ("players", "i1"),
+        ("living", "i1"),
+        ("dealer", "i1"),  # a seat
+        ("turn", "i1"),  # the position to act
+        ("tokens", "i1", MAX_PLAYERS),  # by seat
+        ("position", "i1", MAX_PLAYERS),  # by seat; OUT for one that has no tokens
+        ("order", "i1", MAX_PLAYERS + 1),  # by position: the seat
+        ("cards", "i1", MAX_PLAYERS + 1),  # by position; after the dealer's, the top of the deck
+        ("dealt", "i1", MAX_PLAYERS + 1),  # the same, before any move
+        ("moves", "i1", MAX_PLAYERS),  # by position
+    ],
+    align=True,
+)
+
+
+@lru_cache(maxsize=64)
+def pack(rules: Rules) -> Array:
+    """The rules as an array of one `RULES` record. Callers share it, and must not change it."""
+    packed = np.zeros(1, RULES)
+    deck = np.repeat(np.arange(len(rules.copies)), rules.copies)
+    packed["ranks"] = len(rules.copies)
+    packed["cards"] = len(deck)
+    packed["tokens"] = rules.tokens
+    packed["block_from"] = rules.block_from
+    packed["draw_blocked"] = rules.draw_blocked
+    packed["dealer_wins"] = rules.ties == "dealer_wins"
+    packed["jolly_pair"] = JOLLY_PAIRS.index(rules.jolly_pair)
+    packed["deck"][0, : len(deck)] = deck
+    for name, where in layout.slices(rules).items():
+        packed[f"{name}_at"] = where.start
+    return packed
+
+
+def new_tables(count: int, players: int) -> Array:
+    tables = np.zeros(count, TABLE)
+    tables["players"] = players
+    return tables

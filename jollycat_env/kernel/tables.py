@@ -1,0 +1,177 @@
+"""Entry points that run the game on arrays of tables.
+
+`shown` holds, for each table, a copy as it stood at its latest showdown. The record of the last
+round and a finished game's final observations are worked out from that copy when they are asked for.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from jollycat_env.kernel import chance, game, observation
+from jollycat_env.kernel.compiled import compiled
+from jollycat_env.kernel.records import Array, Record
+from jollycat_env.layout import KEEP
+
+
+@compiled
+def start(rules: Array, tables: Array, seed: Any, streams: Array) -> None:
+    for index in range(len(tables)):
+        tables[index].stream_key = chance.stream_key(seed, streams[index])
+        game.start_game(rules[0], tables[index])
+
+
+@compiled
+def _play(
+    rules: Record, tables: Array, shown: Array, index: int, action: int, max_rounds: int
+) -> int:
+    table = tables[index]
+    game.move(rules, table, action)
+    if table.turn < table.living:
+        return game.MOVED
+    living = game.showdown(rules, table)
+    shown[index] = tables[index]
+    game.next_round(rules, table, living)
+    return game.outcome_of(table, living, max_rounds)
+
+
+@compiled
+def first_refused(tables: Array, actions: Array, active: Array, lenient: bool) -> int:
+    """The first active table whose action cannot be played, or -1."""
+    for index in range(len(tables)):
+        action = actions[index]
+        legal = (action == KEEP) | (action == game.exchange_action(tables[index]))
+        if active[index] & ~(legal | (lenient & (action >= 0) & (action <= 2))):
+            return index
+    return -1
+
+
+@compiled
+def step(
+    rules: Array,
+    tables: Array,
+    shown: Array,
+    actions: Array,
+    active: Array,
+    max_rounds: int,
+    by_tokens: bool,
+    rows: Array,
+    masks: Array,
+    seats: Array,
+    rewards: Array,
+    terminated: Array,
+    truncated: Array,
+    illegal: Array,
+    first: int,
+    stop: int,
+) -> None:
+    """One move at each active table from `first` to `stop`. A finished table starts anew."""
+    for index in range(first, stop):
+        table = tables[index]
+        outcome = game.MOVED
+        legal = actions[index] == game.exchange_action(table)
+        illegal[index] = active[index] & ~legal & (actions[index] != KEEP)
+        if active[index]:
+            outcome = _play(rules[0], tables, shown, index, actions[index] * legal, max_rounds)
+        terminated[index] = outcome == game.WON
+        truncated[index] = outcome == game.TRUNCATED
+        for seat in range(rewards.shape[1]):
+            rewards[index, seat] = 0
+        if outcome >= (game.SHOWDOWN if by_tokens else game.WON):
+            for seat in range(table.players):
+                rewards[index, seat] = game.reward(table, seat, outcome, by_tokens)
+        if outcome >= game.WON:
+            table.game += 1
+            game.start_game(rules[0], table)
+        seats[index] = observation.encode_turn(rules[0], table, rows[index], masks[index])
+
+
+@compiled
+def step_one(rules: Array, pair: Array, action: int, max_rounds: int, row: Array) -> int:
+    """One legal move at `pair[0]`, whose showdown copy is `pair[1]`.
+
+    Writes the next seat's observation into a row of zeros. Gives the outcome, that seat, and the
+    exchange open to it, as hexadecimal digits: one integer is far cheaper to return than a tuple.
+    """
+    outcome = _play(rules[0], pair, pair[1:], 0, action, max_rounds)
+    table = pair[0]
+    seat = np.int64(table.order[table.turn])
+    observation.encode(rules[0], table, seat, row)
+    return int(outcome << 8 | seat << 4 | game.exchange_action(table))
+
+
+@compiled
+def start_one(rules: Array, pair: Array, seed: Any, number: int) -> int:
+    """Start this game of stream 0 at `pair[0]`, and give the seat to act."""
+    pair[0].stream_key = chance.stream_key(seed, 0)
+    pair[0].game = number
+    game.start_game(rules[0], pair[0])
+    return int(pair[0].order[0])
+
+
+@compiled
+def rewards_of(tables: Array, outcome: int, by_tokens: bool, rewards: Array) -> None:
+    for seat in range(len(rewards)):
+        rewards[seat] = game.reward(tables[0], seat, outcome, by_tokens)
+
+
+@compiled
+def redeal(rules: Array, tables: Array, draw_dealer: bool) -> None:
+    """Deal `tables[0]` again after its tokens or its dealer were set."""
+    table = tables[0]
+    if draw_dealer:
+        table.dealer = table.players - 1
+        game.set_turn_order(table)
+        table.dealer = table.order[chance.first_dealer_draw(table, table.living)]
+    game.deal(rules[0], table)
+
+
+@compiled
+def finish(rules: Array, shown: Array) -> None:
+    """Take copies made at a game's last showdown on to the state in which that game ended."""
+    for index in range(len(shown)):
+        living = 0
+        for seat in range(shown[index].players):
+            living += shown[index].tokens[seat] > 0
+        game.next_round(rules[0], shown[index], living)
+
+
+@compiled
+def observe_one(rules: Array, tables: Array, index: int, seat: int, row: Array) -> None:
+    observation.encode(rules[0], tables[index], seat, row)
+
+
+@compiled
+def observe_seats(rules: Array, tables: Array, rows: Array) -> None:
+    """Write every seat's observation into zeros of shape (tables, seats, features)."""
+    for index in range(len(tables)):
+        for seat in range(rows.shape[1]):
+            observation.encode(rules[0], tables[index], seat, rows[index, seat])
+
+
+@compiled
+def observe_turns(rules: Array, tables: Array, chosen: Array, rows: Array, masks: Array) -> None:
+    """The observation and mask of the seat to act, one row for each chosen table."""
+    for row in range(len(chosen)):
+        observation.encode_turn(rules[0], tables[chosen[row]], rows[row], masks[row])
+
+
+@compiled
+def play_chances(
+    rules: Array,
+    tables: Array,
+    shown: Array,
+    chosen: Array,
+    exchange: Array,
+    max_rounds: int,
+    outcomes: Array,
+    seats: Array,
+) -> None:
+    """At each chosen table, exchange with the given probability. A finished game stays as it is."""
+    for row in range(len(chosen)):
+        index = chosen[row]
+        table = tables[index]
+        exchanges = chance.choice_draw(table, table.order[table.turn]) < exchange[row]
+        action = game.exchange_action(table) * exchanges
+        outcomes[index] = _play(rules[0], tables, shown, index, action, max_rounds)
+        seats[index] = table.order[table.turn]

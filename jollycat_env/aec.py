@@ -87,7 +87,9 @@ class JollyCatEnv(AECEnv):
         self._cumulative_rewards = dict.fromkeys(names, 0.0)
         self.terminations = dict.fromkeys(names, False)
         self.truncations = dict.fromkeys(names, False)
-        info = {"last_round": None, "illegal_action": False} if self._lenient else {"last_round": None}
+        info = (
+            {"last_round": None, "illegal_action": False} if self._lenient else {"last_round": None}
+        )
         self.infos: dict[str, dict[str, Any]] = {agent: info.copy() for agent in names}
         self._paid = False
         if self.render_mode == "human":
@@ -159,7 +161,9 @@ class JollyCatEnv(AECEnv):
         if not self.agents:
             raise self._no_game("step")
         if action is not None:
-            raise ValueError(f"the game is over, so the only action is None, not {checks.brief(action)}")
+            raise ValueError(
+                f"the game is over, so the only action is None, not {checks.brief(action)}"
+            )
         agent = self.agent_selection
         self.agents.remove(agent)
         del self.terminations[agent], self.truncations[agent]

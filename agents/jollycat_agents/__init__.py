@@ -1,0 +1,35 @@
+"""Agents for Jolly Cat: policies, training and evaluation.
+
+Names load when they are first used, so that commands start quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from jollycat_agents.evaluation.evaluate import evaluate
+    from jollycat_agents.policies.interface import Policy
+    from jollycat_agents.policies.specs import load_policy
+    from jollycat_agents.training.credit import seat_advantages
+    from jollycat_agents.training.run import train
+
+_HOMES = {
+    "Policy": "policies.interface",
+    "evaluate": "evaluation.evaluate",
+    "load_policy": "policies.specs",
+    "seat_advantages": "training.credit",
+    "train": "training.run",
+}
+
+__all__ = ["Policy", "evaluate", "load_policy", "seat_advantages", "train"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

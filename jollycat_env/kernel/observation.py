@@ -87,7 +87,9 @@ def situation_key(table: Record) -> Any:
     key = chance.child_key(np.uint64(table.living), own)
     for mover in range(table.turn):
         move = table.moves[mover]
-        key = chance.child_key(key, move + (game.shown_card(table, mover) if move == BLOCKED else 0))
+        key = chance.child_key(
+            key, move + (game.shown_card(table, mover) if move == BLOCKED else 0)
+        )
     return key
 
 

@@ -1,0 +1,1 @@
+"""Sampled evaluation: games between fixed policies, and honest intervals."""

@@ -1,0 +1,1 @@
+"""Policies: the interface, the built-in agents, and the ways to load one."""

@@ -1,0 +1,58 @@
+"""Matches: one agent among copies of an opponent, in every seat in turn."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jollycat_agents.evaluation.games import GAMES_AT_ONCE, Player, Results, play_games
+from jollycat_env import checks
+from jollycat_env.options import Options, check_options
+from jollycat_env.rules import Rules, RulesLike, check_players
+
+MAX_GAMES = 10**10
+
+
+def table_options(
+    players: int | None, rules: RulesLike, tokens: int | None, max_rounds: int = 1000
+) -> Options:
+    """The table that commands' shared flags describe. By default it seats four, if the rules can."""
+    rules = Rules.load(rules)
+    if tokens is not None:
+        rules = replace(rules, tokens=tokens)
+    if players is None:
+        players = min(max(4, rules.min_players), rules.max_players, sum(rules.copies) - 1)
+    return check_options(
+        check_players(rules, players, "players"), rules, "win", "raise", max_rounds
+    )
+
+
+def check_games(games: int, players: int) -> int:
+    """The number of games, rounded up so that every seat is played equally often."""
+    return -(-checks.whole_number("games", games, 1, MAX_GAMES) // players) * players
+
+
+def batches(games: int, first: int = 0) -> Iterator[range]:
+    for start in range(first, first + games, GAMES_AT_ONCE):
+        yield range(start, min(start + GAMES_AT_ONCE, first + games))
+
+
+@dataclass(frozen=True)
+class MatchGames:
+    seats: NDArray[np.int64]  # the agent's, counted from the first dealer's right
+    results: Results
+
+    @property
+    def won(self) -> NDArray[np.bool_]:
+        return np.equal(self.results.winners, self.seats)
+
+
+def play_match(
+    options: Options, seed: int, streams: range, agent: Player, opponent: Player
+) -> MatchGames:
+    """One game of each stream, with the agent in seat (stream mod players)."""
+    numbers = np.arange(streams.start, streams.stop)
+    seats = numbers % options.players
+    lineups = (np.arange(options.players) != seats[:, None]).astype(np.int64)
+    return MatchGames(seats, play_games(options, seed, numbers, lineups, [agent, opponent]))

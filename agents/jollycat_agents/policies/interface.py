@@ -1,0 +1,105 @@
+"""What a policy is, and the one checked way in which the rest of the project asks one."""
+
+import traceback
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jollycat_env.checks import brief
+from jollycat_env.layout import DRAW, KEEP, TRADE
+from jollycat_env.rules import KEYS, Rules
+
+Observations = NDArray[np.float32]
+Masks = NDArray[np.int8]
+Chances = NDArray[np.float64]
+
+
+class Policy(Protocol):
+    """A way of playing: no memory, no randomness of its own."""
+
+    def probabilities(self, observations: Observations, action_masks: Masks) -> NDArray[Any]:
+        """The probabilities of keep, trade and draw, shape (n, 3). Row i depends on row i alone."""
+
+
+class PolicyError(ValueError):
+    """A policy raised an exception, or gave an answer that is no set of probabilities."""
+
+
+def from_exchange(exchange: NDArray[Any], action_masks: Any) -> Chances:
+    """The three probabilities, given that of the one legal exchange."""
+    masks = np.asarray(action_masks)
+    if masks.shape != (len(exchange), 3):
+        raise ValueError(f"action_masks must have shape ({len(exchange)}, 3), not {masks.shape}")
+    probabilities = np.empty(masks.shape)
+    probabilities[:, TRADE] = exchange * masks[:, TRADE]
+    probabilities[:, DRAW] = exchange * masks[:, DRAW]
+    probabilities[:, KEEP] = 1 - probabilities[:, TRADE] - probabilities[:, DRAW]
+    return probabilities
+
+
+def exchange_chances(policy: Policy, observations: Observations, masks: Masks) -> Chances:
+    """For each row, how likely the policy is to trade or draw. The masks always apply."""
+    deals = masks[:, DRAW] > 0
+    try:
+        answer = policy.probabilities(observations, masks)
+    except PolicyError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise PolicyError(f"the policy raised {describe_exception(error)}") from error
+    keep, trade, draw = _check_answer(answer, len(deals)).T
+    exchange = np.where(deals, draw, trade)
+    legal = keep + exchange
+    if not legal.all():
+        raise PolicyError("the policy put all its probability on an action that the mask forbids")
+    chances: Chances = exchange / legal
+    return chances
+
+
+def _check_answer(answer: Any, rows: int) -> Chances:
+    try:
+        array = np.asarray(answer)
+    except Exception:
+        array = None
+    if array is None or array.dtype.kind not in "fiub":
+        raise PolicyError(f"the policy returned {brief(answer)}, not an array of probabilities")
+    if array.shape != (rows, 3):
+        raise PolicyError(f"the policy returned shape {array.shape}, not ({rows}, 3)")
+    chances = array.astype(np.float64, copy=False)
+    keep, trade, draw = chances.T
+    with np.errstate(invalid="ignore", over="ignore"):
+        adds_up = abs(keep + trade + draw - 1) < 1e-3
+    if not (adds_up.all() and chances.min(initial=0) >= 0):
+        row = chances[np.argmin(adds_up & (chances >= 0).all(1))]
+        raise PolicyError(
+            f"the policy returned {row.tolist()}: probabilities must be finite (no NaN), "
+            "not negative, and sum to 1"
+        )
+    return chances
+
+
+def describe_exception(error: BaseException) -> str:
+    """An exception from a user's code, with the place where it arose."""
+    if isinstance(error, SyntaxError):
+        return f"SyntaxError: {error}"
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if "site-packages" not in frame.filename] or frames
+    name = own[-1].filename.replace("\\", "/").rpartition("/")[2] if own else ""
+    place = f" ({name}, line {own[-1].lineno})" if own else ""
+    return f"{type(error).__name__}: {str(error)[:300]}{place}"
+
+
+def check_fit(policy: object, rules: Rules, players: int | None = None) -> None:
+    """Refuse a policy that says it was made for other rules, or for one other table size."""
+    own = getattr(policy, "rules", None)
+    if isinstance(own, Rules):
+        differences = [
+            f"{key} = {getattr(own, key)}, not {getattr(rules, key)}"
+            for key in KEYS
+            if getattr(own, key) != getattr(rules, key) and not key.endswith("_players")
+        ]
+        if differences:
+            raise ValueError(f"it was made for other rules: {'; '.join(differences)}")
+    only = getattr(policy, "only_for_players", None)
+    if players is not None and only not in (None, players):
+        raise ValueError(f"it was made for {only} players, not {players}")

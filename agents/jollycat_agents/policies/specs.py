@@ -1,0 +1,149 @@
+"""Agent specs: the one reader of the words and paths that name a policy."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from jollycat_agents.policies import files
+from jollycat_agents.policies.heuristics import Constant, Threshold
+from jollycat_agents.policies.interface import (
+    Chances,
+    Masks,
+    Observations,
+    Policy,
+    PolicyError,
+    check_fit,
+    exchange_chances,
+)
+from jollycat_agents.policies.user_code import FilePolicy, as_policy
+from jollycat_env import checks
+from jollycat_env.rules import Rules, RulesLike
+
+AgentLike: TypeAlias = str | os.PathLike[str] | Policy | Callable[..., Any]
+
+HEURISTICS = ("random", "keep", "threshold:4", "careful:4", "odds")
+RUN_POLICY, FOLDER_AGENT = "policy.safetensors", "agent.py"
+MAX_SPEC_LENGTH = 4096
+_WORDS = ("random", "keep", "odds")
+_RANKED = ("threshold", "careful")
+_SUFFIXES = (files.SUFFIX, ".py")
+
+
+@dataclass(frozen=True)
+class Spec:
+    """A spec, read: a built-in word or a path, and what follows its colon."""
+
+    word: str | None = None
+    path: Path | None = None
+    argument: str | None = None
+
+
+@dataclass(frozen=True)
+class Agent:
+    """A policy with the name that messages and tables give it."""
+
+    name: str
+    policy: Policy
+
+    def exchange_chances(self, observations: Observations, masks: Masks) -> Chances:
+        try:
+            return exchange_chances(self.policy, observations, masks)
+        except PolicyError as error:
+            raise PolicyError(f"agent {self.name}: {error}") from error.__cause__
+
+
+def load_policy(spec: AgentLike, rules: RulesLike = "jolly_cat") -> Policy:
+    """The policy that a spec names, such as `careful:4` or a path; docs/agents.md lists them all.
+
+    A live policy comes back as it is, a function of a `View` is wrapped, and a class is built.
+    """
+    return load_agent(spec, Rules.load(rules)).policy
+
+
+def load_agent(spec: AgentLike, rules: Rules, players: int | None = None) -> Agent:
+    with _naming(spec):
+        if isinstance(spec, str | os.PathLike):
+            policy = build(parse_spec(spec), rules)
+        else:
+            policy = as_policy(spec, rules)
+        check_fit(policy, rules, players)
+    return Agent(name_of(spec), policy)
+
+
+def name_of(spec: AgentLike) -> str:
+    if isinstance(spec, str | os.PathLike):
+        return os.fspath(spec)
+    return str(getattr(spec, "__name__", type(spec).__name__))
+
+
+def listed(specs: Any) -> list[AgentLike]:
+    """A list of agents, from a list or from one alone."""
+    return list(specs) if isinstance(specs, list | tuple) else [specs]
+
+
+@contextmanager
+def _naming(spec: AgentLike) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        kind = PolicyError if isinstance(error, PolicyError) else ValueError
+        name = name_of(spec)[:300] or "''"
+        raise kind(f"agent {name}: {error}") from error.__cause__
+
+
+def parse_spec(spec: str | os.PathLike[str]) -> Spec:
+    text = os.fspath(spec)
+    if len(text) > MAX_SPEC_LENGTH:
+        raise ValueError(f"a spec has at most {MAX_SPEC_LENGTH:,} characters, not {len(text):,}")
+    bare = text.strip().strip("\"'")
+    if not bare:
+        raise ValueError("the spec is empty")
+    word, colon, argument = (part.strip() for part in bare.lower().partition(":"))
+    if isinstance(spec, str) and (word in _RANKED or (word in _WORDS and not colon)):
+        return Spec(word=word, argument=argument)
+    # Only a name after `.py:` is an argument, so the colon of `C:\agents` stays in its path.
+    named = re.fullmatch(r"(.*\.py)\s*:\s*(\w+)", bare, re.IGNORECASE | re.DOTALL)
+    typed = [named[1]] if named else [text, bare]
+    for candidate in [*typed, typed[-1].replace("\\", "/")]:
+        if os.path.exists(expanded := os.path.expanduser(candidate)):
+            return Spec(path=Path(expanded), argument=named[2] if named else None)
+    if named or bare.lower().endswith(_SUFFIXES) or re.search(r"[/\\]", bare):
+        raise ValueError("there is no such file or folder")
+    raise ValueError(
+        f"no such agent, file or folder{checks.suggestion(word, _WORDS + _RANKED)}; "
+        f"the built-in agents are {', '.join(_WORDS)}, threshold:T and careful:T"
+    )
+
+
+def build(spec: Spec, rules: Rules) -> Policy:
+    if spec.path is None:
+        return _built_in(spec, rules)
+    path, suffix = spec.path, spec.path.suffix.lower()
+    if path.is_dir():
+        if (path / FOLDER_AGENT).is_file():
+            return FilePolicy(path / FOLDER_AGENT, "policy", rules, in_folder=True)
+        if (path / RUN_POLICY).is_file():
+            return files.read_policy(path / RUN_POLICY)
+        raise ValueError(f"the folder holds neither {RUN_POLICY} nor {FOLDER_AGENT}")
+    if suffix == ".py":
+        return FilePolicy(path, spec.argument or "policy", rules)
+    if suffix == files.SUFFIX:
+        return files.read_policy(path)
+    raise ValueError(f"an agent's file must end in one of {', '.join(_SUFFIXES)}")
+
+
+def _built_in(spec: Spec, rules: Rules) -> Policy:
+    if spec.word in _RANKED:
+        text = spec.argument or ""
+        rank = int(text) if re.fullmatch(r"[0-9]{1,9}", text) else text
+        below = checks.whole_number(f"the rank T in {spec.word}:T", rank, 0, len(rules.copies))
+        return Threshold(rules, below, careful=spec.word == "careful")
+    if spec.word == "odds":
+        from jollycat_agents.policies.odds import shared_odds  # loads Numba
+
+        return shared_odds(rules)
+    return Constant(0.5 if spec.word == "random" else 0.0)

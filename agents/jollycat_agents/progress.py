@@ -1,0 +1,56 @@
+"""Progress bars on standard error."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeAlias
+
+from rich.console import Console
+from rich.progress import (
+    BarColumn,
+    Progress,
+    ProgressColumn,
+    Task,
+    TaskProgressColumn,
+    TextColumn,
+    TimeRemainingColumn,
+)
+from rich.text import Text
+
+Report: TypeAlias = Callable[[int, str], None]  # the work done so far, and a note
+
+
+class _Speed(ProgressColumn):
+    def render(self, task: Task) -> Text:
+        speed = task.finished_speed or task.speed
+        return Text(f"{speed:,.0f} {task.fields['unit']}/s" if speed else "")
+
+
+@contextmanager
+def progress_bar(title: str, total: int, unit: str, *, show: bool) -> Iterator[Report]:
+    """A bar with speed and time left. Into a file or a pipe, a line for each new note instead."""
+    console = Console(stderr=True, quiet=not show)
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(bar_width=20),
+        TaskProgressColumn(),
+        _Speed(),
+        TimeRemainingColumn(),
+        TextColumn("{task.fields[note]}", markup=False),
+    )
+    live = show and console.is_terminal
+    bar = Progress(*columns, console=console, disable=not live, refresh_per_second=4)
+    task = bar.add_task(title, total=total, unit=unit, note="")
+
+    def report(done: int, note: str) -> None:
+        is_news = note not in ("", bar.tasks[0].fields["note"])
+        bar.update(task, completed=done, note=note)
+        if is_news and not live:
+            console.print(bar.make_tasks_table(bar.tasks), width=160)
+
+    if live:
+        bar.start()
+    try:
+        yield report
+    finally:
+        if live:
+            bar.stop()

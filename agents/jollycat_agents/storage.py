@@ -1,0 +1,97 @@
+"""Writing files so that nothing is lost: whole or not at all, and one writer to a folder."""
+
+import json
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import filelock
+
+from jollycat_env import checks
+
+PathLike: TypeAlias = str | os.PathLike[str]
+LOCK = ".lock"
+_PARTIAL = ".partial"
+
+
+def write_atomically(path: Path, content: bytes | str) -> None:
+    """After a crash or a full disk, `path` holds either all of the old content or all of the new."""
+    partial = path.with_name(f".{secrets.token_hex(8)}{_PARTIAL}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("xb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def write_json(path: Path, content: object) -> None:
+    write_atomically(path, json.dumps(content, indent=2) + "\n")
+
+
+def parse_json(text: str) -> dict[str, Any]:
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"it is not valid JSON ({error})") from None
+    if not isinstance(content, dict):
+        raise ValueError("it does not hold a JSON object")
+    return content
+
+
+def check_format(content: dict[str, Any], name: str, newest: int) -> int:
+    """The version of a stored file, which must be of this format and not from a later release."""
+    if content.get("format") != name:
+        raise ValueError(f"it is not a {name} file")
+    version = checks.whole_number("its version", content.get("version"), 1, 10**6)
+    if version > newest:
+        raise ValueError(f"it has format version {version}; upgrade jollycat, which reads {newest}")
+    return version
+
+
+def new_file(path: PathLike, *, overwrite: bool, suffix: str) -> Path:
+    """A path that may be written. Checked before the work, so that none is wasted."""
+    target = Path(path).expanduser()
+    if target.suffix.lower() != suffix:
+        raise ValueError(f"the name of {target} must end in {suffix}")
+    if target.is_dir():
+        raise ValueError(f"{target} is a folder")
+    if target.exists() and not overwrite:
+        raise ValueError(f"{target} exists: choose another name, or pass --overwrite")
+    folder = next(parent for parent in target.absolute().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise ValueError(f"{target} cannot be written: {folder} is not a writable folder")
+    return target
+
+
+def is_leftover(path: Path) -> bool:
+    """Whether this is a lock or a killed writer's fragment, and so nobody's result."""
+    return path.name == LOCK or (path.name.startswith(".") and path.suffix == _PARTIAL)
+
+
+@contextmanager
+def sole_writer(folder: Path) -> Iterator[None]:
+    """Hold a folder against other runs. The system frees the lock if this process dies."""
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"{folder} is a file, not a folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(folder / LOCK)
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise ValueError(f"another run is writing to {folder}") from None
+    try:
+        for fragment in folder.glob(f".*{_PARTIAL}"):
+            fragment.unlink()
+        yield
+    finally:
+        lock.release()

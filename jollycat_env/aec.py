@@ -1,4 +1,4 @@
-"""The PettingZoo AEC environment. It does the usual wrappers' checks itself, which is far faster."""
+"""The PettingZoo AEC environment. It does the usual wrappers' checks itself, for speed."""
 
 from collections.abc import Iterator
 from typing import Any, ClassVar

@@ -90,6 +90,12 @@ class BatchEnv:
 
         Table i plays stream i unless `streams` says otherwise; equal streams get equal deals.
         """
+        if isinstance(streams, list | tuple | range):
+            # NumPy would turn a list of small and very large integers into floats.
+            numbers = checks.whole_numbers(
+                "streams", streams, 0, checks.MAX_SEED, checks.MAX_TABLES
+            )
+            streams = np.array(numbers, np.uint64)
         chosen = None if streams is None else self._per_table("streams", streams, "iu")
         if chosen is not None and chosen.min() < 0:
             raise ValueError(f"streams must not be negative, but one is {chosen.min()}")
@@ -109,10 +115,10 @@ class BatchEnv:
         """One move at each active table. If any action is refused, no table changes."""
         self._require_reset("step")
         given = self._per_table("actions", actions, "iub")
-        moves = np.require(given, np.int64, "CAW")
+        moves = np.require(given, np.int64, ("C", "A", "W"))
         playing = self._everyone
         if active is not None:
-            playing = np.require(self._per_table("active", active, "b"), np.bool_, "CAW")
+            playing = np.require(self._per_table("active", active, "b"), np.bool_, ("C", "A", "W"))
         index = tables.first_refused(self._tables, moves, playing, self._options.lenient)
         if index >= 0:
             now = self._observe(self._new_arrays())
@@ -177,7 +183,10 @@ class BatchEnv:
         )
 
     def _per_table(self, name: str, values: ArrayLike, kinds: str) -> Array:
-        array = np.asarray(values)
+        try:
+            array = np.asarray(values)
+        except ValueError:  # a ragged list
+            array = np.asarray(values, object)
         if array.shape != self._tables.shape or array.dtype.kind not in kinds:
             what = "booleans" if kinds == "b" else "whole numbers"
             raise ValueError(

@@ -58,11 +58,12 @@ class Game:
         return self._pair[1]
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
-        self.position = _SHUFFLED if options is None else check_position(options, self.options)
+        position = _SHUFFLED if options is None else check_position(options, self.options)
         if seed is None and self.seed is not None:
             self.number += 1
         else:
             self.seed, self.number = check_seed(seed), 0
+        self.position = position  # only now, so that a refused reset leaves the game as it was
         self.seat = tables.start_one(self._rules, self._pair, np.uint64(self.seed), self.number)
         self.exchange, self.outcome, self.last_round, self._row = layout.TRADE, MOVED, None, None
         if options is not None:

@@ -60,7 +60,7 @@ def size(rules: Rules) -> int:
 def as_rows(observations: Any, rules: Rules) -> NDArray[np.float32]:
     """A batch of observations in the one form that compiled code takes."""
     try:
-        rows = np.require(observations, np.float32, "CAW")
+        rows = np.require(observations, np.float32, ("C", "A", "W"))
     except (TypeError, ValueError, OverflowError):
         raise ValueError(f"observations must be numbers, not {brief(observations)}") from None
     if rows.ndim != 2 or rows.shape[1] != size(rules):

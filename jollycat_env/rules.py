@@ -1,6 +1,7 @@
 """The settings of a game, their presets, and rules files."""
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -136,14 +137,20 @@ def _parse(text: str) -> Rules:
         if _plain(key) in values:
             raise ValueError(f"the key {checks.brief(_plain(key))} is given twice")
         values[_plain(key)] = _plain(value) if isinstance(value, str) else value
-    checks.whole_number("version", values.pop("version", FILE_VERSION), 1, FILE_VERSION)
+    version = values.pop("version", FILE_VERSION)
+    if type(version) is not int or version != FILE_VERSION:
+        raise ValueError(
+            f"version must be the number {FILE_VERSION}, the one format that this release reads, "
+            f"not {checks.brief(version)}"
+        )
     return from_mapping(values)
 
 
 def _parse_toml(text: str) -> dict[str, Any]:
-    # No value of ours has a letter case, so `True` may mean `true`.
+    # No value of ours has a letter case, so `True` may mean `true`. Text pasted from a web page
+    # brings no-break spaces, which TOML forbids and nobody can see.
     try:
-        return tomllib.loads(text.lower())
+        return tomllib.loads(re.sub(r"[^\S\n]", " ", text).lower())
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
     except tomllib.TOMLDecodeError as error:

@@ -74,29 +74,35 @@ def decode(observation: Any, rules: RulesLike = "jolly_cat") -> View:
     rules = Rules.load(rules)
     if isinstance(observation, Mapping) and "observation" in observation:
         observation = observation["observation"]
-    if np.shape(observation) != (layout.size(rules),):
+    try:
+        shape = np.shape(observation)
+    except ValueError:
+        raise ValueError(f"an observation is a flat array, not {brief(observation)}") from None
+    if shape != (layout.size(rules),):
         raise ValueError(
             f"an observation under these rules is {layout.size(rules)} numbers, "
-            f"not {brief(observation)} with shape {np.shape(observation)}"
+            f"not {brief(observation)} with shape {shape}"
         )
-    return decode_rows(layout.as_rows([observation], rules), rules)[0]
+    with np.errstate(over="ignore"):  # a number too large for float32 is refused as infinity
+        rows = layout.as_rows([observation], rules)
+    return decode_rows(rows, rules)[0]
 
 
 def decode_rows(rows: NDArray[np.float32], rules: Rules) -> list[View]:
     field = {name: rows[:, where] for name, where in layout.slices(rules).items()}
     counts = _whole_numbers(field, rules)
     kinds = np.select(
-        [field["kept"] > 0, field["traded"] > 0, field["shown"] > 0],
+        [counts["kept"] > 0, counts["traded"] > 0, counts["shown"] > 0],
         [layout.KEEP, layout.TRADE, layout.BLOCKED],
         -1,
     )
     columns = (
-        field["card"].argmax(1),
-        field["dealt"].argmax(1),
+        counts["card"].argmax(1),
+        counts["dealt"].argmax(1),
         counts["living"][:, 0],
-        field["dealer"].argmax(1),
+        counts["dealer"].argmax(1),
         counts["tokens"],
-        field["out"] > 0,
+        counts["out"] > 0,
         (kinds >= 0).sum(1),
         kinds,
         counts["shown"] - 1,

@@ -12,7 +12,7 @@ from jollycat_env.layout import BLOCKED, DRAW, KEEP, TRADE
 
 
 @compiled
-def encode(rules: Record, table: Record, seat: int, row: Array) -> None:
+def encode(rules: Record, table: Record, seat: Any, row: Array) -> None:
     """Write what this seat sees into a row of zeros."""
     position = np.int64(table.position[seat])
     if position != OUT:

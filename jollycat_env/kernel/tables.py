@@ -1,7 +1,7 @@
 """Entry points that run the game on arrays of tables.
 
 `shown` holds, for each table, a copy as it stood at its latest showdown. The record of the last
-round and a finished game's final observations are worked out from that copy when they are asked for.
+round and a finished game's final observations are worked out from that copy on request.
 """
 
 from typing import Any

@@ -18,7 +18,7 @@ _PARTIAL = ".partial"
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
-    """After a crash or a full disk, `path` holds either all of the old content or all of the new."""
+    """After a crash or a full disk, `path` holds all of the old content or all of the new."""
     partial = path.with_name(f".{secrets.token_hex(8)}{_PARTIAL}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -27,11 +27,22 @@ def write_atomically(path: Path, content: bytes | str) -> None:
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
+        _sync_folder(path.parent)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make a rename outlast a power cut. Some systems cannot, Windows among them."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def write_json(path: Path, content: object) -> None:
@@ -60,9 +71,15 @@ def check_format(content: dict[str, Any], name: str, newest: int) -> int:
 
 def new_file(path: PathLike, *, overwrite: bool, suffix: str) -> Path:
     """A path that may be written. Checked before the work, so that none is wasted."""
-    target = Path(path).expanduser()
+    target = Path(os.path.expanduser(path))
     if target.suffix.lower() != suffix:
         raise ValueError(f"the name of {target} must end in {suffix}")
+    try:
+        target.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except OSError as error:
+        raise ValueError(f"{target} cannot be written: {error.strerror}") from None
     if target.is_dir():
         raise ValueError(f"{target} is a folder")
     if target.exists() and not overwrite:

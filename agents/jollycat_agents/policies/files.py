@@ -1,6 +1,7 @@
-"""Our policy files: safetensors, with one JSON object as metadata. See docs/formats.md."""
+"""Our policy files: safetensors, with one JSON object as metadata. See docs/agents.md."""
 
 import json
+import zlib
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from jollycat_env.rules import from_mapping
 FORMAT, VERSION = "jollycat-policy", 1
 SUFFIX = ".safetensors"
 MAX_FILE_BYTES = 512 * 2**20
-# The library writes several metadata keys in random order; with one, equal policies are equal files.
+# The library writes metadata keys in random order; with just one, equal policies are equal files.
 _KEY = "jollycat"
 
 Tensors = dict[str, NDArray[Any]]
@@ -54,7 +55,7 @@ def write_policy(path: Path, policy: Network, **notes: Any) -> None:
     tensors: Tensors = {}
     for depth, (matrix, bias) in enumerate(policy.layers):
         tensors |= {f"{depth}.weight": matrix, f"{depth}.bias": bias}
-    write_tensors(path, tensors, header)
+    write_tensors(path, tensors, header | {"crc32": _checksum(tensors)})
 
 
 def read_policy(path: Path) -> Network:
@@ -72,4 +73,12 @@ def read_policy(path: Path) -> Network:
         layers = [(tensors[f"{depth}.weight"], tensors[f"{depth}.bias"]) for depth in depths]
     except KeyError as error:
         raise ValueError(f"it lacks the tensor {error}") from None
-    return Network(rules, layers, header.get("activation", ""))
+    network = Network(rules, layers, header.get("activation", ""))
+    if "crc32" in header and header["crc32"] != _checksum(tensors):
+        raise ValueError("it is damaged: its weights do not match their checksum")
+    return network
+
+
+def _checksum(tensors: Tensors) -> int:
+    """Safetensors has none, and a changed weight would otherwise load as another policy."""
+    return zlib.crc32(b"".join(tensors[name].tobytes() for name in sorted(tensors)))

@@ -1,5 +1,6 @@
 """What a policy is, and the one checked way in which the rest of the project asks one."""
 
+import re
 import traceback
 from typing import Any, Protocol
 
@@ -13,6 +14,8 @@ from jollycat_env.rules import KEYS, Rules
 Observations = NDArray[np.float32]
 Masks = NDArray[np.int8]
 Chances = NDArray[np.float64]
+
+_LIBRARY = re.compile(r"[/\\](site-packages|jollycat_env|jollycat_agents)[/\\]")
 
 
 class Policy(Protocol):
@@ -83,10 +86,10 @@ def describe_exception(error: BaseException) -> str:
     if isinstance(error, SyntaxError):
         return f"SyntaxError: {error}"
     frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if "site-packages" not in frame.filename] or frames
+    own = [frame for frame in frames if not _LIBRARY.search(frame.filename)] or frames
     name = own[-1].filename.replace("\\", "/").rpartition("/")[2] if own else ""
     place = f" ({name}, line {own[-1].lineno})" if own else ""
-    return f"{type(error).__name__}: {str(error)[:300]}{place}"
+    return f"{type(error).__name__}: {' '.join(str(error)[:300].split())}{place}"
 
 
 def check_fit(policy: object, rules: Rules, players: int | None = None) -> None:

@@ -37,138 +37,167 @@ NEITHER, THEY_DEAL, I_DEAL = range(3)
 _FITTING_ROUNDS = 16
 _DOUBT = 0.01  # no move of another player is ever taken as impossible
 _SOFTNESS = 0.06  # the difference in risk over which a modelled player changes its mind
+_TIE = 1e-9  # a smaller gain is rounding error, and no reason to exchange
 _MEMORY = 2**20  # decisions remembered, in 8 MB
 
 
 @compiled
 def _count_cards(rules: Record, table: Record, priors: Array) -> None:
-    """`priors[position]`: the distribution of the card dealt there. The last is the deck's top."""
+    """Fill zeros with the distribution of the card dealt to each position, then the deck's top."""
     me, unseen = table.turn + 0, priors[table.living]
-    priors[:] = 0
     origin = me
     while origin > 0 and table.moves[origin - 1] == TRADE:
         origin -= 1
-    for mover in range(me):
-        if table.moves[mover] == BLOCKED and mover + 1 != origin:
-            priors[mover + 1, game.shown_card(table, mover)] = 1
-    priors[me, table.dealt[me]] = 1
-    if origin != me:
-        priors[origin, table.cards[me]] = 1
     for index in range(rules.cards):
         unseen[rules.deck[index]] += 1
+    pinned = 0
+    for position in range(me + 1):
+        if position == me:
+            card = table.dealt[me] + 0
+        elif position == origin:
+            card = table.cards[me] + 0
+        elif position > 0 and table.moves[position - 1] == BLOCKED:
+            card = game.shown_card(table, position - 1)
+        else:
+            continue
+        priors[position, card] = 1
+        unseen[card] = max(unseen[card] - 1, 0.0)
+        pinned |= 1 << position
+    total = 0.0
     for rank in range(rules.ranks):
-        unseen[rank] = max(unseen[rank] - priors[: table.living, rank].sum(), 0.0)
-    total = max(unseen.sum(), 1.0)
+        total += unseen[rank]
     for rank in range(rules.ranks):
-        unseen[rank] /= total
-    for position in range(table.living):
-        if priors[position].sum() == 0:
-            for rank in range(rules.ranks):
+        unseen[rank] /= max(total, 1.0)
+        for position in range(table.living):
+            if not pinned >> position & 1:
                 priors[position, rank] = unseen[rank]
 
 
 @compiled
-def _pass_on(
-    rules: Record, keeps: Array, trades: Array, made: int, prior: Array, ends: Array, hand: Array
-) -> None:
+def _pass_on(rules: Record, made: int, prior: Array, ends: Array, hand: Array, work: Array) -> None:
     """One player's move. `hand[context, card]` becomes the weights of the next player's hand.
 
     `made` is the move if it is known, and otherwise -1. `ends[card]` weighs the mover's final card.
     """
-    hand[:] = 0
-    stuck = 0.0
-    for context in range(CONTEXTS):
-        kept = 0.0
-        for card in range(rules.ranks):
-            kept += keeps[context, card] * ends[card]
-            stuck += trades[context, card] * ends[card]
-        for card in range(rules.ranks):
-            hand[context if context < HANDED else SWAPPED, card] += kept * prior[card]
-    swapped = 0.0
+    kept, passed = work[0], work[1]
+    stuck, swapped = 0.0, 0.0
     for card in range(rules.ranks):
-        if not game.blocks(rules, card):
+        stuck += passed[card] * ends[card]
+        if made != BLOCKED and not game.blocks(rules, card):
             swapped += prior[card] * ends[card]
-        elif made != TRADE:
-            hand[STUCK, card] += stuck * prior[card]
-    if made != BLOCKED:
-        lower = 0.0  # the weight of the neighbour having been dealt less than it now receives
-        for card in range(rules.ranks):
-            passed = trades[:, card].sum()
-            hand[SAFE, card] = passed * lower
-            hand[HANDED, card] = passed * max(swapped - lower, 0.0)
-            if not game.blocks(rules, card):
-                lower += prior[card] * ends[card]
+    lower = 0.0  # the weight of the neighbour having been dealt less than it now receives
+    for card in range(rules.ranks):
+        blocked = made != TRADE and game.blocks(rules, card)
+        hand[QUIET, card] = kept[QUIET] * prior[card]
+        hand[SWAPPED, card] = (kept[SWAPPED] + kept[HANDED] + kept[SAFE]) * prior[card]
+        hand[STUCK, card] = (kept[STUCK] + stuck * blocked) * prior[card]
+        hand[HANDED, card] = passed[card] * max(swapped - lower, 0.0)
+        hand[SAFE, card] = passed[card] * lower
+        if made != BLOCKED and not game.blocks(rules, card):
+            lower += prior[card] * ends[card]
 
 
 @compiled
+def _choose(
+    rules: Record, made: int, chances: Array, ends: Array, hand: Array, work: Array
+) -> None:
+    """Split a hand's weight into `work[0, context]`, which keeps, and `work[1, card]`, which is
+    offered in exchange."""
+    kept, passed = work[0], work[1]
+    for card in range(rules.ranks):
+        passed[card] = 0
+    for context in range(CONTEXTS):
+        keeps = 0.0
+        for card in range(rules.ranks):
+            offered = hand[context, card] * chances[context, card]
+            keeps += (hand[context, card] - offered) * ends[card]
+            passed[card] += offered * (made != KEEP)
+        kept[context] = keeps * (made <= KEEP)
+
+
+@compiled
+def _end_round(rules: Record, top: Array, ends: Array, work: Array) -> float:
+    """The dealer's move: the total weight of keeping and of drawing a card from `top`."""
+    total, refused, drawn = 0.0, 0.0, 0.0
+    for context in range(CONTEXTS):
+        total += work[0, context]
+    for card in range(rules.ranks):
+        if rules.draw_blocked and game.blocks(rules, card):
+            refused += top[card]
+        else:
+            drawn += top[card] * ends[card]
+    for card in range(rules.ranks):
+        total += work[1, card] * (refused * ends[card] + drawn)
+    return total
+
+
+@compiled_allocating
 def _weigh(
     rules: Record,
     table: Record,
     model: Array,
     priors: Array,
-    exchange: bool,
+    choice: Array,
     mine: Array,
     others: Array,
-    work: Array,
+    scratch: Array,
 ) -> float:
-    """The probability of the moves so far, times the weights of everyone's final cards."""
+    """The probability of the moves so far, times the weights of everyone's final cards.
+
+    `choice` is my own chance of exchanging, in the form of one position of the model.
+    """
     me, dealer = table.turn + 0, table.living - 1
-    hand, keeps, trades = work[0], work[1], work[2]
-    hand[:] = 0
-    for card in range(rules.ranks):
-        hand[QUIET, card] = priors[0, card]
-    total = 0.0
+    hand, work = scratch[:CONTEXTS], scratch[CONTEXTS:]
+    for context in range(CONTEXTS):
+        for card in range(rules.ranks):
+            hand[context, card] = priors[0, card] * (context == QUIET)
     for position in range(dealer + 1):
         made = table.moves[position] if position < me else -1
-        for context in range(CONTEXTS):
-            for card in range(rules.ranks):
-                chance = 1.0 * exchange if position == me else model[position, context, card]
-                keeps[context, card] = hand[context, card] * (1 - chance) * (made <= KEEP)
-                trades[context, card] = hand[context, card] * chance * (made != KEEP)
         role = I_DEAL if me == dealer else (THEY_DEAL if position == dealer else NEITHER)
-        ends, prior = mine if position == me else others[role], priors[position + 1]
+        ends = mine if position == me else others[role]
+        _choose(rules, made, choice if position == me else model[position], ends, hand, work)
         if position < dealer:
-            _pass_on(rules, keeps, trades, made, prior, ends, hand)
-            continue
-        refused, drawn = 0.0, 0.0
-        for top in range(rules.ranks):
-            if rules.draw_blocked and game.blocks(rules, top):
-                refused += prior[top]
-            else:
-                drawn += prior[top] * ends[top]
-        for card in range(rules.ranks):
-            total += keeps[:, card].sum() * ends[card]
-            total += trades[:, card].sum() * (refused * ends[card] + drawn)
-    return total
+            _pass_on(rules, made, priors[position + 1], ends, hand, work)
+    return _end_round(rules, priors[dealer + 1], ends, work)
 
 
 @compiled_allocating
-def _relief(rules: Record, table: Record, model: Array, losing: Array, shares: Array) -> float:
-    """How much less likely the seat to act is to lose the showdown if it exchanges."""
-    priors = np.empty((table.living + 1, rules.ranks))
-    work = np.empty((3, CONTEXTS, rules.ranks))
+def _relief(
+    rules: Record, table: Record, model: Array, losing: Array, shares: Array, floor: float
+) -> float:
+    """How much less likely the seat to act is to lose the showdown if it exchanges.
+
+    Once the result is sure to lie below `floor`, any such value may come back.
+    """
+    ranks, held = rules.ranks + 0, table.cards[table.turn]
+    priors, mine = np.zeros((table.living + 1, ranks)), np.zeros(ranks)
+    scratch = np.zeros((CONTEXTS + 2, max(ranks, CONTEXTS)))
+    never, always = np.zeros((CONTEXTS, ranks)), np.ones((CONTEXTS, ranks))
     _count_cards(rules, table, priors)
-    anything = np.ones((3, rules.ranks))
-    evidence = _weigh(rules, table, model, priors, False, anything[0], anything, work)
-    mine = np.zeros(rules.ranks)
+    evidence = _weigh(rules, table, model, priors, never, always[0], always, scratch)
+    if evidence <= 0:
+        return 0.0
     relief = 0.0
-    for card in range(rules.ranks):
+    for outcome in range(-1, ranks):  # first keeping, then each card that an exchange may leave me
+        card, choice, sign = (held + 0, never, 1) if outcome < 0 else (outcome, always, -1)
+        if card != held and game.blocks(rules, card) and table.turn < table.living - 1:
+            continue
         mine[card] = 1
         for term in range(len(shares)):
-            others = losing[term, card]
-            risk = -_weigh(rules, table, model, priors, True, mine, others, work)
-            if card == table.cards[table.turn]:
-                risk += _weigh(rules, table, model, priors, False, mine, others, work)
-            relief += shares[term] * risk
+            risk = _weigh(rules, table, model, priors, choice, mine, losing[term, card], scratch)
+            relief += sign * shares[term] * risk / evidence
         mine[card] = 0
-    return relief / evidence if evidence > 0 else 0.0
+        if relief < floor:
+            break
+    return relief
 
 
 @compiled
 def _stage(rules: Record, table: Record, position: int, context: int, card: int) -> None:
     """The plainest history that puts this card, in this context, at this position."""
     table.turn = position
-    table.moves[:] = KEEP
+    for mover in range(position):
+        table.moves[mover] = KEEP
     table.dealt[1] = rules.ranks - 1
     table.cards[position] = table.dealt[position] = card
     if context == SWAPPED and position > 1:
@@ -181,22 +210,23 @@ def _stage(rules: Record, table: Record, position: int, context: int, card: int)
 
 
 @compiled_allocating
-def _fit(rules: Array, tables: Array, living: int, losing: Array, shares: Array) -> Array:
+def _fit(
+    rules: Array, tables: Array, living: int, model: Array, losing: Array, shares: Array
+) -> None:
+    """Improve a model in place, by fictitious play."""
     table = tables[0]
     table.living = living
-    model = np.full((MAX_PLAYERS, CONTEXTS, rules[0].ranks), _DOUBT)
-    model[:, :SAFE, : rules[0].ranks // 3] = 1 - _DOUBT
     for iteration in range(_FITTING_ROUNDS):
         for position in range(living):
             for context in range(SAFE):
                 for card in range(rules[0].ranks):
                     _stage(rules[0], table, position, context, card)
-                    reply = 0.5 + _relief(rules[0], table, model, losing, shares) / _SOFTNESS
+                    relief = _relief(rules[0], table, model, losing, shares, -_SOFTNESS / 2)
+                    reply = 0.5 + relief / _SOFTNESS
                     if game.blocks(rules[0], card) and reply <= 0.75:
                         reply = 0.0  # with next to no risk either way, people keep a good card
                     change = min(max(reply, _DOUBT), 1 - _DOUBT) - model[position, context, card]
                     model[position, context, card] += change * 2 / (iteration + 2)
-    return model
 
 
 @compiled
@@ -231,8 +261,8 @@ def _decide(
         slot = (key >> one) % np.uint64(len(memory))
         known = memory[slot]  # the key with the answer in its last bit: threads may share it
         if known | one != key:
-            relief = _relief(rules[0], table, models[table.living], losing, shares)
-            known = memory[slot] = key if relief > 1e-9 else key ^ one
+            relief = _relief(rules[0], table, models[table.living], losing, shares, _TIE)
+            known = memory[slot] = key if relief > _TIE else key ^ one
         exchange[index] = known & one
     return exchange
 
@@ -262,9 +292,12 @@ class Odds:
     def probabilities(self, observations: Observations, action_masks: Masks) -> Chances:
         rows = layout.as_rows(observations, self.rules)
         rules, scratch = pack(self.rules), new_tables(1, MAX_PLAYERS)
-        largest = np.nanmax(rows[:, layout.slices(self.rules)["living"]], initial=0.2)
+        largest = float(np.nanmax(rows[:, layout.slices(self.rules)["living"]], initial=0.2))
         for living in range(self._fitted + 1, int(min(largest, 1) * MAX_PLAYERS + 0.5) + 1):
-            self._models[living] = _fit(rules, scratch, living, self._losing, self._shares)
+            model = np.full(self._models.shape[1:], _DOUBT)
+            model[:, :SAFE, : len(self.rules.copies) // 3] = 1 - _DOUBT
+            _fit(rules, scratch, living, model, self._losing, self._shares)
+            self._models[living] = model
             self._fitted = living
         known = (self._models, self._losing, self._shares, self._memory)
         return from_exchange(_decide(rules, scratch, rows, *known), action_masks)

@@ -93,20 +93,22 @@ def _naming(spec: AgentLike) -> Iterator[None]:
         kind = PolicyError if isinstance(error, PolicyError) else ValueError
         name = name_of(spec)[:300] or "''"
         raise kind(f"agent {name}: {error}") from error.__cause__
+    except OSError as error:
+        raise ValueError(f"agent {name_of(spec)[:300]}: it cannot be read: {error}") from None
 
 
 def parse_spec(spec: str | os.PathLike[str]) -> Spec:
     text = os.fspath(spec)
     if len(text) > MAX_SPEC_LENGTH:
         raise ValueError(f"a spec has at most {MAX_SPEC_LENGTH:,} characters, not {len(text):,}")
-    bare = text.strip().strip("\"'")
+    bare = text.strip().strip("\"'").strip()
     if not bare:
         raise ValueError("the spec is empty")
     word, colon, argument = (part.strip() for part in bare.lower().partition(":"))
     if isinstance(spec, str) and (word in _RANKED or (word in _WORDS and not colon)):
         return Spec(word=word, argument=argument)
     # Only a name after `.py:` is an argument, so the colon of `C:\agents` stays in its path.
-    named = re.fullmatch(r"(.*\.py)\s*:\s*(\w+)", bare, re.IGNORECASE | re.DOTALL)
+    named = re.fullmatch(r"(.*\.py)[\"']?\s*:\s*(\w+)", bare, re.IGNORECASE | re.DOTALL)
     typed = [named[1]] if named else [text, bare]
     for candidate in [*typed, typed[-1].replace("\\", "/")]:
         if os.path.exists(expanded := os.path.expanduser(candidate)):

@@ -41,14 +41,17 @@ class ViewFunction:
         views = decode_rows(layout.as_rows(observations, self.rules), self.rules)
         answers = [self.function(view) for view in views]
         for answer in answers:
-            if (
-                not isinstance(answer, bool | np.bool_ | numbers.Real)
-                or not 0 <= float(answer) <= 1
-            ):
+            if not _is_probability(answer):
                 raise PolicyError(
                     f"the policy returned {checks.brief(answer)}, not a probability from 0 to 1"
                 )
         return from_exchange(np.array(answers, np.float64), action_masks)
+
+
+def _is_probability(answer: Any) -> bool:
+    if isinstance(answer, np.ndarray) and not answer.ndim:  # what np.where gives for one value
+        answer = answer.item()
+    return isinstance(answer, np.bool_ | numbers.Real) and bool(answer <= 1 and not answer < 0)
 
 
 def as_policy(thing: Any, rules: Rules) -> Policy:

@@ -1,0 +1,93 @@
+import pickle
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from jollycat_agents import load_policy
+from jollycat_env.rules import PRESETS
+
+SIBLING = """
+import model
+from parts import weights
+
+def policy(view):
+    import late
+    return (model.CHANCE + late.CHANCE + weights.CHANCE) / 3
+"""
+
+
+def exchange(policy, situations):
+    rows, masks = situations()
+    return 1 - policy.probabilities(rows[:1], masks[:1])[0, 0]
+
+
+def write_agent(folder, chance):
+    (folder / "parts").mkdir(parents=True)
+    (folder / "agent.py").write_text(SIBLING)
+    for name in ("model.py", "late.py", "parts/weights.py"):
+        (folder / name).write_text(f"CHANCE = {chance}")
+    return folder
+
+
+def test_a_function_of_a_view_becomes_a_policy(situations):
+    mine, theirs = load_policy(lambda view: view.card < 4), load_policy("threshold:4")
+    assert np.array_equal(mine.probabilities(*situations()), theirs.probabilities(*situations()))
+
+
+@pytest.mark.parametrize("answer", [True, 1, 1.0, np.True_, np.float32(1), np.array(1.0)])
+def test_a_function_may_return_any_kind_of_number(situations, answer):
+    assert exchange(load_policy(lambda view: answer), situations) == 1
+
+
+def test_a_class_is_built_with_the_rules_and_an_object_is_used_as_it_is():
+    class Mine:
+        def __init__(self, rules):
+            self.rules = rules
+
+        def probabilities(self, observations, action_masks):
+            return action_masks / 2
+
+    policy = load_policy(Mine, rules="cuckoo")
+    assert policy.rules == PRESETS["cuckoo"]
+    assert load_policy(policy, rules="cuckoo") is policy
+
+
+def test_two_folders_keep_their_own_modules(tmp_path, situations):
+    folders = [write_agent(tmp_path / "a", 0.25), write_agent(tmp_path / "b", 0.75)]
+    path = list(sys.path)
+    policies = [load_policy(folder) for folder in folders]
+    policies += pickle.loads(pickle.dumps(policies))
+    assert [exchange(policy, situations) for policy in policies * 2] == [0.25, 0.75] * 4
+    assert sys.path == path
+    assert not {"model", "late", "parts"} & set(sys.modules)
+    assert not list(tmp_path.rglob("__pycache__"))
+
+
+def test_a_folder_loads_the_weights_beside_it(tmp_path, situations):
+    np.save(tmp_path / "weights.npy", 0.25)
+    source = "import numpy\nchance = numpy.load('weights.npy')\npolicy = lambda view: chance"
+    (tmp_path / "agent.py").write_text(source, "utf-16")
+    before = Path.cwd()
+    assert exchange(load_policy(tmp_path), situations) == 0.25
+    assert Path.cwd() == before
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("def policy(:", "SyntaxError.*line 1"),
+        ("\nimport no_such_module", r"ModuleNotFoundError.*\(agent.py, line 2\)"),
+        ("raise SystemExit(3)", "SystemExit"),
+        ("raise OSError('two\\nlines')", "OSError: two lines"),
+        ("import jollycat_env\njollycat_env.decode([])", r"\(agent.py, line 2\)"),
+        ("policy = 3", "3 is no policy"),
+        ("class policy: pass", r"building policy\(rules=rules\) raised TypeError"),
+        ("", "defines no 'policy'"),
+    ],
+)
+def test_a_broken_file_names_its_cause(tmp_path, source, cause):
+    (tmp_path / "agent.py").write_text(source)
+    with pytest.raises(ValueError, match=cause):
+        load_policy(tmp_path / "agent.py")

@@ -1,0 +1,7 @@
+"""Benchmarks, each beside its peer in the same run: `python -m benchmarks [NAME ...]`.
+
+A benchmark is a module with a `main()`. It imports NumPy, Numba or JAX only after `machine.pin`,
+since they size their thread pools when they load.
+"""
+
+BENCHMARKS = ("aec", "batch", "threads", "scaling", "evaluation")

@@ -1,0 +1,42 @@
+"""Sampled evaluation at four players on one core: its speed, and that its memory stays flat."""
+
+from benchmarks import machine
+from benchmarks.report import Row, show
+from benchmarks.timing import Work, rates
+
+GAMES = 2**14
+TARGETS = {"careful:4": 50_000, "odds": 10_000}
+
+
+def match(spec: str, games: int) -> Work:
+    """The agent in every seat, on new deals each time."""
+    from jollycat_agents.evaluation.matches import table_options
+    from jollycat_agents.evaluation.sampled import sample_match
+    from jollycat_agents.policies.specs import load_agent
+
+    options = table_options(4, "jolly_cat", None)
+    agent, seeds = load_agent(spec, options.rules), iter(range(2**32))
+
+    def work() -> int:
+        sample_match(options, next(seeds), games, agent, agent)
+        return games
+
+    return work
+
+
+def peak(games: int) -> float:
+    match("careful:4", games)()
+    return machine.peak_megabytes()
+
+
+def main() -> None:
+    machine.pin(1)
+    speed = rates({spec: match(spec, GAMES) for spec in TARGETS}, repeats=5)
+    rows = [Row(f"games a second, {spec}", speed[spec], None, TARGETS[spec]) for spec in TARGETS]
+    few, many = (machine.in_new_process(peak, games) for games in (GAMES, 10 * GAMES))
+    rows.append(Row(f"peak MB at {10 * GAMES:,} games, beside {GAMES:,}", many, few))
+    show("Evaluation, four players", rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -70,4 +70,4 @@ def test_its_play_never_changes(situations):
         rules = PRESETS[preset]
         answers = Odds(rules).probabilities(*situations(players, rules, steps=300))
         digest.update(answers.astype(np.int8).tobytes())
-    assert digest.hexdigest()[:16] == "2989183e205c2057"
+    assert digest.hexdigest()[:16] == "b4de241b194233bf"

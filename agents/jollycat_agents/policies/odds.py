@@ -11,7 +11,8 @@ Cards that I have seen are pinned to the position they were dealt to. The rest a
 independent draws from the unseen cards.
 
 The others are modelled as counters too: `model[position, context, card]` is how likely one is to
-exchange, fitted for each number of players by fictitious play of this same calculation.
+exchange, fitted for each number of players by fictitious play of this same calculation. At a small
+table it is mixed with a careful threshold player, so as not to read too much into a middling card.
 """
 
 from functools import lru_cache
@@ -37,6 +38,7 @@ NEITHER, THEY_DEAL, I_DEAL = range(3)
 _FITTING_ROUNDS = 16
 _DOUBT = 0.01  # no move of another player is ever taken as impossible
 _SOFTNESS = 0.06  # the difference in risk over which a modelled player changes its mind
+_SMALL_TABLE, _CAREFUL_SHARE = 4, 0.35  # up to so many in, so much of the model is a rule of thumb
 _TIE = 1e-9  # a smaller gain is rounding error, and no reason to exchange
 _MEMORY = 2**20  # decisions remembered, in 8 MB
 
@@ -281,6 +283,12 @@ def _losing_terms(rules: Rules) -> tuple[Array, Array]:
     return terms, np.array([1, -1 / small, 1 / small])
 
 
+def _careful_model(ranks: int, below: int) -> Array:
+    model = np.full((MAX_PLAYERS, CONTEXTS, ranks), _DOUBT)
+    model[:, :SAFE, :below] = 1 - _DOUBT
+    return model
+
+
 class Odds:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
@@ -294,13 +302,18 @@ class Odds:
         rules, scratch = pack(self.rules), new_tables(1, MAX_PLAYERS)
         largest = float(np.nanmax(rows[:, layout.slices(self.rules)["living"]], initial=0.2))
         for living in range(self._fitted + 1, int(min(largest, 1) * MAX_PLAYERS + 0.5) + 1):
-            model = np.full(self._models.shape[1:], _DOUBT)
-            model[:, :SAFE, : len(self.rules.copies) // 3] = 1 - _DOUBT
-            _fit(rules, scratch, living, model, self._losing, self._shares)
-            self._models[living] = model
+            self._models[living] = self._model(living)
             self._fitted = living
         known = (self._models, self._losing, self._shares, self._memory)
         return from_exchange(_decide(rules, scratch, rows, *known), action_masks)
+
+    def _model(self, living: int) -> Array:
+        ranks, scratch = len(self.rules.copies), new_tables(1, MAX_PLAYERS)
+        model = _careful_model(ranks, ranks // 3)
+        _fit(pack(self.rules), scratch, living, model, self._losing, self._shares)
+        if living <= _SMALL_TABLE:
+            model += _CAREFUL_SHARE * (_careful_model(ranks, round(ranks / 3)) - model)
+        return model
 
     def __reduce__(self) -> tuple[object, ...]:
         return shared_odds, (self.rules,)

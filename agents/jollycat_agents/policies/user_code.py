@@ -57,7 +57,7 @@ def _is_probability(answer: Any) -> bool:
 def as_policy(thing: Any, rules: Rules) -> Policy:
     if inspect.isclass(thing):
         try:
-            thing = thing(rules=rules)
+            thing = cast(Any, thing)(rules=rules)
         except (Exception, SystemExit) as error:
             raise PolicyError(
                 f"building {thing.__name__}(rules=rules) raised {describe_exception(error)}"

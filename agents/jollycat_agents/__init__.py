@@ -10,14 +10,14 @@ if TYPE_CHECKING:
     from jollycat_agents.evaluation.evaluate import evaluate
     from jollycat_agents.policies.interface import Policy
     from jollycat_agents.policies.specs import load_policy
-    from jollycat_agents.training.credit import seat_advantages
+    from jollycat_agents.adapters.credit import seat_advantages
     from jollycat_agents.training.run import train
 
 _HOMES = {
     "Policy": "policies.interface",
     "evaluate": "evaluation.evaluate",
     "load_policy": "policies.specs",
-    "seat_advantages": "training.credit",
+    "seat_advantages": "adapters.credit",
     "train": "training.run",
 }
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from jollycat_agents.evaluation.games import GAMES_AT_ONCE, Player, Results, play_games
+from jollycat_agents.evaluation.games import GAMES_AT_ONCE, Results, play_games
+from jollycat_agents.seating import Player
 from jollycat_env import checks
 from jollycat_env.options import Options, check_options
 from jollycat_env.rules import Rules, RulesLike, check_players
@@ -17,7 +18,7 @@ MAX_GAMES = 10**10
 def table_options(
     players: int | None, rules: RulesLike, tokens: int | None, max_rounds: int = 1000
 ) -> Options:
-    """The table that commands' shared flags describe. By default it seats four, if the rules can."""
+    """The table that commands' shared flags describe. By default it seats four if it can."""
     rules = Rules.load(rules)
     if tokens is not None:
         rules = replace(rules, tokens=tokens)

@@ -1,0 +1,1 @@
+"""Training runs: their settings, their folder, and the loop that fills it."""

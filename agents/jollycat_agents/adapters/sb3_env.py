@@ -1,0 +1,201 @@
+"""A native Stable-Baselines3 `VecEnv` with one row for each table."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
+
+from jollycat_agents.adapters.one_seat import LEARNER, OneSeat, Opponents
+from jollycat_env import checks, layout
+from jollycat_env.batch import BatchEnv, BatchStep
+from jollycat_env.kernel.chance import TRAINING_STREAMS
+from jollycat_env.kernel.records import Array
+from jollycat_env.options import Options, action_space, check_options, check_seed, unit_box
+from jollycat_env.rules import RulesLike
+
+
+class _AllSeats:
+    """Tables of one size, at which the learner plays every seat."""
+
+    def __init__(self, options: Options, streams: Array) -> None:
+        self._streams = streams
+        self._batch = BatchEnv(
+            len(streams),
+            options.players,
+            rules=options.rules,
+            reward="tokens" if options.by_tokens else "win",
+            on_illegal="keep",
+            max_rounds=options.max_rounds,
+        )
+        self.step = self._batch.step
+
+    def reset(self, seed: int | None) -> BatchStep:
+        return self._batch.reset(seed, self._streams)
+
+    def final_observation(self, table: int, seat: int) -> Array:
+        return np.asarray(self._batch.final_observations(table)[seat])
+
+    def state(self) -> list[Array]:
+        return [self._batch._tables, self._batch._shown]
+
+    def observe(self) -> BatchStep:
+        return self._batch._observe()
+
+
+class _FirstSeat:
+    """Tables of one size, at which fixed opponents play all seats but one."""
+
+    def __init__(self, options: Options, streams: Array, opponents: Opponents) -> None:
+        self._tables = OneSeat(options, len(streams), opponents)
+        self._tables.streams = streams
+
+    def reset(self, seed: int | None) -> BatchStep:
+        self._tables.reset(seed)
+        return self.observe()
+
+    def step(self, actions: Array) -> BatchStep:
+        tables = self._tables
+        exchanges, illegal = tables.exchanges(actions)
+        rewards = tables.play(tables.everyone, exchanges).astype(np.float32)
+        terminated, truncated = tables.terminated, tables.truncated
+        self._final = tables.observe()[0]
+        tables.next_game(np.flatnonzero(terminated | truncated))
+        seats = np.full(len(rewards), LEARNER)
+        return BatchStep(*tables.observe(), seats, rewards[:, None], terminated, truncated, illegal)
+
+    def final_observation(self, table: int, seat: int) -> Array:
+        return np.asarray(self._final[table])
+
+    def state(self) -> list[Array]:
+        seating = self._tables.seating
+        return [seating.tables, seating.shown, seating.occupants, seating.seats, seating.outcomes]
+
+    def observe(self) -> BatchStep:
+        count = len(self._tables.everyone)
+        flags = np.zeros((3, count), np.bool_)
+        nothing = np.zeros((count, 1), np.float32)
+        return BatchStep(*self._tables.observe(), np.full(count, LEARNER), nothing, *flags)
+
+
+class SelfPlayVecEnv(VecEnv):
+    """Tables for `SelfPlayPPO`. A row's successive steps belong to different seats.
+
+    Its deals are never those of evaluation.
+
+    Args:
+        num_tables: The number of rows.
+        num_players: A table size, or several, which then share the rows evenly.
+        opponents: If given, the learner plays one seat only, and these play the others.
+
+    Attributes:
+        latest: The `BatchStep` behind the last step: who acts next, and every seat's reward.
+    """
+
+    def __init__(
+        self,
+        num_tables: int = 1024,
+        num_players: int | Sequence[int] = 4,
+        *,
+        opponents: Opponents | None = None,
+        rules: RulesLike = "jolly_cat",
+        reward: str = "win",
+        max_rounds: int = 1000,
+    ) -> None:
+        sizes = list(num_players) if isinstance(num_players, Sequence) else [num_players]
+        if not sizes:
+            raise ValueError("num_players lists no table size")
+        checks.whole_number("num_tables", num_tables, len(sizes), checks.MAX_TABLES)
+        options = [check_options(size, rules, reward, "keep", max_rounds) for size in sizes]
+        self._rows = np.array_split(np.arange(num_tables), len(sizes))
+        self._parts = [
+            _AllSeats(table, TRAINING_STREAMS + rows)
+            if opponents is None
+            else _FirstSeat(table, TRAINING_STREAMS + rows, opponents)
+            for table, rows in zip(options, self._rows, strict=True)
+        ]
+        self.rules = options[0].rules
+        self.render_mode = None
+        self.learning_seats = max(sizes) if opponents is None else 1
+        self.resets = 0
+        self._next_seed: int | None = None
+        super().__init__(num_tables, unit_box(layout.size(self.rules)), action_space())
+
+    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        self._next_seed = check_seed(seed)
+        return [self._next_seed] * self.num_envs
+
+    def reset(self) -> Array:
+        self.latest = self._join([part.reset(self._next_seed) for part in self._parts])
+        self._next_seed = None
+        self.resets += 1
+        return self.latest.observation
+
+    def advance(self, actions: Array) -> BatchStep:
+        """A step without the dictionaries of `step`, for a learner that reads `latest`."""
+        parts = zip(self._parts, self._rows, strict=True)
+        self.latest = self._join([part.step(actions[rows]) for part, rows in parts])
+        return self.latest
+
+    def step_async(self, actions: Array) -> None:
+        self._actions = np.asarray(actions)
+
+    def step_wait(self) -> VecEnvStepReturn:
+        """The rewards are those of the seats that moved; `latest.rewards` has everyone's."""
+        if self.learning_seats > 1:
+            warnings.warn(
+                "a row of SelfPlayVecEnv is not one agent's trajectory: train with SelfPlayPPO, "
+                "or credit `latest.rewards` with seat_advantages",
+                stacklevel=3,
+            )
+        movers = self.latest.seat
+        step = self.advance(self._actions)
+        dones = step.terminated | step.truncated
+        infos: list[dict[str, Any]] = [{} for _ in dones]
+        for part, rows in zip(self._parts, self._rows, strict=True):
+            for table in np.flatnonzero(dones[rows]).tolist():
+                # No `TimeLimit.truncated`: the library would bootstrap from another seat's view.
+                final = part.final_observation(table, movers[rows[table]])
+                infos[rows[table]]["terminal_observation"] = final
+        return step.observation, step.rewards[np.arange(len(dones)), movers], dones, infos
+
+    def action_masks(self) -> Array:
+        return self.latest.action_mask.astype(np.bool_)
+
+    def state_arrays(self) -> list[Array]:
+        """The live arrays that hold every game in progress. After writing to them, `refresh`."""
+        return [array for part in self._parts for array in part.state()]
+
+    def refresh(self) -> Array:
+        self.latest = self._join([part.observe() for part in self._parts])
+        return self.latest.observation
+
+    def _join(self, steps: list[BatchStep]) -> BatchStep:
+        if len(steps) == 1:
+            return steps[0]
+        rewards = np.zeros((self.num_envs, self.learning_seats), np.float32)
+        for step, rows in zip(steps, self._rows, strict=True):
+            rewards[rows[0] : rows[-1] + 1, : step.rewards.shape[1]] = step.rewards
+        names = [name for name in vars(steps[0]) if name != "rewards"]
+        joined = {name: np.concatenate([vars(step)[name] for step in steps]) for name in names}
+        return BatchStep(rewards=rewards, **joined)
+
+    def close(self) -> None:
+        """Nothing is held open."""
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        setattr(self, attr_name, value)
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        if method_name != "action_masks":
+            raise AttributeError(f"the tables have no method {method_name!r}, only action_masks")
+        return list(self.action_masks()[list(self._get_indices(indices))])
+
+    def env_is_wrapped(self, wrapper_class: Any, indices: VecEnvIndices = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]

@@ -1,0 +1,50 @@
+"""The entry point: dispatch to a command, and turn a user's mistake into one line."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import metadata
+
+from cyclopts import App, CycloptsError, Parameter
+
+from jollycat_agents.cli import evaluate, train
+from jollycat_agents.printable import printable
+
+MISTAKE, INTERRUPTED = 2, 130
+
+app = App(
+    name="jollycat",
+    help="Train, evaluate and rank agents for the card game Jolly Cat.",
+    help_format="plaintext",
+    version=lambda: metadata.version("jollycat"),
+    default_parameter=Parameter(negative_iterable=(), negative_none=(), consume_multiple=True),
+)
+for order, command in enumerate([train.train, evaluate.evaluate]):
+    app.command(command, sort_key=order)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        command, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
+        status = command(*bound.args, **bound.kwargs)
+        sys.stdout.flush()
+    except KeyboardInterrupt as interrupt:
+        _say(f"stopped: {interrupt}" if str(interrupt) else "stopped")
+        return INTERRUPTED
+    except BrokenPipeError:  # the reader has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except CycloptsError as error:
+        _say(f"error: {' '.join(str(error).split())}")
+        return MISTAKE
+    except (ValueError, OSError, ModuleNotFoundError) as error:
+        _say(f"error: {error}")
+        return MISTAKE
+    except MemoryError:
+        _say("error: there is not enough memory for this request")
+        return MISTAKE
+    return int(status or 0)
+
+
+def _say(message: str) -> None:
+    print(f"jollycat: {printable(message)}", file=sys.stderr)

@@ -1,0 +1,51 @@
+"""Standard output: JSON, or tables in which users' text stays text."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import asdict
+from typing import Any
+
+from jollycat_agents.printable import printable
+
+
+@contextmanager
+def results_only() -> Iterator[None]:
+    """While agents run, send whatever they print to standard error."""
+    sys.stdout.flush()
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        os.dup2(kept, 1)
+        os.close(kept)
+
+
+def print_json(result: Any) -> None:
+    print(json.dumps(asdict(result), indent=2))
+
+
+def say(text: str) -> None:
+    print(printable(text))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for column, heading in enumerate(headings):
+        table.add_column(heading, justify="right" if column else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 200).print(table)
+
+
+def span(interval: Sequence[float]) -> str:
+    return f"{interval[0]:.2%} to {interval[1]:.2%}"

@@ -1,0 +1,50 @@
+"""`jollycat train`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from cyclopts import Parameter
+
+import jollycat_agents
+from jollycat_agents.cli import flags, output
+from jollycat_agents.training.settings import Settings
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class _Typed(Settings):
+    """The settings, remembering which were typed: a resumed run takes the others from its folder."""
+
+    def __new__(cls, **typed: Any) -> "_Typed":
+        settings = super().__new__(cls)
+        vars(settings)["typed"] = typed
+        return settings
+
+
+_NOTHING_TYPED = _Typed()
+
+
+def train(
+    *,
+    out: str,
+    resume: flags.Switch = False,
+    overwrite: flags.Overwrite = False,
+    settings: _Typed = _NOTHING_TYPED,
+    json: flags.Json = False,
+) -> None:
+    """Train a policy by self-play, or against fixed opponents.
+
+    Args:
+        out: The run's folder.
+        resume: Go on with the run in that folder, under its own settings.
+    """
+    with output.results_only():
+        result = jollycat_agents.train(
+            out, resume=resume, overwrite=overwrite, progress=True, **vars(settings)["typed"]
+        )
+    if json:
+        return output.print_json(result)
+    output.say(f"{result.policy}: {result.steps:,} steps, learned in {result.seconds:.0f} s.")
+    output.say(f"Against {result.opponent}: {result.win_rate:.2%} ({output.span(result.ci95)}).")
+    if result.gain is not None:
+        output.say(f"Exact gain: {100 * result.gain:.3f} points.")

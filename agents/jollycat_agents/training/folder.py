@@ -1,0 +1,119 @@
+"""A run's folder. `resume.safetensors` is its one record of progress; the rest follows from it."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from jollycat_agents import extras, storage
+from jollycat_agents.policies import files
+from jollycat_agents.policies.network import Network
+from jollycat_agents.policies.specs import RUN_POLICY, name_of
+from jollycat_agents.training.metrics import Metrics, as_csv, as_curve
+from jollycat_agents.training.plan import Plan
+from jollycat_agents.training.settings import Settings
+from jollycat_env import checks
+from jollycat_env.rules import from_mapping
+
+FORMAT, VERSION = "jollycat-run", 1
+SETTINGS, RESUME, METRICS, CURVE = "settings.json", "resume.safetensors", "metrics.csv", "curve.png"
+CHECKPOINTS, TENSORBOARD = "checkpoints", "tensorboard"
+
+
+@dataclass(frozen=True)
+class Progress:
+    steps: int
+    seconds: float
+    metrics: tuple[Metrics, ...]
+
+
+def stored_form(settings: Settings) -> dict[str, Any]:
+    values = {field.name: getattr(settings, field.name) for field in fields(settings)}
+    values |= {"rules": asdict(settings.rules), "eval_vs": name_of(settings.eval_vs)}
+    values |= {"vs": [name_of(spec) for spec in settings.vs], "device": str(settings.device)}
+    return dict(json.loads(json.dumps(values)))
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def holds_run(self) -> bool:
+        return (self.path / SETTINGS).exists()
+
+    def holds_anything(self) -> bool:
+        return self.path.is_dir() and not all(map(storage.is_leftover, self.path.iterdir()))
+
+    def clear(self) -> None:
+        """Remove what a run writes, and nothing else. A kill halfway leaves a run at step 0."""
+        for name in (RESUME, RUN_POLICY, METRICS, CURVE):
+            (self.path / name).unlink(missing_ok=True)
+        for name in (CHECKPOINTS, TENSORBOARD):
+            if (self.path / name).exists():
+                shutil.rmtree(self.path / name)
+
+    def write_settings(self, settings: Settings) -> None:
+        versions = extras.versions("torch", "stable-baselines3", "sb3-contrib")
+        content = {"settings": stored_form(settings), "versions": versions}
+        storage.write_json(self.path / SETTINGS, {"format": FORMAT, "version": VERSION} | content)
+
+    def read_settings(self) -> dict[str, Any]:
+        with self.reading(SETTINGS) as path:
+            content = storage.parse_json(checks.read_text(path, 2**20))
+            storage.check_format(content, FORMAT, VERSION)
+            return {**content["settings"], "rules": from_mapping(content["settings"]["rules"])}
+
+    def save(self, plan: Plan, state: files.Tensors, network: Network, progress: Progress) -> None:
+        # The checkpoint goes first: whatever `resume.safetensors` records has then been written.
+        checkpoint = self.path / CHECKPOINTS / f"step_{progress.steps:012}{files.SUFFIX}"
+        _write_network(checkpoint, plan, network, progress)
+        header = {"format": FORMAT, "version": VERSION, "progress": asdict(progress)}
+        files.write_tensors(self.path / RESUME, state, header | {"digest": _digest(state, header)})
+        self.publish(plan, network, progress)
+
+    def publish(self, plan: Plan, network: Network, progress: Progress) -> None:
+        _write_network(self.path / RUN_POLICY, plan, network, progress)
+        storage.write_atomically(self.path / METRICS, as_csv(progress.metrics))
+        storage.write_atomically(self.path / CURVE, as_curve(progress.metrics, plan))
+
+    def read_progress(self) -> tuple[files.Tensors, Progress] | None:
+        if not os.path.lexists(self.path / RESUME):
+            if (self.path / RUN_POLICY).exists():
+                raise ValueError(f"{self.path} has a policy but no {RESUME}, so it cannot go on")
+            return None
+        with self.reading(RESUME) as path:
+            state, header = files.read_tensors(path)
+            storage.check_format(header, FORMAT, VERSION)
+            # The games in it go to compiled code, which trusts them.
+            if header.pop("digest", None) != _digest(state, header):
+                raise ValueError("it is damaged: its checksum is wrong")
+            progress = header["progress"]
+            rows = tuple(Metrics(**row) for row in progress["metrics"])
+            return state, Progress(progress["steps"], progress["seconds"], rows)
+
+    @contextmanager
+    def reading(self, name: str) -> Iterator[Path]:
+        try:
+            yield self.path / name
+        except (KeyError, TypeError, RuntimeError) as error:
+            reason = " ".join(str(error).split())[:200]
+            raise ValueError(f"{self.path / name} does not fit this run: {reason}") from None
+        except ValueError as error:
+            raise ValueError(f"{self.path / name}: {error}") from None
+
+
+def _write_network(path: Path, plan: Plan, network: Network, progress: Progress) -> None:
+    settings = plan.settings
+    files.write_policy(path, network, steps=progress.steps, players=settings.players, seed=settings.seed)
+
+
+def _digest(state: files.Tensors, header: dict[str, Any]) -> str:
+    digest = hashlib.sha256(json.dumps(header).encode())
+    for name in sorted(state):
+        digest.update(name.encode() + state[name].tobytes())
+    return digest.hexdigest()

@@ -1,0 +1,113 @@
+"""The learning loop of a run: measure on the grid, save, and stop cleanly when asked to."""
+
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+import torch
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
+from threadpoolctl import threadpool_limits
+
+from jollycat_agents.progress import Report, progress_bar
+from jollycat_agents.training.folder import TENSORBOARD, Progress, RunFolder
+from jollycat_agents.training.metrics import measure
+from jollycat_agents.training.model import Learner
+from jollycat_agents.training.plan import Plan
+
+
+class _Recorder(BaseCallback):
+    """Acts between an update and the next rollout, where the learner's state is whole."""
+
+    def __init__(
+        self, plan: Plan, folder: RunFolder, learner: Learner, progress: Progress, report: Report
+    ) -> None:
+        super().__init__()
+        self.plan, self.folder, self.learner, self.report = plan, folder, learner, report
+        self.progress = progress
+        self.stop_asked = False
+        self._since = time.perf_counter()
+
+    def _on_step(self) -> bool:
+        return True
+
+    def _on_rollout_start(self) -> None:
+        steps, rows = self.model.num_timesteps, self.progress.metrics
+        on_grid = steps % self.plan.every == 0 or steps >= self.plan.steps
+        due = on_grid and not (rows and rows[-1].step == steps)
+        if due or self.stop_asked:
+            self._save(measuring=due)
+        self.report(steps, str(self.progress.metrics[-1]) if self.progress.metrics else "")
+        if self.stop_asked and steps < self.plan.steps:
+            raise KeyboardInterrupt(
+                f"saved {self.folder.path} at step {steps:,}; go on with --resume"
+            )
+
+    _on_training_end = _on_rollout_start
+
+    def _save(self, *, measuring: bool) -> None:
+        steps, rows = self.model.num_timesteps, self.progress.metrics
+        seconds = self.progress.seconds + time.perf_counter() - self._since
+        network = self.learner.network()
+        if measuring:
+            rows = (*rows, measure(self.plan, network, steps, seconds))
+        self.progress = Progress(steps, seconds, rows)
+        self.folder.save(self.plan, self.learner.state(), network, self.progress)
+        if measuring:
+            for name, value in vars(rows[-1]).items():
+                if name != "step" and value is not None:
+                    self.logger.record(f"eval/{name}", value)
+            self.logger.dump(steps)
+        self._since = time.perf_counter()
+
+
+def learn(plan: Plan, folder: RunFolder, learner: Learner, start: Progress, show: bool) -> Progress:
+    logs = str(folder.path / TENSORBOARD)
+    logger = Logger(logs, [TensorBoardOutputFormat(logs)])
+    learner.model.set_logger(logger)
+    with progress_bar("Training", plan.steps, "steps", show=show) as report:
+        recorder = _Recorder(plan, folder, learner, start, report)
+        try:
+            with _deferring_signals(recorder):
+                learner.model.learn(
+                    plan.steps - start.steps,
+                    recorder,
+                    log_interval=None,  # type: ignore[arg-type]
+                    reset_num_timesteps=False,
+                )
+        finally:
+            logger.close()
+    return recorder.progress
+
+
+@contextmanager
+def torch_threads(threads: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        with threadpool_limits({"libscipy_openblas": 1}):
+            yield
+    finally:
+        torch.set_num_threads(before)
+
+
+@contextmanager
+def _deferring_signals(recorder: _Recorder) -> Iterator[None]:
+    """Let a first Ctrl-C or SIGTERM wait for the end of the update. A second stops at once."""
+
+    def ask_to_stop(number: int, frame: FrameType | None) -> None:
+        if recorder.stop_asked:
+            raise KeyboardInterrupt
+        recorder.stop_asked = True
+
+    in_main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if in_main else ()
+    before = [signal.signal(number, ask_to_stop) for number in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)

@@ -18,19 +18,25 @@ class Row:
     ours: float
     peer: float | None = None
     target: float | None = None
+    at_most: bool = False  # the target is a ceiling instead
 
 
 def show(title: str, rows: Iterable[Row]) -> None:
     figures = [Column(name, justify="right") for name in ("ours", "peer", "ratio", "target")]
     table = Table("measure", *figures, box=box.SIMPLE_HEAD)
     for row in rows:
-        compared = (f"{row.peer:,.0f}", f"{row.ours / row.peer:.2f}x") if row.peer else ("", "")
-        table.add_row(row.measure, f"{row.ours:,.0f}", *compared, _verdict(row))
+        compared = (_figure(row.peer), f"{row.ours / row.peer:.2f}x") if row.peer else ("", "")
+        table.add_row(row.measure, _figure(row.ours), *compared, _verdict(row))
     Console(width=110, highlight=False).print(title, table, machine.describe(), "", sep="\n")
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
 def _verdict(row: Row) -> str:
     if row.target is None:
         return ""
-    met = row.ours / (row.peer or 1) >= row.target
+    value = row.ours / (row.peer or 1)
+    met = value <= row.target if row.at_most else value >= row.target
     return f"{row.target:,g}{'x' if row.peer else ''} {'met' if met else 'MISSED'}"

@@ -7,21 +7,36 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from jollycat_agents.evaluation.evaluate import evaluate
+    from jollycat_agents.adapters.credit import seat_advantages
+    from jollycat_agents.commands.evaluate import evaluate
+    from jollycat_agents.commands.explain import explain
+    from jollycat_agents.commands.exploit import exploit
+    from jollycat_agents.commands.solve import solve
     from jollycat_agents.policies.interface import Policy
     from jollycat_agents.policies.specs import load_policy
-    from jollycat_agents.adapters.credit import seat_advantages
     from jollycat_agents.training.run import train
 
 _HOMES = {
     "Policy": "policies.interface",
-    "evaluate": "evaluation.evaluate",
+    "evaluate": "commands.evaluate",
+    "explain": "commands.explain",
+    "exploit": "commands.exploit",
     "load_policy": "policies.specs",
     "seat_advantages": "adapters.credit",
+    "solve": "commands.solve",
     "train": "training.run",
 }
 
-__all__ = ["Policy", "evaluate", "load_policy", "seat_advantages", "train"]
+__all__ = [
+    "Policy",
+    "evaluate",
+    "explain",
+    "exploit",
+    "load_policy",
+    "seat_advantages",
+    "solve",
+    "train",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -22,13 +22,15 @@ Report: TypeAlias = Callable[[int, str], None]  # the work done so far, and a no
 class _Speed(ProgressColumn):
     def render(self, task: Task) -> Text:
         speed = task.finished_speed or task.speed
-        return Text(f"{speed:,.0f} {task.fields['unit']}/s" if speed else "")
+        return Text(f"{speed:,.{int(speed < 10)}f} {task.fields['unit']}/s" if speed else "")
 
 
 @contextmanager
-def progress_bar(title: str, total: int, unit: str, *, show: bool) -> Iterator[Report]:
+def progress_bar(title: str, total: int | None, unit: str, *, show: bool) -> Iterator[Report]:
     """A bar with speed and time left. Into a file or a pipe, a line for each new note instead."""
     console = Console(stderr=True, quiet=not show)
+    if not console.is_terminal:
+        console.width = 160
     columns = (
         TextColumn("{task.description}", markup=False),
         BarColumn(bar_width=20),
@@ -45,7 +47,7 @@ def progress_bar(title: str, total: int, unit: str, *, show: bool) -> Iterator[R
         is_news = note not in ("", bar.tasks[0].fields["note"])
         bar.update(task, completed=done, note=note)
         if is_news and not live:
-            console.print(bar.make_tasks_table(bar.tasks), width=160)
+            console.print(bar.make_tasks_table(bar.tasks))
 
     if live:
         bar.start()

@@ -54,8 +54,11 @@ def seat_advantages(
         gamma: The discount from one decision of a seat to its next.
         gae_lambda: The weight of later decisions' errors.
     """
-    acting, paid = np.asarray(seats), np.require(rewards, np.float32, "CAW")
-    ended, guessed = np.require(dones, np.bool_, "CAW"), np.require(values, np.float32, "CAW")
+    acting, paid = np.asarray(seats), np.require(rewards, np.float32, ["C", "A", "W"])
+    ended, guessed = (
+        np.require(dones, np.bool_, ["C", "A", "W"]),
+        np.require(values, np.float32, ["C", "A", "W"]),
+    )
     if paid.ndim != 3 or {acting.shape, ended.shape, guessed.shape} != {paid.shape[:2]}:
         raise ValueError(
             "rewards must have shape (steps, tables, players), and seats, dones and values "
@@ -63,7 +66,7 @@ def seat_advantages(
         )
     if acting.dtype.kind not in "iu" or ((acting < NO_DECISION) | (acting >= paid.shape[2])).any():
         raise ValueError(f"seats must be whole numbers from -1 to {paid.shape[2] - 1}")
-    acting = np.require(acting, np.int64, "CAW")
+    acting = np.require(acting, np.int64, ["C", "A", "W"])
     return SeatAdvantages(*_link(acting, paid, ended, guessed, float(gamma), float(gae_lambda)))
 
 

@@ -87,7 +87,7 @@ class OneSeat:
     def observe(self) -> tuple[Observations, Masks]:
         """The learner's view of every table. Where the game is over, its mask is zeros."""
         rows, masks = self.seating.observe(self.everyone)
-        for table in np.flatnonzero(self.seating.outcomes >= WON):
+        for table in np.flatnonzero(self.seating.outcomes >= WON).tolist():
             rows[table], masks[table] = 0, 0
             kernel.observe_one(self.seating.rules, self.seating.tables, table, LEARNER, rows[table])
         return rows, masks

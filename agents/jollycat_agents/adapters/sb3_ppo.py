@@ -12,33 +12,48 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.utils import explained_variance
+from stable_baselines3.common.utils import FloatSchedule, LinearSchedule, explained_variance
 from stable_baselines3.common.vec_env import VecEnv
 from torch.nn import functional
 
 from jollycat_agents.adapters.credit import SeatAdvantages
 from jollycat_agents.adapters.rollout import Rollout
 from jollycat_agents.adapters.sb3_env import SelfPlayVecEnv
+from jollycat_agents.adapters.soap import Soap
+from jollycat_agents.settings import Settings
 from jollycat_env.kernel.records import Array
 from jollycat_env.layout import DRAW, KEEP, TRADE
 
-DEFAULTS: dict[str, Any] = {
-    "n_steps": 32,
-    "batch_size": 4096,
-    "n_epochs": 1,
-    "learning_rate": 1e-3,
-    "gamma": 1.0,
-    "gae_lambda": 0.0,
-    "ent_coef": 0.02,
-    "vf_coef": 4.0,
-    "device": "cpu",
-}
+_HEAD_SPEED = 4  # good play is nearly pure, so the logits have far to grow
+_BARRIER = 0.05
 _LOGGED = ("policy_gradient_loss", "value_loss", "entropy", "approx_kl", "clip_fraction")
 
 
-class SelfPlayPPO(MaskablePPO):
-    """Takes the arguments of `MaskablePPO`, with defaults that suit this game.
+def ppo_arguments(settings: Settings) -> dict[str, Any]:
+    """The settings in the library's terms."""
+    return {
+        "n_steps": settings.rollout_steps,
+        "batch_size": settings.batch_size,
+        "n_epochs": settings.epochs,
+        "learning_rate": LinearSchedule(settings.learning_rate, 0.0, 1.0),
+        "gamma": settings.gamma,
+        "gae_lambda": settings.gae_lambda,
+        "clip_range": settings.clip_range,
+        "ent_coef": LinearSchedule(settings.ent_coef, 0.0, 1.0),
+        "vf_coef": settings.vf_coef,
+        "device": settings.device,
+        "policy_kwargs": {
+            "net_arch": {"pi": list(settings.hidden), "vf": list(settings.critic_hidden)},
+            "activation_fn": torch.nn.ReLU,
+            "optimizer_class": Soap,
+        },
+    }
 
+
+class SelfPlayPPO(MaskablePPO):
+    """Takes the arguments of `MaskablePPO`, with the defaults of `jollycat train`.
+
+    `ent_coef` may be a schedule, and `policy_kwargs` add to the default ones.
     The environment must be a `SelfPlayVecEnv`, unwrapped. Callbacks find `actions`, `rewards`
     (tables x players), `dones` and `new_obs` in their `locals`.
     """
@@ -46,7 +61,14 @@ class SelfPlayPPO(MaskablePPO):
     rollout: Rollout | None = None
 
     def __init__(self, policy: Any = "MlpPolicy", env: Any = None, **settings: Any) -> None:
-        super().__init__(policy, env, **(DEFAULTS | settings))
+        defaults = ppo_arguments(Settings())
+        network = defaults["policy_kwargs"] | (settings.get("policy_kwargs") or {})
+        super().__init__(policy, env, **(defaults | settings | {"policy_kwargs": network}))
+
+    def _setup_model(self) -> None:
+        super()._setup_model()
+        if isinstance(self.policy.optimizer, Soap):
+            self.policy.optimizer.speed_up(self.policy.action_net.parameters(), _HEAD_SPEED)
 
     def _excluded_save_params(self) -> list[str]:
         return [*super()._excluded_save_params(), "rollout", "_credit", "_source"]
@@ -113,7 +135,10 @@ class SelfPlayPPO(MaskablePPO):
             actions = np.where(exchanged, np.where(rollout.deals[row], DRAW, TRADE), KEEP)
 
             step = tables.advance(actions)
-            rollout.rewards[row], rollout.dones[row] = step.rewards, step.terminated | step.truncated
+            rollout.rewards[row], rollout.dones[row] = (
+                step.rewards,
+                step.terminated | step.truncated,
+            )
             self._last_obs = step.observation
             self.num_timesteps += tables.num_envs
             seen = {"actions": actions, "rewards": step.rewards, "dones": rollout.dones[row]}
@@ -176,8 +201,13 @@ class SelfPlayPPO(MaskablePPO):
             values = take(rollout.values) + (values - take(rollout.values)).clamp(-reach, reach)
         value_loss = functional.mse_loss(values, take(self._credit.returns))
 
+        # Entropy stops pushing once an action is all but certain, and a wrong certainty then lasts
+        # for ever. The mean log-probability of the two actions never stops, so a little is added.
+        remaining = self._current_progress_remaining
+        variety = entropy + _BARRIER * remaining**2 * (log_keep + odds / 2).mean()
+        bonus = FloatSchedule(self.ent_coef)(remaining) * variety
         self.policy.optimizer.zero_grad()
-        (policy_loss + self.vf_coef * value_loss - self.ent_coef * entropy).backward()  # type: ignore[no-untyped-call]
+        (policy_loss + self.vf_coef * value_loss - bonus).backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm, foreach=True)
         self.policy.optimizer.step()
         with torch.no_grad():

@@ -10,6 +10,7 @@ def evaluate(
     *,
     vs: list[str] | None = None,
     games: int = 100_000,
+    exact: flags.Switch = False,
     table: flags.Table = flags.DEFAULT_TABLE,
     max_rounds: flags.MaxRounds = 1000,
     seed: flags.Seed = 0,
@@ -21,10 +22,18 @@ def evaluate(
         agent: A spec, such as careful:4, a run's folder or a file.
         vs: The opponents. By default random, keep, threshold:4, careful:4 and odds.
         games: Games against each, rounded up so that every seat is played equally often.
+        exact: Compute the win rates instead of sampling them; for up to five players.
     """
     with output.results_only():
         result = jollycat_agents.evaluate(
-            agent, vs=vs, games=games, **vars(table), max_rounds=max_rounds, seed=seed, progress=True
+            agent,
+            vs=vs,
+            games=games,
+            exact=exact,
+            **vars(table),
+            max_rounds=max_rounds,
+            seed=seed,
+            progress=True,
         )
     if json:
         return output.print_json(result)

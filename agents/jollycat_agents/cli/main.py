@@ -2,15 +2,24 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import metadata
+from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
-from jollycat_agents.cli import evaluate, train
+from jollycat_agents.cli import analysis, evaluate, train
 from jollycat_agents.printable import printable
 
 MISTAKE, INTERRUPTED = 2, 130
+
+_COMMANDS: list[Callable[..., Any]] = [
+    train.train,
+    evaluate.evaluate,
+    analysis.exploit,
+    analysis.solve,
+    analysis.explain,
+]
 
 app = App(
     name="jollycat",
@@ -19,7 +28,7 @@ app = App(
     version=lambda: metadata.version("jollycat"),
     default_parameter=Parameter(negative_iterable=(), negative_none=(), consume_multiple=True),
 )
-for order, command in enumerate([train.train, evaluate.evaluate]):
+for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)
 
 

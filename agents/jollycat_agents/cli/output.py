@@ -25,8 +25,9 @@ def results_only() -> Iterator[None]:
         os.close(kept)
 
 
-def print_json(result: Any) -> None:
-    print(json.dumps(asdict(result), indent=2))
+def print_json(result: Any, without: str | None = None) -> None:
+    content = {name: value for name, value in vars(result).items() if name != without}
+    print(json.dumps(content, indent=2, default=asdict))
 
 
 def say(text: str) -> None:
@@ -49,3 +50,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 def span(interval: Sequence[float]) -> str:
     return f"{interval[0]:.2%} to {interval[1]:.2%}"
+
+
+def points(fraction: float) -> str:
+    return f"{100 * fraction:.3f} points"

@@ -7,13 +7,13 @@ from cyclopts import Parameter
 
 import jollycat_agents
 from jollycat_agents.cli import flags, output
-from jollycat_agents.training.settings import Settings
+from jollycat_agents.settings import Settings
 
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
 class _Typed(Settings):
-    """The settings, remembering which were typed: a resumed run takes the others from its folder."""
+    """The settings, and which were typed: a resumed run takes the others from its folder."""
 
     def __new__(cls, **typed: Any) -> "_Typed":
         settings = super().__new__(cls)

@@ -1,6 +1,6 @@
 """The sampled win rate of one agent among copies of an opponent."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -67,8 +67,19 @@ def summarise(opponent: str, games: int, tallies: Iterable[NDArray[np.int64]]) -
 
 
 def sample_match(
-    options: Options, seed: int, games: int, agent: Agent, opponent: Agent, first_stream: int = 0
+    options: Options,
+    seed: int,
+    games: int,
+    agent: Agent,
+    opponent: Agent,
+    first_stream: int = 0,
+    report: Callable[[int, str], None] = lambda done, note: None,
 ) -> MatchResult:
     """Play a whole match in this process. `games` must be a multiple of the table size."""
-    parts = (play_match(options, seed, b, agent, opponent) for b in batches(games, first_stream))
-    return summarise(opponent.name, games, (tally(part, options.players) for part in parts))
+
+    def tallies() -> Iterator[NDArray[np.int64]]:
+        for streams in batches(games, first_stream):
+            yield tally(play_match(options, seed, streams, agent, opponent), options.players)
+            report(streams.stop - first_stream, "")
+
+    return summarise(opponent.name, games, tallies())

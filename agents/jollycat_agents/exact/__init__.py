@@ -1,0 +1,1 @@
+"""Exact analysis of a whole game. docs/exact.md explains the method."""

@@ -1,10 +1,12 @@
 """Our policy files: safetensors, with one JSON object as metadata. See docs/agents.md."""
 
+from __future__ import annotations
+
 import json
 import zlib
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import safetensors.numpy
 from numpy.typing import NDArray
@@ -12,7 +14,10 @@ from numpy.typing import NDArray
 from jollycat_agents import storage
 from jollycat_agents.policies.network import Network
 from jollycat_env import checks, layout
-from jollycat_env.rules import from_mapping
+from jollycat_env.rules import Rules, check_players, from_mapping
+
+if TYPE_CHECKING:
+    from jollycat_agents.policies.table import Table
 
 FORMAT, VERSION = "jollycat-policy", 1
 SUFFIX = ".safetensors"
@@ -41,24 +46,28 @@ def read_tensors(path: Path) -> tuple[Tensors, dict[str, Any]]:
     return tensors, storage.parse_json(metadata[_KEY])
 
 
-def write_policy(path: Path, policy: Network, **notes: Any) -> None:
+def write_policy(path: Path, policy: Network | Table, **notes: Any) -> None:
     """`notes` say where the policy came from. They never affect its play."""
     header = {
         "format": FORMAT,
         "version": VERSION,
         "observation_version": layout.VERSION,
         "rules": asdict(policy.rules),
-        "kind": "network",
-        "activation": policy.activation,
         "notes": notes,
     }
     tensors: Tensors = {}
-    for depth, (matrix, bias) in enumerate(policy.layers):
-        tensors |= {f"{depth}.weight": matrix, f"{depth}.bias": bias}
+    if isinstance(policy, Network):
+        header |= {"kind": "network", "activation": policy.activation}
+        for depth, (matrix, bias) in enumerate(policy.layers):
+            tensors |= {f"{depth}.weight": matrix, f"{depth}.bias": bias}
+    else:
+        header |= {"kind": "table", "players": policy.only_for_players}
+        for living, page in policy.pages.items():
+            tensors |= {f"{living}.{name}": array for name, array in vars(page).items()}
     write_tensors(path, tensors, header | {"crc32": _checksum(tensors)})
 
 
-def read_policy(path: Path) -> Network:
+def read_policy(path: Path) -> Network | Table:
     tensors, header = read_tensors(path)
     storage.check_format(header, FORMAT, VERSION)
     if header.get("observation_version") != layout.VERSION:
@@ -67,16 +76,31 @@ def read_policy(path: Path) -> Network:
             f", not {layout.VERSION}"
         )
     rules = from_mapping(header.get("rules"))
-    checks.one_of("its kind", header.get("kind"), ["network"])
+    kind = checks.one_of("its kind", header.get("kind"), ["network", "table"])
     try:
-        depths = range((len(tensors) + 1) // 2)
-        layers = [(tensors[f"{depth}.weight"], tensors[f"{depth}.bias"]) for depth in depths]
+        policy = (_network if kind == "network" else _table)(rules, tensors, header)
     except KeyError as error:
         raise ValueError(f"it lacks the tensor {error}") from None
-    network = Network(rules, layers, header.get("activation", ""))
     if "crc32" in header and header["crc32"] != _checksum(tensors):
         raise ValueError("it is damaged: its weights do not match their checksum")
-    return network
+    return policy
+
+
+def _network(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Network | Table:
+    depths = range((len(tensors) + 1) // 2)
+    layers = [(tensors[f"{depth}.weight"], tensors[f"{depth}.bias"]) for depth in depths]
+    return Network(rules, layers, header.get("activation", ""))
+
+
+def _table(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Network | Table:
+    from jollycat_agents.policies.table import Page, Table  # loads Numba
+
+    players = check_players(rules, header.get("players"), "its table size")
+    pages = {
+        living: Page(*(tensors[f"{living}.{field.name}"] for field in fields(Page)))
+        for living in range(2, players + 1)
+    }
+    return Table(rules, players, pages)
 
 
 def _checksum(tensors: Tensors) -> int:

@@ -28,7 +28,8 @@ AgentLike: TypeAlias = str | os.PathLike[str] | Policy | Callable[..., Any]
 HEURISTICS = ("random", "keep", "threshold:4", "careful:4", "odds")
 RUN_POLICY, FOLDER_AGENT = "policy.safetensors", "agent.py"
 MAX_SPEC_LENGTH = 4096
-_WORDS = ("random", "keep", "odds")
+SHIPPED = ("equilibrium",)
+_WORDS = ("random", "keep", "odds", *SHIPPED)
 _RANKED = ("threshold", "careful")
 _SUFFIXES = (files.SUFFIX, ".py")
 
@@ -144,6 +145,8 @@ def _built_in(spec: Spec, rules: Rules) -> Policy:
         rank = int(text) if re.fullmatch(r"[0-9]{1,9}", text) else text
         below = checks.whole_number(f"the rank T in {spec.word}:T", rank, 0, len(rules.copies))
         return Threshold(rules, below, careful=spec.word == "careful")
+    if spec.word in SHIPPED:
+        return files.read_policy(Path(__file__).with_name(f"{spec.word}{files.SUFFIX}"))
     if spec.word == "odds":
         from jollycat_agents.policies.odds import shared_odds  # loads Numba
 

@@ -66,7 +66,10 @@ class Page:
         return Page(np.sort(states), np.sort(situations), bits, mixed, cells[mixed])
 
     def look_up(self, states: Array, situations: Array) -> Chances | None:
-        (row, has_row), (column, has_column) = _find(self.states, states), _find(self.situations, situations)
+        (row, has_row), (column, has_column) = (
+            _find(self.states, states),
+            _find(self.situations, situations),
+        )
         if not (has_row.all() and has_column.all()):
             return None
         cells = row * len(self.situations) + column

@@ -14,9 +14,9 @@ from jollycat_agents import extras, storage
 from jollycat_agents.policies import files
 from jollycat_agents.policies.network import Network
 from jollycat_agents.policies.specs import RUN_POLICY, name_of
+from jollycat_agents.settings import Settings
 from jollycat_agents.training.metrics import Metrics, as_csv, as_curve
 from jollycat_agents.training.plan import Plan
-from jollycat_agents.training.settings import Settings
 from jollycat_env import checks
 from jollycat_env.rules import from_mapping
 
@@ -109,7 +109,9 @@ class RunFolder:
 
 def _write_network(path: Path, plan: Plan, network: Network, progress: Progress) -> None:
     settings = plan.settings
-    files.write_policy(path, network, steps=progress.steps, players=settings.players, seed=settings.seed)
+    files.write_policy(
+        path, network, steps=progress.steps, players=settings.players, seed=settings.seed
+    )
 
 
 def _digest(state: files.Tensors, header: dict[str, Any]) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields
 
 from jollycat_agents.evaluation.sampled import sample_match
+from jollycat_agents.exact.games import quick_gain
 from jollycat_agents.policies.network import Network
 from jollycat_agents.policies.specs import Agent
 from jollycat_agents.training.plan import Plan
@@ -34,7 +35,9 @@ class Metrics:
 def measure(plan: Plan, network: Network, step: int, seconds: float) -> Metrics:
     agent, table = Agent("in training", network), plan.judged_at
     match = sample_match(table, plan.settings.seed, plan.eval_games, agent, plan.judge, _STREAMS)
-    return Metrics(step, round(seconds, 3), match.win_rate, *match.ci95, None)
+    wanted = plan.settings.exact_gain and table.players <= 4
+    gain = quick_gain(agent, table) if wanted else None
+    return Metrics(step, round(seconds, 3), match.win_rate, *match.ci95, gain)
 
 
 def as_csv(rows: Sequence[Metrics]) -> str:
@@ -56,7 +59,9 @@ def as_curve(rows: Sequence[Metrics], plan: Plan) -> bytes:
     panels[0].plot(steps, [100 * row.win_rate for row in rows], marker=".", label="win rate")
     panels[0].fill_between(steps, low, high, alpha=0.25, label="95% interval")
     panels[0].axhline(100 / players, color="grey", linestyle="--", label="fair share")
-    panels[0].set_title(f"Against {players - 1} \N{MULTIPLICATION SIGN} {plan.judge.name}", parse_math=False)
+    panels[0].set_title(
+        f"Against {players - 1} \N{MULTIPLICATION SIGN} {plan.judge.name}", parse_math=False
+    )
     panels[0].set_ylabel("games won (%)")
     panels[0].legend(loc="lower right", frameon=False)
     if has_gain:

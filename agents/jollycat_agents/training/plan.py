@@ -7,7 +7,7 @@ from typing import Any
 
 from jollycat_agents.evaluation.matches import check_games, table_options
 from jollycat_agents.policies.specs import Agent, listed, load_agent
-from jollycat_agents.training.settings import Settings
+from jollycat_agents.settings import Settings
 from jollycat_env import checks, layout
 from jollycat_env.options import Options
 
@@ -51,7 +51,9 @@ def settings_from(values: dict[str, Any]) -> Settings:
     names = [field.name for field in fields(Settings)]
     for name in values:
         if name not in names:
-            raise ValueError(f"unknown setting {checks.brief(name)}{checks.suggestion(name, names)}")
+            raise ValueError(
+                f"unknown setting {checks.brief(name)}{checks.suggestion(name, names)}"
+            )
     return Settings(**values)
 
 
@@ -74,7 +76,9 @@ def make_plan(settings: Settings) -> Plan:
     if not sizes:
         raise ValueError(f"players {settings.players} must go from the smaller size to the larger")
     checks.whole_number("tables", settings.tables, len(sizes), checks.MAX_TABLES)
-    needed = settings.tables * (settings.rollout_steps + last.players) * layout.size(first.rules) * 4
+    needed = (
+        settings.tables * (settings.rollout_steps + last.players) * layout.size(first.rules) * 4
+    )
     if needed > MAX_ROLLOUT_BYTES:
         raise ValueError(
             f"tables x rollout_steps would take {needed / 2**30:,.1f} GB; the most is 1 GB"
@@ -86,6 +90,7 @@ def make_plan(settings: Settings) -> Plan:
         rules=first.rules,
         tokens=None,
         vs=() if settings.vs is None else tuple(listed(settings.vs)),
+        critic_hidden=checks.whole_numbers("critic_hidden", settings.critic_hidden, 1, 2048, 8),
         hidden=checks.whole_numbers("hidden", settings.hidden, 1, 2048, 8),
     )
     rollout = normal.tables * normal.rollout_steps
@@ -101,5 +106,7 @@ def _ends(players: Any) -> tuple[Any, Any]:
         return players, players
     match = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:-\s*([0-9]{1,9})\s*)?", players)
     if not match:
-        raise ValueError(f"players must be a number or a range like 4-10, not {checks.brief(players)}")
+        raise ValueError(
+            f"players must be a number or a range like 4-10, not {checks.brief(players)}"
+        )
     return int(match[1]), int(match[2] or match[1])

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from jollycat_agents.evaluation.matches import batches, check_games, play_match, table_options
 from jollycat_agents.evaluation.sampled import MatchResult, summarise, tally
-from jollycat_agents.policies.specs import HEURISTICS, AgentLike, listed, load_agent
+from jollycat_agents.policies.specs import HEURISTICS, Agent, AgentLike, listed, load_agent
 from jollycat_agents.progress import progress_bar
-from jollycat_env.options import check_seed
+from jollycat_env.options import Options, check_seed
 from jollycat_env.rules import RulesLike
 
 
@@ -23,6 +25,7 @@ def evaluate(
     *,
     vs: AgentLike | Sequence[AgentLike] | None = None,
     games: int = 100_000,
+    exact: bool = False,
     players: int | None = None,
     rules: RulesLike = "jolly_cat",
     tokens: int | None = None,
@@ -33,18 +36,38 @@ def evaluate(
     """Play `agent` among copies of each opponent in `vs`, by default the five heuristics.
 
     `games` is for each opponent, and is rounded up so that every seat is played equally often.
+    With `exact`, no game is played, and `max_rounds` is ignored.
     """
     options = table_options(players, rules, tokens, max_rounds)
     games, seed = check_games(games, options.players), check_seed(seed)
-    hero = load_agent(agent, options.rules, options.players)
     specs = HEURISTICS if vs is None else listed(vs)
-    opponents = [load_agent(spec, options.rules, options.players) for spec in specs]
-    results = []
+    if not specs:
+        raise ValueError("vs lists no opponent")
+    hero, *opponents = (load_agent(s, options.rules, options.players) for s in [agent, *specs])
+    if exact:
+        return Evaluation(hero.name, seed, _compute(options, hero, opponents, progress))
+    results: list[MatchResult] = []
     with progress_bar("Evaluating", games * len(opponents), "games", show=progress) as report:
         for opponent in opponents:
-            total = 0
+            total = np.zeros(options.players + 2, np.int64)
             for streams in batches(games):
                 total += tally(play_match(options, seed, streams, hero, opponent), options.players)
                 report(len(results) * games + streams.stop, "")
             results.append(summarise(opponent.name, games, [total]))
     return Evaluation(hero.name, seed, tuple(results))
+
+
+def _compute(
+    options: Options, hero: Agent, opponents: list[Agent], progress: bool
+) -> tuple[MatchResult, ...]:
+    from jollycat_agents.exact.games import chain_for, exact_match
+    from jollycat_agents.exact.strategy import strategy_of
+
+    chain = chain_for(options, "leave out --exact to sample games instead")
+    results = []
+    with progress_bar("Computing", len(opponents), "opponents", show=progress) as report:
+        strategy = strategy_of(hero, chain)
+        for opponent in opponents:
+            results.append(exact_match(chain, strategy, opponent))
+            report(len(results), "")
+    return tuple(results)

@@ -1,0 +1,35 @@
+# Every target installs what it needs into .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+QUICKSTART := runs/quickstart
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PINS := setup.cfg pyproject.toml constraints.txt
+
+.PHONY: run test lint bench
+
+# A second run finds the first, and finishes it if it was interrupted.
+run: .venv/has-train
+	$(BIN)/jollycat train --out $(QUICKSTART) $(if $(wildcard $(QUICKSTART)/settings.json),--resume)
+	$(BIN)/jollycat evaluate $(QUICKSTART) --vs random keep threshold:4 careful:4 --games 400000
+	$(BIN)/jollycat evaluate $(QUICKSTART) --vs odds --games 1000000
+	$(BIN)/jollycat exploit $(QUICKSTART)
+
+test: .venv/has-dev
+	$(BIN)/python -m pytest --numprocesses 2
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+
+# make bench ONLY="aec batch" runs just those.
+bench: .venv/has-bench
+	$(BIN)/python -m benchmarks $(ONLY)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/has-%: $(PINS) | $(BIN)/python
+	$(INSTALL) --editable ".[train,$*]"
+	@touch $@

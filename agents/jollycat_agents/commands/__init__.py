@@ -1,0 +1,1 @@
+"""The functions behind the commands. They compute and return; `cli` prints."""

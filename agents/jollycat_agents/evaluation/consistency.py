@@ -1,0 +1,50 @@
+"""The check that a policy is a function of its observation, which exact values depend on."""
+
+import numpy as np
+
+from jollycat_agents.policies.interface import Chances, Masks, Observations, PolicyError
+from jollycat_agents.policies.specs import Agent
+from jollycat_agents.seating import Seating
+from jollycat_env.kernel.game import WON
+from jollycat_env.options import Options
+from jollycat_env.rules import Rules
+from jollycat_env.view import decode
+
+_ROUNDING = 1e-4  # a float32 network's answers move a little with the size of the batch
+
+
+def require_same_answers(
+    agent: Agent, rules: Rules, rows: Observations, masks: Masks, answers: Chances
+) -> None:
+    """Ask again, in another order, and refuse an agent that changes its mind."""
+    again = agent.exchange_chances(rows[::-1].copy(), masks[::-1].copy())[::-1]
+    worst = np.argmax(abs(again - answers))
+    if abs(again[worst] - answers[worst]) > _ROUNDING:
+        raise PolicyError(
+            f"agent {agent.name} gave two answers to the same observation: it exchanges with "
+            f"probability {answers[worst]:.4g}, then {again[worst]:.4g}, in "
+            f"{decode(rows[worst], rules)}. A policy must have no memory and no randomness; "
+            "to mix, return a probability"
+        )
+
+
+def typical_turns(options: Options, count: int = 2000) -> tuple[Observations, Masks]:
+    """A fixed sample of decisions, from whole games between players who move at random."""
+    seating, running = Seating(options, count // 20), np.arange(count // 20)
+    seating.start(running, 0, running)
+    turns: list[tuple[Observations, Masks]] = []
+    while len(running) and len(turns) < 1000:
+        turns.append(seating.observe(running))
+        seating.move(running, np.full(len(running), 0.4))
+        running = running[seating.outcomes[running] < WON]
+    rows, masks = (np.concatenate(part) for part in zip(*turns, strict=True))
+    chosen = np.linspace(0, len(rows) - 1, min(count, len(rows))).astype(np.intp)
+    return rows[chosen], masks[chosen]
+
+
+def typical_answers(agent: Agent, options: Options) -> Chances:
+    """The agent's answers in `typical_turns`, checked by asking twice."""
+    rows, masks = typical_turns(options)
+    answers = agent.exchange_chances(rows.copy(), masks.copy())
+    require_same_answers(agent, options.rules, rows, masks, answers)
+    return answers

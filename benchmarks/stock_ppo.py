@@ -1,0 +1,71 @@
+"""The peer in training: stock `MaskablePPO`, with only its buffer changed to credit each seat."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.utils import LinearSchedule
+
+from jollycat_agents import seat_advantages
+from jollycat_agents.policies.network import Network
+from jollycat_agents.sb3 import SelfPlayVecEnv
+from jollycat_agents.training.model import actor_of
+
+
+class SeatBuffer(MaskableRolloutBuffer):
+    def reset(self) -> None:
+        super().reset()
+        self.steps: list[tuple[Any, Any, Any]] = []
+
+    def compute_returns_and_advantage(self, last_values: torch.Tensor, dones: Any) -> None:
+        seats, rewards, ended = (np.array(column) for column in zip(*self.steps, strict=True))
+        credit = seat_advantages(seats, rewards, ended, self.values, gamma=1, gae_lambda=0)
+        self.advantages = credit.advantages
+        self.returns = self.values + credit.advantages
+
+
+class Seats(BaseCallback):
+    """Tells the buffer who moved, and what every seat was paid."""
+
+    def __init__(self, env: SelfPlayVecEnv) -> None:
+        super().__init__()
+        self.tables = env
+
+    def _on_rollout_start(self) -> None:
+        self.movers = self.tables.latest.seat
+
+    def _on_step(self) -> bool:
+        step = self.tables.latest
+        self.locals["rollout_buffer"].steps.append(
+            (self.movers, step.rewards, self.locals["dones"])
+        )
+        self.movers = step.seat
+        return True
+
+
+def train_stock(steps: int, seed: int) -> Network:
+    warnings.filterwarnings("ignore", "a row of SelfPlayVecEnv")
+    torch.distributions.Distribution.set_default_validate_args(False)
+    env = SelfPlayVecEnv(1024)
+    model = MaskablePPO(
+        "MlpPolicy",
+        env,
+        n_steps=128,
+        batch_size=4096,
+        n_epochs=1,
+        learning_rate=LinearSchedule(3e-3, 0, 1),
+        gamma=1,
+        gae_lambda=0,
+        ent_coef=0.02,
+        vf_coef=4,
+        rollout_buffer_class=SeatBuffer,
+        policy_kwargs={"net_arch": [64, 64], "activation_fn": torch.nn.ReLU},
+        seed=seed,
+        device="cpu",
+    )
+    model.learn(steps, Seats(env))
+    return actor_of(model.policy, env.rules)

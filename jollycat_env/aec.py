@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from jollycat_env import checks, text
+from jollycat_env import checks
 from jollycat_env.game import NOBODY, Game
 from jollycat_env.kernel.game import MOVED, SHOWDOWN, TRUNCATED, WON
 from jollycat_env.options import action_space, check_options, observation_space
+from jollycat_env.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from jollycat_env.rules import RulesLike
 from jollycat_env.state import state_space
 
@@ -35,12 +36,14 @@ class JollyCatEnv(AECEnv):
         reward: `"win"` (+1 and -1/(n-1) at the end) or `"tokens"` (the change at each showdown).
         on_illegal: `"raise"` a `ValueError`, or count the action as `"keep"`.
         max_rounds: The number of rounds after which a game is truncated.
-        render_mode: `"ansi"`, `"human"` or `None`.
+        render_mode: `"ansi"` (text), `"rgb_array"` (a picture), `"human"` (a window) or `None`.
+        render_seat: The seat whose view is rendered; with `None`, all cards are open.
     """
 
     metadata: ClassVar[dict[str, Any]] = {
         "name": "JollyCat-v0",
-        "render_modes": ["ansi", "human"],
+        "render_modes": list(RENDER_MODES),
+        "render_fps": RENDER_FPS,
         "is_parallelizable": False,
     }
 
@@ -53,11 +56,14 @@ class JollyCatEnv(AECEnv):
         on_illegal: str = "raise",
         max_rounds: int = 1000,
         render_mode: str | None = None,
+        render_seat: int | None = None,
     ) -> None:
         options = check_options(num_players, rules, reward, on_illegal, max_rounds)
-        if render_mode is not None:
-            checks.one_of("render_mode", render_mode, self.metadata["render_modes"])
+        self._renderer = None if render_mode is None else Renderer(render_mode)
+        if render_seat is not None:
+            render_seat = checks.whole_number("render_seat", render_seat, 0, options.players - 1)
         self.render_mode = render_mode
+        self.render_seat = render_seat
         self.rules = options.rules
         self.possible_agents = [f"player_{seat}" for seat in range(options.players)]
         self.agents: list[str] = []
@@ -176,19 +182,16 @@ class JollyCatEnv(AECEnv):
         self._require_reset("state")
         return self._game.state()
 
-    def render(self) -> str | None:
-        if self.render_mode is None:
+    def render(self) -> str | NDArray[np.uint8] | None:
+        if self._renderer is None:
             gymnasium.logger.warn("render() draws nothing unless env() is given a render_mode")
             return None
         self._require_reset("render")
-        picture = text.describe_table(self._game)
-        if self.render_mode == "ansi":
-            return picture
-        print(picture, end="\n\n")
-        return None
+        return self._renderer.render(self._game, self.render_seat)
 
     def close(self) -> None:
-        """Nothing is held open."""
+        if self._renderer is not None:
+            self._renderer.close()
 
     def _require_reset(self, method: str) -> None:
         if self._game.seed is None:

@@ -9,6 +9,10 @@ from jollycat_env.last_round import moves_made
 from jollycat_env.view import LastRound, Move
 
 
+def seat_names(game: Game) -> list[str]:
+    return [f"player_{seat}" for seat in range(game.options.players)]
+
+
 def card_name(rank: int) -> str:
     return "0 (Jolly)" if rank == 0 else str(rank)
 
@@ -17,6 +21,12 @@ def describe_move(move: Move) -> str:
     if move.kind == "blocked":
         return f"blocked by {move.shown}"
     return {"keep": "kept", "trade": "traded", "draw": "drew"}[move.kind]
+
+
+def tell_move(move: Move, mover: str, neighbour: str) -> str:
+    if move.kind == "blocked":
+        return f"{neighbour} blocked {mover}, showing {move.shown}"
+    return f"{mover} {describe_move(move)}" + (f" with {neighbour}" if move.kind == "trade" else "")
 
 
 def describe_showdown(record: LastRound, names: Sequence[str]) -> str:
@@ -30,7 +40,7 @@ def describe_showdown(record: LastRound, names: Sequence[str]) -> str:
 
 def describe_table(game: Game, viewer: int | None = None) -> str:
     """The table as one seat sees it, or with all cards open."""
-    table, names = game.table, [f"player_{seat}" for seat in range(game.options.players)]
+    table, names = game.table, seat_names(game)
     lines = [describe_showdown(game.last_round, names)] if game.last_round else []
     if game.outcome == WON:
         lines.append(f"{names[table['dealer']]} wins after {table['round']} rounds.")

@@ -33,7 +33,9 @@ def test_the_state_test_passes():
     check_state(make(), turn_based_aec_to_parallel(make()), num_cycles=100)
 
 
-def test_the_render_test_passes():
+def test_the_render_test_passes(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setattr("jollycat_env.rendering.renderer.RENDER_FPS", 1000)
     check_render(jollycat_env.env)
 
 
@@ -43,7 +45,8 @@ def test_the_registry_makes_the_environment():
     assert env.agents == [f"player_{seat}" for seat in range(6)]
 
 
-def test_text_shows_cards_moves_and_the_winner(capsys):
+def test_text_shows_cards_moves_and_the_winner(capsys, monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "none")  # with no window, `human` prints
     env = jollycat_env.env(render_mode="human")
     env.reset(options={"dealer": 3, "tokens": [1, 0, 0, 1], "decks": [[0, 7, 2]]})
     env.step(1)

@@ -1,0 +1,169 @@
+"""Copies of a game for search, with all that one seat has not seen dealt afresh.
+
+A round is its deal and its public moves. For one seat, each place in the deal is either seen, known
+to be below the blocking ranks (its holder was traded with), or free. Filling the second kind before
+the third is uniform over the consistent deals, because every choice leaves equally many ways to go
+on. Making the moves again then takes each card to where it travelled.
+"""
+
+from functools import lru_cache
+from typing import Any, TypeVar
+
+import numpy as np
+
+from jollycat_env import checks
+from jollycat_env.aec import JollyCatEnv
+from jollycat_env.game import NOBODY
+from jollycat_env.kernel import chance, game
+from jollycat_env.kernel.compiled import compiled
+from jollycat_env.kernel.records import OUT, Array, Record, new_tables
+from jollycat_env.layout import BLOCKED, KEEP, TRADE
+from jollycat_env.options import Options, check_seed
+
+Thing = TypeVar("Thing")
+
+# Counters that no game uses, so that a redeal with the game's own seed does not repeat its future.
+_FUTURE, _PRESENT = 1, 2
+
+
+def redeal(env: Any, agent: str, *, seed: int | None = None) -> JollyCatEnv:
+    """A copy of a running game in which all that `agent` has not seen is dealt afresh.
+
+    The hidden cards of this round are uniform among the deals that agree with what the seat has
+    seen in it. Later rounds and later games are shuffled anew, and set decks are dropped. The copy
+    has no wrappers and does not render.
+
+    Args:
+        env: An environment from `jollycat_env.env()`, wrapped or not. It is left as it is.
+        agent: The seat whose knowledge is kept. It need not be the one to act, nor be in.
+        seed: With what the seat has seen, it fixes the copy. `None` picks one at random.
+    """
+    source = getattr(env, "unwrapped", env)
+    if not isinstance(source, JollyCatEnv):
+        raise ValueError(
+            f"redeal takes an environment from jollycat_env.env(), not {checks.brief(env)}"
+        )
+    old = source._game
+    if old.seat == NOBODY:
+        raise source._no_game("redeal")
+    seat = source._seats[checks.one_of("agent", agent, source._names)]
+    key = np.uint64(check_seed(seed))
+
+    blank = _blank(old.options)
+    new = _shallow(blank._game)
+    new._pair = new_tables(2, old.options.players)
+    left = np.array(old.options.rules.copies, np.int64)
+    new.seed = int(_redeal(old._rules, old._pair, new._pair, seat, key, left))
+    new.seat, new.exchange = old.seat, old.exchange
+    new.outcome, new.last_round = old.outcome, old.last_round
+
+    copy = _shallow(blank)
+    copy._game, copy._paid, copy.agent_selection = new, source._paid, source.agent_selection
+    for name in _CONTAINERS:
+        setattr(copy, name, getattr(source, name).copy())
+    copy.action_spaces = {name: _shallow(space) for name, space in blank.action_spaces.items()}
+    copy.infos = {name: info.copy() for name, info in source.infos.items()}
+    if old.options.lenient:  # to the others, an illegal action looked like any keep
+        for name, info in copy.infos.items():
+            info["illegal_action"] &= name == agent
+    return copy
+
+
+_CONTAINERS = (
+    "possible_agents",
+    "agents",
+    "rewards",
+    "_cumulative_rewards",
+    "terminations",
+    "truncations",
+)
+
+
+@lru_cache(maxsize=64)
+def _blank(options: Options) -> JollyCatEnv:
+    """An environment that is never played. Copies start from it, and so inherit no secret."""
+    return JollyCatEnv(
+        options.players,
+        rules=options.rules,
+        reward="tokens" if options.by_tokens else "win",
+        on_illegal="keep" if options.lenient else "raise",
+        max_rounds=options.max_rounds,
+    )
+
+
+def _shallow(thing: Thing) -> Thing:
+    """As `copy.copy`, at a fraction of its cost."""
+    twin = object.__new__(type(thing))
+    twin.__dict__.update(thing.__dict__)
+    return twin
+
+
+@compiled
+def _seen(table: Record, seat: int) -> int:
+    """One bit for each place in the deal whose card this seat has seen."""
+    seen = 0
+    for mover in range(table.turn):
+        seen |= (table.moves[mover] == BLOCKED) << (mover + 1)
+    position = np.int64(table.position[seat])
+    if position == OUT:
+        return seen
+    seen |= 1 << position
+    if position < table.turn and table.moves[position] == TRADE:
+        seen |= 1 << (position + 1)
+    # A card that came from the left was dealt where the unbroken run of trades began.
+    origin = position
+    while 0 < origin <= table.turn and table.moves[origin - 1] == TRADE:
+        origin -= 1
+    return int(seen | 1 << origin)
+
+
+@compiled
+def _take(left: Array, ranks: int, key: chance.Key) -> int:
+    """Take a card at random from those left of the lowest `ranks` ranks."""
+    cards = 0
+    for rank in range(ranks):
+        cards += left[rank]
+    pick, rank = chance.below(key, cards), 0
+    while pick >= left[rank]:
+        pick -= left[rank]
+        rank += 1
+    left[rank] -= 1
+    return rank
+
+
+@compiled
+def _deal_unseen(
+    rules: Record, old: Record, new: Record, seat: int, key: chance.Key, left: Array
+) -> None:
+    placed = _seen(old, seat)
+    for place in range(old.living):
+        if placed >> place & 1:
+            new.dealt[place] = old.dealt[place]
+            left[old.dealt[place]] -= 1
+    for place in range(1, old.turn + 1):
+        if old.moves[place - 1] == TRADE and not placed >> place & 1:
+            new.dealt[place] = _take(left, rules.block_from, chance.child_key(key, place))
+            placed |= 1 << place
+    for place in range(old.living + 1):
+        if not placed >> place & 1:
+            new.dealt[place] = _take(left, rules.ranks, chance.child_key(key, place))
+        new.cards[place] = new.dealt[place]
+
+
+@compiled
+def _redeal(
+    rules: Array, source: Array, target: Array, seat: int, seed: chance.Key, left: Array
+) -> chance.Key:
+    """Fill the empty `target[0]` from `source[0]`, and give the seed whose game 0 it is."""
+    old, new = source[0], target[0]
+    future = chance.child_key(seed, _FUTURE)
+    new.stream_key = chance.stream_key(future, 0)
+    new.game_key = chance.child_key(new.stream_key, 0)
+    new.round, new.dealer, new.paid, new.returned = old.round, old.dealer, old.paid, old.returned
+    for chair in range(old.players):
+        new.tokens[chair] = old.tokens[chair]
+    game.set_turn_order(new)
+    _deal_unseen(rules[0], old, new, seat, chance.child_key(seed, _PRESENT), left)
+    for mover in range(old.turn):
+        game.move(rules[0], new, KEEP if old.moves[mover] == KEEP else TRADE)
+    return future

@@ -23,6 +23,42 @@ LEARNER = 0
 _OPPONENT_DRAWS = -2  # a counter of a game's key that no round uses
 
 
+class Lineup:
+    """Who sits beside the learner. A game's opponents follow from its key, as its cards do."""
+
+    def __init__(self, options: Options, opponents: Opponents) -> None:
+        self._options = options
+        rules, players = options.rules, options.players
+        if isinstance(opponents, Pool):
+            self._opponents: Pool | list[Agent] = opponents
+        elif not isinstance(opponents, list | tuple):
+            self._opponents = [load_agent(opponents, rules, players)] * (players - 1)  # type: ignore[arg-type]
+        elif len(opponents) == players - 1:
+            self._opponents = [load_agent(spec, rules, players) for spec in opponents]
+        else:
+            raise ValueError(
+                f"opponents lists {len(opponents)} agents for {players - 1} seats; "
+                "give one for each seat, or a Pool to draw from"
+            )
+        self.check()
+
+    def check(self) -> None:
+        """Refuse a pool that is empty, or has a member that cannot be loaded."""
+        if isinstance(self._opponents, Pool):
+            self._opponents._agents(self._options)
+
+    def draw(self, game_keys: Array) -> tuple[Sequence[Agent], Array]:
+        """The agents, and for each game an index into them for each seat from `player_1` on."""
+        shape = (len(game_keys), self._options.players - 1)
+        if not isinstance(self._opponents, Pool):
+            return self._opponents, np.broadcast_to(np.arange(shape[1]), shape)
+        agents, weights = zip(*self._opponents._agents(self._options), strict=True)
+        draws = np.empty(shape)
+        _opponent_draws(game_keys, draws)
+        bounds = np.cumsum(np.divide(weights, max(weights)))
+        return agents, np.searchsorted(bounds[:-1], draws * bounds[-1], side="right")
+
+
 class OneSeat:
     """Between calls, every table waits for the learner or has finished its game."""
 
@@ -37,19 +73,7 @@ class OneSeat:
 
     def set_opponents(self, opponents: Opponents) -> None:
         """Who is seated from each table's next game."""
-        rules, players = self.options.rules, self.options.players
-        if isinstance(opponents, Pool):
-            opponents._agents(self.options)
-            self._opponents: Pool | list[Agent] = opponents
-        elif not isinstance(opponents, list | tuple):
-            self._opponents = [load_agent(opponents, rules, players)] * (players - 1)  # type: ignore[arg-type]
-        elif len(opponents) == players - 1:
-            self._opponents = [load_agent(spec, rules, players) for spec in opponents]
-        else:
-            raise ValueError(
-                f"opponents lists {len(opponents)} agents for {players - 1} seats; "
-                "give one for each seat, or a Pool to draw from"
-            )
+        self._lineup = Lineup(self.options, opponents)
 
     def reset(self, seed: int | None) -> None:
         if seed is not None or self.seed is None:
@@ -59,6 +83,7 @@ class OneSeat:
 
     def next_game(self, chosen: Array) -> None:
         assert self.seed is not None
+        self._lineup.check()  # first, so that a pool that cannot play leaves the tables as they are
         self.seating.tables["game"][chosen] += 1
         self.seating.start(chosen, self.seed, self.streams[chosen])
         self._seat_opponents(chosen)
@@ -110,14 +135,7 @@ class OneSeat:
         return tuple(self.players[player].name for player in self.seating.occupants[table, 1:])
 
     def _seat_opponents(self, chosen: Array) -> None:
-        if isinstance(self._opponents, Pool):
-            agents, weights = zip(*self._opponents._agents(self.options), strict=True)
-            draws = np.empty((len(chosen), self.options.players - 1))
-            _opponent_draws(self.seating.tables, chosen, draws)
-            bounds = np.cumsum(np.divide(weights, max(weights)))
-            picks = np.searchsorted(bounds[:-1], draws * bounds[-1], side="right")
-        else:
-            agents, picks = tuple(self._opponents), np.arange(self.options.players - 1)
+        agents, picks = self._lineup.draw(self.seating.tables["game_key"][chosen])
         self.seating.occupants[chosen, 1:] = self._numbers(agents)[picks]
 
     def _numbers(self, agents: Sequence[Agent]) -> Array:
@@ -133,9 +151,9 @@ class OneSeat:
 
 
 @compiled
-def _opponent_draws(tables: Array, chosen: Array, draws: Array) -> None:
-    for row in range(len(chosen)):
-        key = chance.child_key(tables[chosen[row]].game_key, _OPPONENT_DRAWS)
+def _opponent_draws(game_keys: Array, draws: Array) -> None:
+    for row in range(len(game_keys)):
+        key = chance.child_key(game_keys[row], _OPPONENT_DRAWS)
         for seat in range(draws.shape[1]):
             draws[row, seat] = chance.below(chance.child_key(key, seat), 2**31) / 2**31
 

@@ -50,6 +50,7 @@ class _FirstSeat:
     def __init__(self, options: Options, streams: Array, opponents: Opponents) -> None:
         self._tables = OneSeat(options, len(streams), opponents)
         self._tables.streams = streams
+        self.set_opponents = self._tables.set_opponents
 
     def reset(self, seed: int | None) -> BatchStep:
         self._tables.reset(seed)
@@ -162,6 +163,13 @@ class SelfPlayVecEnv(VecEnv):
 
     def action_masks(self) -> Array:
         return self.latest.action_mask.astype(np.bool_)
+
+    def set_opponents(self, opponents: Opponents) -> None:
+        """Who is seated from each table's next game."""
+        for part in self._parts:
+            if not isinstance(part, _FirstSeat):
+                raise ValueError("these tables were made without opponents: all seats learn")
+            part.set_opponents(opponents)
 
     def state_arrays(self) -> list[Array]:
         """The live arrays that hold every game in progress. After writing to them, `refresh`."""

@@ -34,12 +34,10 @@ class Network:
         rows = layout.as_rows(observations, self.rules)
         logits = np.empty((len(rows), 3))
         for start in range(0, len(rows), _ROWS_AT_ONCE):
-            logits[start : start + _ROWS_AT_ONCE] = self._logits(
-                rows[start : start + _ROWS_AT_ONCE]
-            )
+            logits[start : start + _ROWS_AT_ONCE] = self.logits(rows[start : start + _ROWS_AT_ONCE])
         return masked_softmax(logits, action_masks)
 
-    def _logits(self, values: Weights) -> Weights:
+    def logits(self, values: Weights) -> Weights:
         for depth, (matrix, bias) in enumerate(self.layers):
             if depth:
                 ACTIVATIONS[self.activation](values)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from jollycat_agents.policies import files
+from jollycat_agents.policies import files, sb3_zip
 from jollycat_agents.policies.heuristics import Constant, Threshold
 from jollycat_agents.policies.interface import (
     Chances,
@@ -31,7 +31,7 @@ MAX_SPEC_LENGTH = 4096
 SHIPPED = ("equilibrium",)
 _WORDS = ("random", "keep", "odds", *SHIPPED)
 _RANKED = ("threshold", "careful")
-_SUFFIXES = (files.SUFFIX, ".py")
+_SUFFIXES = (files.SUFFIX, sb3_zip.SUFFIX, ".py")
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,8 @@ class Agent:
 def load_policy(spec: AgentLike, rules: RulesLike = "jolly_cat") -> Policy:
     """The policy that a spec names, such as `careful:4` or a path; docs/agents.md lists them all.
 
-    A live policy comes back as it is, a function of a `View` is wrapped, and a class is built.
+    A live policy comes back as it is, a function of a `View` or a torch module is wrapped, and a
+    class is built.
     """
     return load_agent(spec, Rules.load(rules)).policy
 
@@ -136,6 +137,8 @@ def build(spec: Spec, rules: Rules) -> Policy:
         return FilePolicy(path, spec.argument or "policy", rules)
     if suffix == files.SUFFIX:
         return files.read_policy(path)
+    if suffix == sb3_zip.SUFFIX:
+        return sb3_zip.read_archive(path, rules)
     raise ValueError(f"an agent's file must end in one of {', '.join(_SUFFIXES)}")
 
 

@@ -22,6 +22,7 @@ from jollycat_agents.policies.interface import (
     describe_exception,
     from_exchange,
 )
+from jollycat_agents.policies.torch_module import TorchPolicy, module_of
 from jollycat_env import checks, layout
 from jollycat_env.rules import Rules
 from jollycat_env.view import View, decode_rows
@@ -64,6 +65,8 @@ def as_policy(thing: Any, rules: Rules) -> Policy:
             ) from error
     if callable(getattr(thing, "probabilities", None)):
         return cast(Policy, thing)
+    if (module := module_of(thing)) is not None:
+        return TorchPolicy(module, rules)
     if callable(thing):
         return ViewFunction(thing, rules)
     raise ValueError(

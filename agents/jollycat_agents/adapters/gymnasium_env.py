@@ -19,7 +19,7 @@ from jollycat_env.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from jollycat_env.rules import RulesLike
 
 
-class OneSeatEnv(gymnasium.Env[Observations, Any]):
+class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
     """`gymnasium.make("JollyCat-v0")`. The learner is `player_0`; see docs/libraries.md.
 
     | Topic       | Contract                                                                   |

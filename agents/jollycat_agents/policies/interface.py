@@ -15,6 +15,7 @@ Observations = NDArray[np.float32]
 Masks = NDArray[np.int8]
 Chances = NDArray[np.float64]
 
+_TOLERANCE = 1e-3  # of a row's sum
 _LIBRARY = re.compile(r"[/\\](site-packages|jollycat_env|jollycat_agents)[/\\]")
 
 
@@ -50,6 +51,8 @@ def exchange_chances(policy: Policy, observations: Observations, masks: Masks) -
         raise
     except (Exception, SystemExit) as error:
         raise PolicyError(f"the policy raised {describe_exception(error)}") from error
+    if len(deals) == 1 and (chance := _lone_chance(answer, deals[0])) is not None:
+        return np.array([chance])
     keep, trade, draw = _check_answer(answer, len(deals)).T
     exchange = np.where(deals, draw, trade)
     legal = keep + exchange
@@ -57,6 +60,16 @@ def exchange_chances(policy: Policy, observations: Observations, masks: Masks) -
         raise PolicyError("the policy put all its probability on an action that the mask forbids")
     chances: Chances = exchange / legal
     return chances
+
+
+def _lone_chance(answer: Any, deals: bool) -> float | None:
+    """A sound answer of one row, which Python checks far faster than NumPy; otherwise `None`."""
+    if type(answer) is not np.ndarray or answer.shape != (1, 3) or answer.dtype != np.float64:
+        return None
+    keep, trade, draw = row = answer[0].tolist()
+    exchange: float = draw if deals else trade
+    sound = abs(keep + trade + draw - 1) < _TOLERANCE and min(row) >= 0 and keep + exchange > 0
+    return exchange / (keep + exchange) if sound else None
 
 
 def _check_answer(answer: Any, rows: int) -> Chances:
@@ -71,7 +84,7 @@ def _check_answer(answer: Any, rows: int) -> Chances:
     chances = array.astype(np.float64, copy=False)
     keep, trade, draw = chances.T
     with np.errstate(invalid="ignore", over="ignore"):
-        adds_up = abs(keep + trade + draw - 1) < 1e-3
+        adds_up = abs(keep + trade + draw - 1) < _TOLERANCE
     if not (adds_up.all() and chances.min(initial=0) >= 0):
         row = chances[np.argmin(adds_up & (chances >= 0).all(1))]
         raise PolicyError(

@@ -1,0 +1,137 @@
+"""Self-play with Stable-Baselines3, as a user would run it."""
+
+import copy
+
+import numpy as np
+import pytest
+import torch
+from stable_baselines3.common.callbacks import BaseCallback, CheckpointCallback
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from stable_baselines3.common.vec_env import VecMonitor
+
+from jollycat_agents import Pool, evaluate
+from jollycat_agents.sb3 import SelfPlayPPO, SelfPlayVecEnv
+
+SMALL = {"n_steps": 16, "batch_size": 256, "seed": 0}
+ROLLOUT = 16 * 32
+
+
+class Extractor(BaseFeaturesExtractor):
+    def __init__(self, space):
+        super().__init__(space, 24)
+        self.layers = torch.nn.Sequential(
+            torch.nn.Linear(space.shape[0], 24), torch.nn.LayerNorm(24)
+        )
+
+    def forward(self, observations):
+        return self.layers(observations)
+
+
+class Watching(BaseCallback):
+    def __init__(self, watch):
+        super().__init__()
+        self.watch = watch
+
+    def _on_step(self):
+        return self.watch(self) is not False
+
+
+def weights(model):
+    return torch.nn.utils.parameters_to_vector(model.policy.parameters()).detach()
+
+
+def test_a_short_self_play_beats_random_opponents():
+    model = SelfPlayPPO("MlpPolicy", SelfPlayVecEnv(256), seed=0, batch_size=1024).learn(150_000)
+    assert evaluate(model, vs=["random"], games=2000, seed=0).results[0].win_rate > 0.6
+
+
+@pytest.mark.parametrize("shared", [True, False])
+def test_a_users_own_network_is_trained_saved_and_loaded(shared, tmp_path):
+    network = {"features_extractor_class": Extractor, "share_features_extractor": shared}
+    network |= {"net_arch": [16], "activation_fn": torch.nn.GELU}
+    model = SelfPlayPPO("MlpPolicy", SelfPlayVecEnv(32, [4, 6]), policy_kwargs=network, **SMALL)
+    before = copy.deepcopy(model.policy)
+    model.learn(2 * ROLLOUT).save(tmp_path / "model")
+    for old, new in zip(before.parameters(), model.policy.parameters(), strict=True):
+        assert not torch.equal(old, new)
+    assert torch.equal(weights(SelfPlayPPO.load(tmp_path / "model")), weights(model))
+
+
+def test_a_loaded_model_goes_on_with_the_tables_it_is_given(tmp_path):
+    saving = CheckpointCallback(16, str(tmp_path), name_prefix="model")
+    SelfPlayPPO("MlpPolicy", SelfPlayVecEnv(32), **SMALL).learn(2 * ROLLOUT, saving)
+    env = SelfPlayVecEnv(16, 5)
+    model = SelfPlayPPO.load(tmp_path / f"model_{2 * ROLLOUT}_steps.zip", env)
+    before = weights(model)
+    model.learn(ROLLOUT, reset_num_timesteps=False)
+    assert model.num_timesteps == 3 * ROLLOUT and model.get_env() is env
+    assert weights(model).isfinite().all() and not torch.equal(weights(model), before)
+
+
+def test_a_callback_sees_every_seats_reward_and_can_stop_the_run():
+    rewards = []
+
+    def watch(callback):
+        rewards.extend(callback.locals["rewards"][callback.locals["dones"]])
+        return callback.n_calls < 50
+
+    model = SelfPlayPPO("MlpPolicy", SelfPlayVecEnv(32), **SMALL).learn(10**6, Watching(watch))
+    assert model.num_timesteps == 50 * 32
+    assert np.allclose(np.sort(rewards), [-1 / 3, -1 / 3, -1 / 3, 1])
+    model.learn(ROLLOUT, reset_num_timesteps=False)
+
+
+def test_opponents_can_change_while_training_runs():
+    asked, env = [], SelfPlayVecEnv(32, opponents=Pool(["keep"]))
+    model = SelfPlayPPO("MlpPolicy", env, **SMALL).learn(ROLLOUT)
+    env.set_opponents(Pool([model, lambda view: asked.append(view) or False]))
+    model.learn(ROLLOUT, reset_num_timesteps=False)
+    assert asked
+    with pytest.raises(ValueError, match="without opponents"):
+        SelfPlayVecEnv(2).set_opponents("keep")
+
+
+def test_a_wrapped_environment_is_refused():
+    with pytest.raises(ValueError, match="unwrapped SelfPlayVecEnv"):
+        SelfPlayPPO("MlpPolicy", VecMonitor(SelfPlayVecEnv(32)), **SMALL).learn(ROLLOUT)
+
+
+def test_stepping_self_play_as_one_agents_trajectory_gives_a_warning():
+    env = SelfPlayVecEnv(2)
+    env.reset()
+    with pytest.warns(UserWarning, match="not one agent's trajectory"):
+        env.step(np.zeros(2, int))
+
+
+def test_the_loss_and_its_gradient_are_those_of_stock_maskable_ppo():
+    plain = {"optimizer_class": torch.optim.SGD}
+    settings = {"ent_coef": 0.0, "learning_rate": 0.0, "max_grad_norm": 1e9, "clip_range": 0.2}
+    model = SelfPlayPPO("MlpPolicy", SelfPlayVecEnv(32), policy_kwargs=plain, **settings, **SMALL)
+    _, callback = model._setup_learn(ROLLOUT)
+    model.collect_rollouts(model.env, callback, model.rollout_buffer, model.n_steps)
+    policy, rollout, credit = model.policy, model.rollout, model._credit
+
+    def known(array):
+        return torch.as_tensor(array[credit.known])
+
+    deals = known(rollout.deals)
+    masks = torch.stack([deals | ~deals, ~deals, deals], 1)
+    batch = (known(rollout.observations), known(rollout.exchanged) * (1 + deals), masks)
+    assert torch.allclose(policy.evaluate_actions(*batch)[1], known(rollout.log_probs), atol=1e-5)
+    with torch.no_grad():  # far enough from the rollout's policy for the clipping to matter
+        policy.action_net.weight.normal_(0, 1)
+    values, log_probs, entropy = policy.evaluate_actions(*batch)
+    advantages = known(credit.advantages)
+    advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+    ratio = (log_probs - known(rollout.log_probs)).exp()
+    policy_loss = -torch.min(advantages * ratio, advantages * ratio.clamp(0.8, 1.2)).mean()
+    value_loss = torch.nn.functional.mse_loss(known(credit.returns), values.flatten())
+    expected = torch.autograd.grad(policy_loss + model.vf_coef * value_loss, [*policy.parameters()])
+
+    log = model._learn_from(rollout, np.flatnonzero(credit.known))
+    assert 0 < log[4] < 1
+    assert torch.allclose(
+        log[:3], torch.stack([policy_loss, value_loss, entropy.mean()]), atol=1e-5
+    )
+    for parameter, gradient in zip(policy.parameters(), expected, strict=True):
+        assert torch.allclose(parameter.grad, gradient, atol=1e-5)

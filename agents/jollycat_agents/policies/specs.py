@@ -67,7 +67,7 @@ def load_policy(spec: AgentLike, rules: RulesLike = "jolly_cat") -> Policy:
 
 
 def load_agent(spec: AgentLike, rules: Rules, players: int | None = None) -> Agent:
-    with _naming(spec):
+    with naming(spec):
         if isinstance(spec, str | os.PathLike):
             policy = build(parse_spec(spec), rules)
         else:
@@ -87,8 +87,23 @@ def listed(specs: Any) -> list[AgentLike]:
     return list(specs) if isinstance(specs, list | tuple) else [specs]
 
 
+def heuristics(rules: Rules) -> tuple[str, ...]:
+    """`HEURISTICS` for any rules: the threshold is a third of the ranks, so 4 in Jolly Cat."""
+    rank = max(round(len(rules.copies) / 3), 1)
+    return tuple(spec.replace(":4", f":{rank}") for spec in HEURISTICS)
+
+
+def shipped_file(word: str) -> Path:
+    return Path(__file__).with_name(f"{word}{files.SUFFIX}")
+
+
+def is_agent_folder(folder: Path) -> bool:
+    return any((folder / name).is_file() for name in (FOLDER_AGENT, RUN_POLICY))
+
+
 @contextmanager
-def _naming(spec: AgentLike) -> Iterator[None]:
+def naming(spec: AgentLike) -> Iterator[None]:
+    """Put the agent's name in front of the errors that arise."""
     try:
         yield
     except ValueError as error:
@@ -149,7 +164,7 @@ def _built_in(spec: Spec, rules: Rules) -> Policy:
         below = checks.whole_number(f"the rank T in {spec.word}:T", rank, 0, len(rules.copies))
         return Threshold(rules, below, careful=spec.word == "careful")
     if spec.word in SHIPPED:
-        return files.read_policy(Path(__file__).with_name(f"{spec.word}{files.SUFFIX}"))
+        return files.read_policy(shipped_file(spec.word))
     if spec.word == "odds":
         from jollycat_agents.policies.odds import shared_odds  # loads Numba
 

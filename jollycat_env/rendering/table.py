@@ -46,6 +46,7 @@ def draw_table(scene: Scene) -> Pen:
 @cache
 def _empty_table() -> pygame.Surface:
     pen = Pen.blank(SIZE, art.NIGHT).at(_CENTRE)
+    rings: list[tuple[float, str, int, int]]  # line width (0 fills), colour, reach, drop
     rings = [(0, "#0b0f17", 30, 9), (0, art.WOOD_DARK, 20, 4), (0, art.WOOD, 18, 0)]
     rings += [(1.5, art.WOOD_LIGHT, 12, 0), (0, art.WOOD_DARK, -6, 0), (0, art.FELT_DARK, -9, 0)]
     for step in range(1, 13):
@@ -74,11 +75,12 @@ def _exchange(pen: Pen, start: Vector2, end: Vector2, blocked: bool) -> None:
     first, turn = math.atan2(start.y, start.x / 1.6), math.atan2(end.y, end.x / 1.6)
     turn = (first - turn) % math.tau
     near, far = (math.hypot(card.x / 1.6, card.y) for card in (start, end))
+    # Between close cards the line bows toward the middle, where there is room for it.
+    bow = 52 if start.distance_to(end) < 150 else 8 * turn
     path = []
-    for step in range(61):
-        share = step / 60
-        # Past empty seats the line bends inward, so that it clears their places.
-        reach = near + (far - near) * share - 8 * turn * math.sin(math.pi * share) ** 0.5
+    for step in range(121):
+        share = step / 120
+        reach = near + (far - near) * share - bow * math.sin(math.pi * share) ** 0.5
         angle = first - turn * share
         point = Vector2(1.6 * math.cos(angle), math.sin(angle)) * reach
         if all(abs(point.x - c.x) > 42 or abs(point.y - c.y) > 53 for c in (start, end)):

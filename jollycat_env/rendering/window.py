@@ -45,12 +45,13 @@ class Window:
         if not pygame.display.get_init():  # the user's own code called pygame.quit()
             self._window = None
         if self._window is not None:
-            for event in pygame.event.get(pygame.WINDOWCLOSE):
+            for event in pygame.event.get():
+                if event.type != pygame.WINDOWCLOSE or event.window is None:
+                    continue
                 if event.window is self._window:
                     self.close()
-                elif event.window is not None:
+                else:
                     pygame.event.post(event)  # another table's
-            pygame.event.get(exclude=pygame.WINDOWCLOSE)
         return self._window is not None
 
 

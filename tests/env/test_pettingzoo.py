@@ -1,3 +1,4 @@
+import sys
 import warnings
 from functools import partial
 
@@ -46,7 +47,7 @@ def test_the_registry_makes_the_environment():
 
 
 def test_text_shows_cards_moves_and_the_winner(capsys, monkeypatch):
-    monkeypatch.setenv("SDL_VIDEODRIVER", "none")  # with no window, `human` prints
+    monkeypatch.setitem(sys.modules, "pygame", None)  # with no window, `human` prints
     env = jollycat_env.env(render_mode="human")
     env.reset(options={"dealer": 3, "tokens": [1, 0, 0, 1], "decks": [[0, 7, 2]]})
     env.step(1)

@@ -11,6 +11,9 @@ def evaluate(
     vs: list[str] | None = None,
     games: int = 100_000,
     exact: flags.Switch = False,
+    replays: str | None = None,
+    replay_games: int = 10,
+    overwrite: flags.Overwrite = False,
     table: flags.Table = flags.DEFAULT_TABLE,
     max_rounds: flags.MaxRounds = 1000,
     seed: flags.Seed = 0,
@@ -23,6 +26,8 @@ def evaluate(
         vs: The opponents. By default random, keep, threshold:4, careful:4 and odds.
         games: Games against each, rounded up so that every seat is played equally often.
         exact: Compute the win rates instead of sampling them; for up to five players.
+        replays: Save the first games against each opponent in this folder.
+        replay_games: How many of them.
     """
     with output.results_only():
         result = jollycat_agents.evaluate(
@@ -30,6 +35,9 @@ def evaluate(
             vs=vs,
             games=games,
             exact=exact,
+            replays=replays,
+            replay_games=replay_games,
+            overwrite=overwrite,
             **vars(table),
             max_rounds=max_rounds,
             seed=seed,

@@ -7,8 +7,10 @@ import numpy as np
 
 from jollycat_agents.evaluation.matches import batches, check_games, play_match, table_options
 from jollycat_agents.evaluation.sampled import MatchResult, summarise, tally
+from jollycat_agents.playing.recording import save_matches
 from jollycat_agents.policies.specs import HEURISTICS, Agent, AgentLike, listed, load_agent
 from jollycat_agents.progress import progress_bar
+from jollycat_agents.storage import PathLike
 from jollycat_env.options import Options, check_seed
 from jollycat_env.rules import RulesLike
 
@@ -31,12 +33,16 @@ def evaluate(
     tokens: int | None = None,
     max_rounds: int = 1000,
     seed: int = 0,
+    replays: PathLike | None = None,
+    replay_games: int = 10,
+    overwrite: bool = False,
     progress: bool = False,
 ) -> Evaluation:
     """Play `agent` among copies of each opponent in `vs`, by default the five heuristics.
 
     `games` is for each opponent, and is rounded up so that every seat is played equally often.
     With `exact`, no game is played, and `max_rounds` is ignored.
+    The folder `replays` gets the first `replay_games` games against each opponent.
     """
     options = table_options(players, rules, tokens, max_rounds)
     games, seed = check_games(games, options.players), check_seed(seed)
@@ -44,6 +50,11 @@ def evaluate(
     if not specs:
         raise ValueError("vs lists no opponent")
     hero, *opponents = (load_agent(s, options.rules, options.players) for s in [agent, *specs])
+    if replays is not None:
+        if exact:
+            raise ValueError("--exact plays no games, so it has no --replays")
+        match = (options, seed, hero, opponents)
+        save_matches(replays, *match, games=games, wanted=replay_games, overwrite=overwrite)
     if exact:
         return Evaluation(hero.name, seed, _compute(options, hero, opponents, progress))
     results: list[MatchResult] = []

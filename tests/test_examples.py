@@ -1,0 +1,109 @@
+"""Every example runs briefly, with its real library. docs/examples.md has the full runs."""
+
+import re
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+from matplotlib.image import imread
+
+from jollycat_agents import evaluate
+
+ROOT = Path(__file__).parent.parent
+EXAMPLES = sorted(path.stem for path in (ROOT / "examples").glob("*.py"))
+INTERVAL = re.compile(r"gainst random: ([\d.]+)% \(([\d.]+)% to ([\d.]+)%\)$")
+LEARNED = 0.45  # an untrained network wins about 0.25
+
+
+@pytest.fixture
+def example(tmp_path, monkeypatch):
+    """Run an example's `main` in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(name, arguments):
+        return runpy.run_path(str(ROOT / "examples" / f"{name}.py"))["main"](arguments.split())
+
+    return run
+
+
+@pytest.fixture
+def learns(example, capsys):
+    """Run an example, which must beat random play and end by saying so."""
+
+    def run(name, arguments):
+        rate = example(name, arguments)
+        printed, low, high = map(float, INTERVAL.search(capsys.readouterr().out).groups())
+        assert rate > LEARNED
+        assert low < printed < high
+        assert printed == pytest.approx(100 * rate, abs=0.051)
+        return rate
+
+    return run
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_has_a_test_and_is_in_the_docs(name):
+    assert f"test_{name}" in globals()
+    assert f"examples/{name}.py" in (ROOT / "docs" / "examples.md").read_text(encoding="utf-8")
+
+
+def test_aec_loop(example):
+    wins = example("aec_loop", "--games 40")
+    assert wins.total() == 40
+    assert all(wins[f"player_{seat}"] for seat in range(4))
+
+
+def test_rule_agent(example):
+    rates = example("rule_agent", "--games 1000")
+    assert rates["random"] > 0.65
+    as_spec = evaluate(str(ROOT / "examples" / "rule_agent.py"), vs="random", games=1000)
+    assert as_spec.results[0].win_rate == rates["random"]
+
+
+def test_look_ahead(learns):
+    learns("look_ahead", "--games 40 --worlds 15")
+
+
+def test_sb3_ppo(learns):
+    learns("sb3_ppo", "--steps 10000 --games 1000")
+
+
+def test_sb3_self_play(learns):
+    rate = learns("sb3_self_play", "--steps 500000 --games 1000")
+    saved = evaluate("runs/sb3_self_play/policy.safetensors", vs="random", games=1000)
+    assert saved.results[0].win_rate == rate
+
+
+def test_past_selves(learns):
+    learns("past_selves", "--steps 320000 --games 1000")
+    assert len(list(Path("runs/past_selves").glob("*.safetensors"))) == 5
+
+
+def test_tianshou_ppo(learns):
+    learns("tianshou_ppo", "--steps 10000 --games 1000")
+
+
+def test_torchrl_ppo(learns):
+    learns("torchrl_ppo", "--steps 24576 --games 1000")
+
+
+def test_torch_self_play(learns):
+    learns("torch_self_play", "--steps 300000 --games 1000")
+
+
+def test_seed_sweep(example):
+    rates = example("seed_sweep", "--seeds 2 --steps 300000 --games 1000")
+    assert len(rates) == 2
+    assert min(rates) > LEARNED
+    picture = imread("runs/seed_sweep/curves.png")
+    assert np.mean(picture[..., 2] - picture[..., 0] > 0.3) > 0.002  # the blue of the curves
+
+
+@pytest.mark.parametrize("name", ["past_selves", "sb3_self_play", "seed_sweep"])
+def test_an_existing_folder_is_never_overwritten(example, name, capsys):
+    Path("mine").mkdir()
+    with pytest.raises(SystemExit, match="2"):
+        example(name, "--out mine")
+    assert "mine exists" in capsys.readouterr().err
+    assert not list(Path("mine").iterdir())

@@ -104,7 +104,7 @@ def _seen(table: Record, seat: int) -> int:
     seen = 0
     for mover in range(table.turn):
         seen |= (table.moves[mover] == BLOCKED) << (mover + 1)
-    position = np.int64(table.position[seat])
+    position = int(np.int64(table.position[seat]))
     if position == OUT:
         return seen
     seen |= 1 << position

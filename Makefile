@@ -5,7 +5,7 @@ QUICKSTART := runs/quickstart
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PINS := setup.cfg pyproject.toml constraints.txt
 
-.PHONY: run test lint bench
+.PHONY: run test lint bench browser
 
 # A second run finds the first, and finishes it if it was interrupted.
 run: .venv/has-train
@@ -14,7 +14,7 @@ run: .venv/has-train
 	$(BIN)/jollycat evaluate $(QUICKSTART) --vs odds --games 1000000
 	$(BIN)/jollycat exploit $(QUICKSTART)
 
-test: .venv/has-dev
+test: .venv/has-dev browser
 	$(BIN)/python -m pytest --numprocesses 2
 
 lint: .venv/has-dev
@@ -26,6 +26,13 @@ lint: .venv/has-dev
 # make bench ONLY="aec batch" runs just those.
 bench: .venv/has-bench
 	$(BIN)/python -m benchmarks $(ONLY)
+
+# One test opens the leaderboard's page in Chromium.
+browser: .venv/has-dev
+	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null \
+	|| command -v google-chrome >/dev/null \
+	|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium; } \
+	|| $(BIN)/playwright install chromium
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

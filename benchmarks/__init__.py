@@ -4,4 +4,14 @@ A benchmark is a module with a `main()`. It imports NumPy, Numba or JAX only aft
 since they size their thread pools when they load.
 """
 
-BENCHMARKS = ("aec", "batch", "threads", "scaling", "evaluation", "exact", "training")
+BENCHMARKS = (
+    "aec",
+    "batch",
+    "threads",
+    "scaling",
+    "evaluation",
+    "exact",
+    "leaderboard",
+    "intervals",
+    "training",
+)

@@ -7,6 +7,7 @@ process that only decodes observations stays small.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+import gymnasium
 import pettingzoo
 
 from jollycat_env.rules import Rules
@@ -15,10 +16,11 @@ from jollycat_env.view import LastRound, Move, View, decode
 if TYPE_CHECKING:
     from jollycat_env.aec import env
     from jollycat_env.batch import BatchEnv, BatchStep
+    from jollycat_env.search import redeal
 
-__all__ = ["BatchEnv", "BatchStep", "LastRound", "Move", "Rules", "View", "decode", "env"]
+__all__ = ["BatchEnv", "BatchStep", "LastRound", "Move", "Rules", "View", "decode", "env", "redeal"]
 
-_LAZY = {"env": "aec", "BatchEnv": "batch", "BatchStep": "batch"}
+_LAZY = {"env": "aec", "BatchEnv": "batch", "BatchStep": "batch", "redeal": "search"}
 
 
 def __getattr__(name: str) -> Any:
@@ -33,3 +35,8 @@ def __dir__() -> list[str]:
 
 
 pettingzoo.register("aec", "JollyCat-v0", entry_point="jollycat_env.aec:env")
+gymnasium.register(
+    "JollyCat-v0",
+    entry_point="jollycat_agents.adapters.gymnasium_env:OneSeatEnv",
+    vector_entry_point="jollycat_agents.adapters.gymnasium_vector:OneSeatVectorEnv",
+)

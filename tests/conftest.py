@@ -59,3 +59,10 @@ def launch():
     for process in started:
         process.kill()
         process.communicate()
+
+
+@pytest.fixture
+def mark(tmp_path, monkeypatch):
+    """Marks every process that the test starts; see tests/processes.py."""
+    monkeypatch.setenv("JOLLYCAT_TEST", str(tmp_path))
+    return str(tmp_path)

@@ -8,33 +8,48 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from jollycat_agents.adapters.credit import seat_advantages
+    from jollycat_agents.adapters.pool import Pool
+    from jollycat_agents.commands.compare import compare
     from jollycat_agents.commands.evaluate import evaluate
     from jollycat_agents.commands.explain import explain
     from jollycat_agents.commands.exploit import exploit
+    from jollycat_agents.commands.leaderboard import leaderboard
     from jollycat_agents.commands.solve import solve
     from jollycat_agents.policies.interface import Policy
+    from jollycat_agents.policies.saving import save_policy
     from jollycat_agents.policies.specs import load_policy
+    from jollycat_agents.policies.torch_module import torch_policy
     from jollycat_agents.training.run import train
 
 _HOMES = {
     "Policy": "policies.interface",
+    "Pool": "adapters.pool",
+    "compare": "commands.compare",
     "evaluate": "commands.evaluate",
     "explain": "commands.explain",
     "exploit": "commands.exploit",
+    "leaderboard": "commands.leaderboard",
     "load_policy": "policies.specs",
+    "save_policy": "policies.saving",
     "seat_advantages": "adapters.credit",
     "solve": "commands.solve",
+    "torch_policy": "policies.torch_module",
     "train": "training.run",
 }
 
 __all__ = [
     "Policy",
+    "Pool",
+    "compare",
     "evaluate",
     "explain",
     "exploit",
+    "leaderboard",
     "load_policy",
+    "save_policy",
     "seat_advantages",
     "solve",
+    "torch_policy",
     "train",
 ]
 

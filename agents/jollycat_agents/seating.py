@@ -21,6 +21,9 @@ OUTSIDER = -1  # a seat that no fixed policy plays: the table waits for it
 
 
 class Player(Protocol):
+    @property
+    def name(self) -> str: ...
+
     def exchange_chances(self, observations: Observations, masks: Masks) -> Chances: ...
 
 

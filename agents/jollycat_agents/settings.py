@@ -1,10 +1,13 @@
-"""The settings of a training run. Each field is a flag of `train`, and a keyword of `train()`.
+"""Defaults that a command and its function share. Each field of `Settings` is a flag of `train`.
 
 The command line imports this file to print its help, so it imports nothing heavy.
 """
 
 from dataclasses import dataclass
 from typing import Any
+
+# What a leaderboard's entry may use by default: seconds a call, seconds to load, and megabytes.
+TIME_LIMIT, LOAD_LIMIT, MEMORY_LIMIT = 10.0, 25.0, 2048
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -79,7 +79,7 @@ def test_flags_and_keywords_have_the_same_defaults(command):
     assert command.__doc__
     if function := getattr(jollycat_agents, command.__name__, None):
         for name, keyword in inspect.signature(function).parameters.items():
-            if name in flags:
+            if name in flags and keyword.kind != keyword.VAR_KEYWORD:
                 assert flags[name].default == keyword.default, name
 
 

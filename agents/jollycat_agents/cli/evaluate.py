@@ -17,6 +17,8 @@ def evaluate(
     table: flags.Table = flags.DEFAULT_TABLE,
     max_rounds: flags.MaxRounds = 1000,
     seed: flags.Seed = 0,
+    workers: flags.Workers = 1,
+    scheduler: flags.Scheduler = None,
     json: flags.Json = False,
 ) -> None:
     """Measure an agent's win rate among copies of each opponent.
@@ -41,6 +43,8 @@ def evaluate(
             **vars(table),
             max_rounds=max_rounds,
             seed=seed,
+            workers=workers,
+            scheduler=scheduler,
             progress=True,
         )
     if json:

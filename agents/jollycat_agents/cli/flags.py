@@ -5,22 +5,49 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from jollycat_agents import settings
+
 Switch = Annotated[bool, Parameter(negative=(), show_default=False)]
 Json = Annotated[Switch, Parameter(help="Print one JSON object instead of text.")]
 Seed = Annotated[int, Parameter(help="The seed of the deals.")]
 MaxRounds = Annotated[int, Parameter(help="Rounds after which a game is truncated.")]
+Workers = Annotated[int, Parameter(help="Worker processes. The results do not depend on it.")]
+Scheduler = Annotated[str | None, Parameter(help="The address of a Dask scheduler to run on.")]
 Overwrite = Annotated[Switch, Parameter(help="Replace what is at the output path.")]
 
 
-@Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class Table:
-    players: int | None = None
-    """The table size: by default 4, or the nearest that the rules allow."""
+class _Game:
     rules: str = "jolly_cat"
     """A preset (jolly_cat, cuckoo, le_her) or a TOML file."""
     tokens: int | None = None
     """Each player's tokens at the start, if not those of the rules."""
 
 
-DEFAULT_TABLE = Table()
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Table(_Game):
+    players: int | None = None
+    """The table size: by default 4, or the nearest that the rules allow."""
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Tables(_Game):
+    players: list[str] | None = None
+    """The table sizes, such as 4, or 4 6 8, or 4-10. By default 4."""
+    max_rounds: MaxRounds = 1000
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    time_limit: float = settings.TIME_LIMIT
+    """Seconds that an entry may take for one call, of at most 1,024 observations."""
+    load_limit: float = settings.LOAD_LIMIT
+    """Seconds that it may take to start and load."""
+    memory_limit: int = settings.MEMORY_LIMIT
+    """Megabytes that it may use."""
+
+
+DEFAULT_TABLE, DEFAULT_TABLES, DEFAULT_LIMITS = Table(), Tables(), Limits()

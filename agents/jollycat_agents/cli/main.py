@@ -8,7 +8,7 @@ from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
-from jollycat_agents.cli import analysis, evaluate, train
+from jollycat_agents.cli import analysis, evaluate, playing, ranking, train
 from jollycat_agents.printable import printable
 
 MISTAKE, INTERRUPTED = 2, 130
@@ -19,6 +19,11 @@ _COMMANDS: list[Callable[..., Any]] = [
     analysis.exploit,
     analysis.solve,
     analysis.explain,
+    ranking.compare,
+    ranking.leaderboard,
+    ranking.check,
+    playing.play,
+    playing.replay,
 ]
 
 app = App(

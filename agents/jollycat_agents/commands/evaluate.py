@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jollycat_agents.evaluation.matches import batches, check_games, play_match, table_options
-from jollycat_agents.evaluation.sampled import MatchResult, summarise, tally
+from jollycat_agents.evaluation.matches import batches, check_games, table_options
+from jollycat_agents.evaluation.sampled import MatchResult, MatchTask, summarise
 from jollycat_agents.playing.recording import save_matches
-from jollycat_agents.policies.specs import HEURISTICS, Agent, AgentLike, listed, load_agent
+from jollycat_agents.policies.specs import Agent, AgentLike, heuristics, listed, load_agent
 from jollycat_agents.progress import progress_bar
 from jollycat_agents.storage import PathLike
+from jollycat_agents.workers.runner import check_workers, match_runner
 from jollycat_env.options import Options, check_seed
 from jollycat_env.rules import RulesLike
 
@@ -33,6 +34,8 @@ def evaluate(
     tokens: int | None = None,
     max_rounds: int = 1000,
     seed: int = 0,
+    workers: int = 1,
+    scheduler: str | None = None,
     replays: PathLike | None = None,
     replay_games: int = 10,
     overwrite: bool = False,
@@ -46,7 +49,8 @@ def evaluate(
     """
     options = table_options(players, rules, tokens, max_rounds)
     games, seed = check_games(games, options.players), check_seed(seed)
-    specs = HEURISTICS if vs is None else listed(vs)
+    check_workers(workers, scheduler)
+    specs = heuristics(options.rules) if vs is None else listed(vs)
     if not specs:
         raise ValueError("vs lists no opponent")
     hero, *opponents = (load_agent(s, options.rules, options.players) for s in [agent, *specs])
@@ -57,14 +61,22 @@ def evaluate(
         save_matches(replays, *match, games=games, wanted=replay_games, overwrite=overwrite)
     if exact:
         return Evaluation(hero.name, seed, _compute(options, hero, opponents, progress))
-    results: list[MatchResult] = []
-    with progress_bar("Evaluating", games * len(opponents), "games", show=progress) as report:
-        for opponent in opponents:
-            total = np.zeros(options.players + 2, np.int64)
-            for streams in batches(games):
-                total += tally(play_match(options, seed, streams, hero, opponent), options.players)
-                report(len(results) * games + streams.stop, "")
-            results.append(summarise(opponent.name, games, [total]))
+    totals = np.zeros((len(opponents), options.players + 2), np.int64)
+    with (
+        match_runner([agent, *specs], [hero, *opponents], options, workers, scheduler) as (
+            runner,
+            keys,
+        ),
+        progress_bar("Evaluating", games * len(opponents), "games", show=progress) as report,
+    ):
+        for number, key in enumerate(keys[1:]):
+            tasks = (MatchTask(options, seed, part, (keys[0], key)) for part in batches(games))
+            for task, tally in runner.map(tasks):
+                totals[number] += tally
+                report(number * games + task.streams.stop, "")
+    results = (
+        summarise(one.name, games, [total]) for one, total in zip(opponents, totals, strict=True)
+    )
     return Evaluation(hero.name, seed, tuple(results))
 
 

@@ -3,8 +3,7 @@
 import numpy as np
 
 from jollycat_agents.policies.interface import Chances, Masks, Observations, PolicyError
-from jollycat_agents.policies.specs import Agent
-from jollycat_agents.seating import Seating
+from jollycat_agents.seating import Player, Seating
 from jollycat_env.kernel.game import WON
 from jollycat_env.options import Options
 from jollycat_env.rules import Rules
@@ -14,7 +13,7 @@ _ROUNDING = 1e-4  # a float32 network's answers move a little with the size of t
 
 
 def require_same_answers(
-    agent: Agent, rules: Rules, rows: Observations, masks: Masks, answers: Chances
+    agent: Player, rules: Rules, rows: Observations, masks: Masks, answers: Chances
 ) -> None:
     """Ask again, in another order, and refuse an agent that changes its mind."""
     again = agent.exchange_chances(rows[::-1].copy(), masks[::-1].copy())[::-1]
@@ -42,7 +41,7 @@ def typical_turns(options: Options, count: int = 2000) -> tuple[Observations, Ma
     return rows[chosen], masks[chosen]
 
 
-def typical_answers(agent: Agent, options: Options) -> Chances:
+def typical_answers(agent: Player, options: Options) -> Chances:
     """The agent's answers in `typical_turns`, checked by asking twice."""
     rows, masks = typical_turns(options)
     answers = agent.exchange_chances(rows.copy(), masks.copy())

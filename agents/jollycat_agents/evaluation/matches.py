@@ -1,7 +1,9 @@
 """Matches: one agent among copies of an opponent, in every seat in turn."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +29,34 @@ def table_options(
     return check_options(
         check_players(rules, players, "players"), rules, "win", "raise", max_rounds
     )
+
+
+def table_sizes(
+    players: Any, rules: RulesLike, tokens: int | None, max_rounds: int
+) -> list[Options]:
+    """A table for each size: `players` is a number, text such as `4-10` or `4,6`, or a list."""
+    rules = Rules.load(rules)
+    if players is None:
+        return [table_options(None, rules, tokens, max_rounds)]
+    parts = players if np.iterable(players) and not isinstance(players, str) else [players]
+    sizes = {size for part in parts for size in _sizes(part, rules)}
+    if not sizes:
+        raise ValueError("players lists no table size")
+    return [table_options(size, rules, tokens, max_rounds) for size in sorted(sizes)]
+
+
+def _sizes(part: Any, rules: Rules) -> Sequence[int]:
+    if not isinstance(part, str):
+        return [check_players(rules, part, "players")]
+    if "," in part:
+        return [size for piece in part.split(",") for size in _sizes(piece, rules)]
+    match = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:-\s*([0-9]{1,9})\s*)?", part)
+    if not match:
+        raise ValueError(f"players must be a number or a range like 4-10, not {checks.brief(part)}")
+    low, high = (check_players(rules, int(end or match[1]), "players") for end in match.groups())
+    if low > high:
+        raise ValueError(f"players {part} must go from the smaller size to the larger")
+    return range(low, high + 1)
 
 
 def check_games(games: int, players: int) -> int:

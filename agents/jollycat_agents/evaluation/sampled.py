@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from jollycat_agents.evaluation.games import NO_WINNER
 from jollycat_agents.evaluation.intervals import Interval, wilson
-from jollycat_agents.evaluation.matches import MatchGames, batches, play_match
-from jollycat_agents.policies.specs import Agent
+from jollycat_agents.evaluation.matches import batches, play_match
+from jollycat_agents.seating import Player
 from jollycat_env.options import Options
 
 
@@ -40,11 +41,22 @@ class MatchResult:
     exact: bool
 
 
-def tally(played: MatchGames, players: int) -> NDArray[np.int64]:
-    """The wins in each seat, then the rounds and the truncated games. Tallies add up."""
-    wins = np.bincount(played.seats[played.won], minlength=players)
-    rounds = played.results.rounds.sum(dtype=np.int64)
-    return np.array([*wins, rounds, (played.results.winners == NO_WINNER).sum()])
+@dataclass(frozen=True)
+class MatchTask:
+    """Gives the wins in each seat, then the rounds and the truncated games. Such tallies add up."""
+
+    options: Options
+    seed: int
+    streams: range
+    keys: tuple[Any, Any]  # of the agent and the opponent
+
+    def __call__(self, cast: Any) -> NDArray[np.int64]:
+        played = play_match(
+            self.options, self.seed, self.streams, *(cast[key] for key in self.keys)
+        )
+        wins = np.bincount(played.seats[played.won], minlength=self.options.players)
+        rounds = played.results.rounds.sum(dtype=np.int64)
+        return np.array([*wins, rounds, (played.results.winners == NO_WINNER).sum()])
 
 
 def summarise(opponent: str, games: int, tallies: Iterable[NDArray[np.int64]]) -> MatchResult:
@@ -70,8 +82,8 @@ def sample_match(
     options: Options,
     seed: int,
     games: int,
-    agent: Agent,
-    opponent: Agent,
+    agent: Player,
+    opponent: Player,
     first_stream: int = 0,
     report: Callable[[int, str], None] = lambda done, note: None,
 ) -> MatchResult:
@@ -79,7 +91,7 @@ def sample_match(
 
     def tallies() -> Iterator[NDArray[np.int64]]:
         for streams in batches(games, first_stream):
-            yield tally(play_match(options, seed, streams, agent, opponent), options.players)
+            yield MatchTask(options, seed, streams, (0, 1))([agent, opponent])
             report(streams.stop - first_stream, "")
 
     return summarise(opponent.name, games, tallies())

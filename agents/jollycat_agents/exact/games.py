@@ -6,7 +6,7 @@ from jollycat_agents.exact.response import best_response
 from jollycat_agents.exact.size import require_feasible, size_of
 from jollycat_agents.exact.strategy import Strategy, strategy_of
 from jollycat_agents.exact.values import match_flow
-from jollycat_agents.policies.specs import Agent
+from jollycat_agents.seating import Player
 from jollycat_env.options import Options
 
 
@@ -16,7 +16,7 @@ def chain_for(options: Options, instead: str) -> Chain:
     return build_chain(options.rules, options.players)
 
 
-def exact_match(chain: Chain, hero: Strategy, opponent: Agent) -> MatchResult:
+def exact_match(chain: Chain, hero: Strategy, opponent: Player) -> MatchResult:
     flow = match_flow(chain, hero, strategy_of(opponent, chain))
     by_seat = tuple(flow.values()[chain.opening].tolist())
     win_rate = sum(by_seat) / chain.players
@@ -35,12 +35,14 @@ def exact_match(chain: Chain, hero: Strategy, opponent: Agent) -> MatchResult:
     )
 
 
-def quick_gain(agent: Agent, options: Options) -> float | None:
-    """The exact gain, if the game has one and it takes only seconds."""
-    if not size_of(options.rules, options.players).quick:
-        return None
-    try:
-        chain = build_chain(options.rules, options.players)
-    except EndlessGameError:
-        return None
+def exact_gain(agent: Player, options: Options) -> float:
+    chain = chain_for(options, "use `exploit --method learned`")
     return best_response(chain, strategy_of(agent, chain)).gain
+
+
+def has_quick_gain(options: Options) -> bool:
+    """Whether the game has exact gains, and one takes only seconds."""
+    try:
+        return size_of(options.rules, options.players).quick and bool(chain_for(options, ""))
+    except EndlessGameError:
+        return False

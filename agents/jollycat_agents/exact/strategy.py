@@ -7,8 +7,8 @@ import numpy as np
 from jollycat_agents.evaluation.consistency import require_same_answers
 from jollycat_agents.exact.chain import Block, Chain
 from jollycat_agents.exact.sweeps import LANES
-from jollycat_agents.policies.specs import Agent
 from jollycat_agents.policies.table import Page, Table
+from jollycat_agents.seating import Player
 from jollycat_env import layout
 from jollycat_env.kernel import observation
 from jollycat_env.kernel.compiled import compiled
@@ -45,11 +45,11 @@ def observations(chain: Chain, tables: Array, situations: Array) -> tuple[Array,
     return rows, masks
 
 
-def strategy_of(agent: Agent, chain: Chain) -> Strategy:
+def strategy_of(agent: Player, chain: Chain) -> Strategy:
     return [_ask(agent, chain, block) for block in chain.blocks]
 
 
-def _ask(agent: Agent, chain: Chain, block: Block) -> Array:
+def _ask(agent: Player, chain: Chain, block: Block) -> Array:
     situations = block.graph.situations
     plan = np.zeros((len(situations), LANES))
     together = max(_ROWS_AT_ONCE // len(situations), 1)

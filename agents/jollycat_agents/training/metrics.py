@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields
 
 from jollycat_agents.evaluation.sampled import sample_match
-from jollycat_agents.exact.games import quick_gain
+from jollycat_agents.exact.games import exact_gain, has_quick_gain
 from jollycat_agents.policies.network import Network
 from jollycat_agents.policies.specs import Agent
 from jollycat_agents.training.plan import Plan
@@ -35,8 +35,8 @@ class Metrics:
 def measure(plan: Plan, network: Network, step: int, seconds: float) -> Metrics:
     agent, table = Agent("in training", network), plan.judged_at
     match = sample_match(table, plan.settings.seed, plan.eval_games, agent, plan.judge, _STREAMS)
-    wanted = plan.settings.exact_gain and table.players <= 4
-    gain = quick_gain(agent, table) if wanted else None
+    wanted = plan.settings.exact_gain and table.players <= 4 and has_quick_gain(table)
+    gain = exact_gain(agent, table) if wanted else None
     return Metrics(step, round(seconds, 3), match.win_rate, *match.ci95, gain)
 
 

@@ -1,11 +1,10 @@
 """Settings, checked and worked out: all that a run needs to know before it starts."""
 
 import numbers
-import re
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from jollycat_agents.evaluation.matches import check_games, table_options
+from jollycat_agents.evaluation.matches import check_games, table_sizes
 from jollycat_agents.policies.specs import Agent, listed, load_agent
 from jollycat_agents.settings import Settings
 from jollycat_env import checks, layout
@@ -36,7 +35,7 @@ _REAL = {
 @dataclass(frozen=True)
 class Plan:
     settings: Settings  # in one normal form, with the rules read
-    sizes: range
+    sizes: list[int]
     judged_at: Options  # the table of the metrics: the smallest size
     judge: Agent
     steps: int
@@ -68,13 +67,8 @@ def make_plan(settings: Settings) -> Plan:
             raise ValueError(f"{name} must be from {low} to {high}, not {checks.brief(value)}")
         checked[name] = float(value)
     checks.one_of("reward", settings.reward, ("win", "tokens"))
-    first, last = (
-        table_options(players, settings.rules, settings.tokens, settings.max_rounds)
-        for players in _ends(settings.players)
-    )
-    sizes = range(first.players, last.players + 1)
-    if not sizes:
-        raise ValueError(f"players {settings.players} must go from the smaller size to the larger")
+    tables = table_sizes(settings.players, settings.rules, settings.tokens, settings.max_rounds)
+    first, last, sizes = tables[0], tables[-1], [table.players for table in tables]
     checks.whole_number("tables", settings.tables, len(sizes), checks.MAX_TABLES)
     needed = (
         settings.tables * (settings.rollout_steps + last.players) * layout.size(first.rules) * 4
@@ -86,7 +80,7 @@ def make_plan(settings: Settings) -> Plan:
     normal = replace(
         settings,
         **checked,
-        players=f"{sizes[0]}-{sizes[-1]}" if len(sizes) > 1 else str(sizes[0]),
+        players=",".join(map(str, sizes)),
         rules=first.rules,
         tokens=None,
         vs=() if settings.vs is None else tuple(listed(settings.vs)),
@@ -97,16 +91,3 @@ def make_plan(settings: Settings) -> Plan:
     judge = load_agent(normal.eval_vs, first.rules, first.players)
     steps, every = (-(-count // rollout) * rollout for count in (normal.steps, normal.eval_every))
     return Plan(normal, sizes, first, judge, steps, every)
-
-
-def _ends(players: Any) -> tuple[Any, Any]:
-    if isinstance(players, range) and players and players.step == 1:
-        return players[0], players[-1]
-    if not isinstance(players, str):
-        return players, players
-    match = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:-\s*([0-9]{1,9})\s*)?", players)
-    if not match:
-        raise ValueError(
-            f"players must be a number or a range like 4-10, not {checks.brief(players)}"
-        )
-    return int(match[1]), int(match[2] or match[1])

@@ -1,0 +1,1 @@
+"""Leaderboards. docs/leaderboard.md explains the method."""

@@ -1,0 +1,152 @@
+"""`jollycat compare`, `leaderboard` and `check`."""
+
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+import jollycat_agents
+from jollycat_agents.cli import flags, output
+
+
+def compare(
+    a: str,
+    b: str,
+    /,
+    *,
+    vs: str = "careful:4",
+    games: int = 100_000,
+    table: flags.Table = flags.DEFAULT_TABLE,
+    max_rounds: flags.MaxRounds = 1000,
+    seed: flags.Seed = 0,
+    workers: flags.Workers = 1,
+    scheduler: flags.Scheduler = None,
+    json: flags.Json = False,
+) -> None:
+    """Say which of two agents is better, by giving both the same deals and seats.
+
+    Args:
+        a: A spec, such as careful:4, a run's folder or a file.
+        b: The agent to compare it with.
+        vs: The opponent in all other seats.
+        games: Games for each of the two.
+    """
+    with output.results_only():
+        result = jollycat_agents.compare(
+            a,
+            b,
+            vs=vs,
+            games=games,
+            **vars(table),
+            max_rounds=max_rounds,
+            seed=seed,
+            workers=workers,
+            scheduler=scheduler,
+            progress=True,
+        )
+    if json:
+        return output.print_json(result)
+    output.say(
+        f"Among copies of {vs}, at a table of {result.players}: {result.games:,} games each."
+    )
+    rows = zip(result.agents, result.win_rates, result.win_rates_ci95, strict=True)
+    output.print_table(
+        ["Agent", "Win rate", "95% interval"],
+        [[name, f"{rate:.2%}", output.span(interval)] for name, rate, interval in rows],
+    )
+    low, high = (100 * end for end in result.ci95)
+    output.say(f"Difference: {output.points(result.difference)} ({low:.3f} to {high:.3f}).")
+    than = "from" if result.verdict == "indistinguishable" else "than"
+    output.say(f"{a} is {result.verdict} {than} {b}.")
+    if result.games_needed:
+        needed = int(float(f"{result.games_needed:.2g}"))
+        output.say(f"If the difference is of this size, about {needed:,} games would show it.")
+    elif result.verdict == "indistinguishable":
+        output.say("They won the very same games.")
+
+
+def leaderboard(
+    *entries: Annotated[str, Parameter(required=True)],
+    out: str,
+    games: int = 100_000,
+    rank_by: Literal["field", "panel", "gain"] = "field",
+    gain: bool = True,
+    tables: flags.Tables = flags.DEFAULT_TABLES,
+    seed: int | None = None,
+    limits: flags.Limits = flags.DEFAULT_LIMITS,
+    workers: int | None = None,
+    scheduler: flags.Scheduler = None,
+    overwrite: flags.Overwrite = False,
+    json: flags.Json = False,
+) -> None:
+    """Rank many entries, and write a page to publish.
+
+    Args:
+        entries: Specs, or folders that hold an entry in each file or folder.
+        out: The board's folder. Games in it that still hold are not played again.
+        games: Games for each entry at the mixed tables. Each other cell gets a twentieth.
+        rank_by: The mixed tables, the fixed panel of heuristics, or the exact gain.
+        gain: Compute each entry's exact gain, where that is quick.
+        seed: The seed of the deals. A new board draws one, and keeps it.
+        workers: Worker processes: by default one for each core, up to 8.
+    """
+    board = jollycat_agents.leaderboard(
+        *entries,
+        out=out,
+        games=games,
+        rank_by=rank_by,
+        gain=gain,
+        **vars(tables),
+        seed=seed,
+        **vars(limits),
+        workers=workers,
+        scheduler=scheduler,
+        overwrite=overwrite,
+        progress=True,
+    )
+    if json:
+        return output.print_json(board)
+    from jollycat_agents.board.tables import summary
+
+    output.print_table(*summary(board))
+    for entry in board.entries:
+        if entry.reason:
+            output.say(f"{entry.name} failed ({entry.status}): {entry.reason}")
+        if alike := dict.fromkeys(entry.plays_like + entry.plays_like_shipped):
+            output.say(f"{entry.name} plays almost exactly like {', '.join(alike)}.")
+    output.say(f"Seed {board.seed}. Fair share {board.fair_share:.2%}. See {out}/index.html.")
+
+
+def check(
+    agent: str,
+    /,
+    *,
+    games: int = 1000,
+    tables: flags.Tables = flags.DEFAULT_TABLES,
+    seed: flags.Seed = 0,
+    limits: flags.Limits = flags.DEFAULT_LIMITS,
+    json: flags.Json = False,
+) -> None:
+    """Try an entry under a leaderboard's limits, before handing it in.
+
+    Args:
+        agent: A spec: a file, a folder or a built-in agent.
+        games: Games against each member of the panel.
+    """
+    from jollycat_agents.commands.check import check
+    from jollycat_agents.evaluation.matches import table_sizes
+    from jollycat_agents.workers.limits import Limits
+
+    result = check(agent, table_sizes(**vars(tables)), Limits(**vars(limits)), games, seed)
+    if json:
+        output.print_json(result)
+    if result.status != "ok":
+        raise ValueError(f"{agent} would fail ({result.status}): {result.reason}")
+    if not json:
+        output.say(f"{agent} is ok, at {result.games_per_second:,.0f} games a second.")
+        output.print_table(
+            ["Opponents", "Players", "Win rate", "95% interval"],
+            [
+                [r.opponent, r.players, f"{r.win_rate:.2%}", output.span(r.ci95)]
+                for r in result.results
+            ],
+        )

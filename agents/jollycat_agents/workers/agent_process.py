@@ -1,0 +1,57 @@
+"""The program of an agent's own process. It sees its parcel, the rules, and its observations.
+
+Its answers are plain bytes, a tag and a body, so that the parent never unpickles what an agent's
+code could have written.
+"""
+
+import json
+import os
+import pickle
+import sys
+from contextlib import suppress
+from dataclasses import astuple
+from pathlib import Path
+
+from jollycat_agents.workers.channel import read_message, take_standard_streams, write_message
+
+
+def _cap_memory(megabytes: int) -> None:
+    """A backstop for an allocation too quick for the parent's watch. It counts untouched pages
+    too, so it has to be generous."""
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_DATA, ((2 * megabytes + 2048) * 2**20,) * 2)
+
+
+def main(folder: Path) -> None:
+    inbox, outbox = take_standard_streams(quiet=True)
+    import numpy as np
+
+    from jollycat_agents.policies.interface import check_fit, exchange_chances
+    from jollycat_agents.workers.limits import Failure
+    from jollycat_env import layout
+
+    try:
+        parcel, rules, sizes, megabytes = pickle.loads(read_message(inbox) or b"")
+        _cap_memory(megabytes)
+        os.chdir(folder)
+        policy = parcel.unpack(folder, rules)
+        os.chdir(folder / "entry" if (folder / "entry").is_dir() else folder)
+        for players in sizes:
+            check_fit(policy, rules, players)
+        write_message(outbox, b"+")
+        features = layout.size(rules)
+        while question := read_message(inbox):
+            count = len(question) // (4 * features + 3)
+            rows = np.frombuffer(question, np.float32, count * features).reshape(count, -1).copy()
+            masks = np.frombuffer(question, np.int8, offset=rows.nbytes).reshape(count, 3).copy()
+            write_message(outbox, b"+" + exchange_chances(policy, rows, masks).tobytes())
+    except BaseException as error:
+        write_message(outbox, b"-" + json.dumps(astuple(Failure.of(error))).encode())
+        inbox.read()  # stay until the parent has the reason
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,77 @@
+"""The agents of one job, as a worker holds them: each is brought to life when first needed."""
+
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from jollycat_agents.policies.interface import (
+    Chances,
+    Masks,
+    Observations,
+    check_fit,
+    exchange_chances,
+)
+from jollycat_agents.seating import Player
+from jollycat_agents.workers.isolated import IsolatedAgent
+from jollycat_agents.workers.limits import AgentFailedError, Failure, Limits
+from jollycat_agents.workers.parcel import Parcel
+from jollycat_env.rules import Rules
+
+
+@contextmanager
+def blaming(digest: str) -> Iterator[None]:
+    """Take whatever is wrong with a policy as this agent's failure."""
+    try:
+        yield
+    except (ValueError, ModuleNotFoundError) as error:
+        raise AgentFailedError(digest, Failure.of(error)) from None
+
+
+class _DataAgent:
+    """A built-in agent or a file of weights. It runs none of its own code, so it runs here."""
+
+    def __init__(self, parcel: Parcel, rules: Rules, sizes: Sequence[int]) -> None:
+        self.name, self._digest = parcel.name, parcel.digest
+        with blaming(parcel.digest), tempfile.TemporaryDirectory(prefix="jollycat-") as folder:
+            self._policy = parcel.unpack(Path(folder), rules)
+            for players in sizes:
+                check_fit(self._policy, rules, players)
+
+    def exchange_chances(self, observations: Observations, masks: Masks) -> Chances:
+        with blaming(self._digest):
+            return exchange_chances(self._policy, observations, masks)
+
+
+class Cast:
+    """Maps digests to players. A copy that travels leaves its running processes behind."""
+
+    def __init__(
+        self, parcels: Iterable[Parcel], rules: Rules, sizes: Sequence[int], limits: Limits
+    ) -> None:
+        self._parcels = {parcel.digest: parcel for parcel in parcels}
+        self._setting = (rules, tuple(sizes))
+        self._limits = limits
+        self._players: dict[str, Player] = {}
+        self._lock = threading.Lock()
+
+    def __getitem__(self, digest: str) -> Player:
+        with self._lock:
+            if digest not in self._players:
+                parcel = self._parcels[digest]
+                self._players[digest] = (
+                    IsolatedAgent(parcel, *self._setting, self._limits)
+                    if parcel.is_code
+                    else _DataAgent(parcel, *self._setting)
+                )
+            return self._players[digest]
+
+    def close(self) -> None:
+        for player in list(self._players.values()):
+            if isinstance(player, IsolatedAgent):
+                player.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Cast, (list(self._parcels.values()), *self._setting, self._limits)

@@ -1,0 +1,33 @@
+"""Length-prefixed messages between a process and its child, over the child's standard streams."""
+
+import os
+import sys
+from typing import IO
+
+
+def write_message(stream: IO[bytes], message: bytes) -> None:
+    stream.write(len(message).to_bytes(8, "little"))
+    stream.write(message)
+    stream.flush()
+
+
+def read_message(stream: IO[bytes], most: int = 2**40) -> bytes | None:
+    """The next message, or `None` if the stream has ended or holds something else."""
+    header = stream.read(8)
+    size = int.from_bytes(header, "little")
+    if len(header) < 8 or size > most:
+        return None
+    message = stream.read(size)
+    return message if len(message) == size else None
+
+
+def take_standard_streams(*, quiet: bool) -> tuple[IO[bytes], IO[bytes]]:
+    """In the child: keep the pipes for messages, out of reach of `print` and `input`."""
+    inbox, outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, 0)
+    if quiet:
+        os.dup2(nothing, 2)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return inbox, outbox

@@ -1,0 +1,77 @@
+"""Workers of a Dask cluster, which share no folder with us."""
+
+import pickle
+import weakref
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+from uuid import uuid4
+
+from distributed import Client, KilledWorker
+
+from jollycat_agents.workers.cast import Cast
+
+_CONNECT_SECONDS = 10
+# On a worker: the casts in use. If we are killed, the scheduler drops ours, which ends its agents.
+_casts: "weakref.WeakKeyDictionary[Cast, str]" = weakref.WeakKeyDictionary()
+
+
+def _run(job: str, task: bytes, cast: Cast) -> tuple[Any, Exception | None]:
+    _casts[cast] = job
+    try:
+        return pickle.loads(task)(cast), None
+    except Exception as error:  # as a value, so that the worker logs no agent's text
+        return None, error.with_traceback(None)
+
+
+def _dismiss(job: str) -> None:
+    for cast, owner in list(_casts.items()):
+        if owner == job:
+            cast.close()
+
+
+class _Pending:
+    def __init__(self, future: Any) -> None:
+        self._future = future
+        self.cancel = future.cancel
+
+    def result(self) -> Any:
+        try:
+            result, error = self._future.result()
+        except KilledWorker:
+            raise ChildProcessError("several Dask workers died on the same games") from None
+        except BaseException as lost:
+            if self._future.status in ("cancelled", "lost"):
+                raise ConnectionError(f"the Dask scheduler dropped our work: {lost}") from None
+            raise
+        if error:
+            raise error
+        return result
+
+
+class ClusterWorkers:
+    def __init__(self, cast: Cast, address: str) -> None:
+        try:
+            self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        except (OSError, ValueError) as error:
+            raise ValueError(f"scheduler {address} cannot be reached: {error}") from None
+        try:
+            self._client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)
+        except TimeoutError:
+            self._client.close()
+            raise ValueError(f"scheduler {address} has no workers") from None
+        self._job = uuid4().hex
+        self.width = 2 * max(sum(self._client.nthreads().values()), 1)
+        # A task, not scattered data: the scheduler can then make it again after losing a worker.
+        self._cast = self._client.submit(pickle.loads, pickle.dumps(cast), key=f"cast-{self._job}")
+
+    def submit(self, task: Callable[[Any], Any]) -> _Pending:
+        return _Pending(
+            self._client.submit(_run, self._job, pickle.dumps(task), self._cast, pure=False)
+        )
+
+    def close(self) -> None:
+        with suppress(Exception):  # the cluster may be gone
+            if self._client.status == "running":
+                self._client.run(_dismiss, self._job, on_error="ignore")
+        self._client.close()

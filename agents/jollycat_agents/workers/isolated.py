@@ -1,0 +1,105 @@
+"""An agent that runs in a process of its own, under limits. This contains accidents; it is no
+sandbox for hostile code."""
+
+import json
+import pickle
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NoReturn
+
+import numpy as np
+import psutil
+
+from jollycat_agents.policies.interface import Chances, Masks, Observations
+from jollycat_agents.workers.child import Child, ChildEndedError
+from jollycat_agents.workers.limits import (
+    ROWS_PER_CALL,
+    STATUSES,
+    AgentFailedError,
+    Failure,
+    Limits,
+)
+from jollycat_agents.workers.parcel import Parcel
+from jollycat_env.rules import Rules
+
+_SECONDS_BETWEEN_WEIGHINGS = 0.1
+
+
+class IsolatedAgent:
+    """Loads when it is first asked. After one failure, every call fails in the same way."""
+
+    def __init__(self, parcel: Parcel, rules: Rules, sizes: Sequence[int], limits: Limits) -> None:
+        self.name, self._digest, self._limits = parcel.name, parcel.digest, limits
+        self._opening = (parcel, rules, tuple(sizes), limits.memory_limit)
+        self._child: Child | None = None
+        self._failure: Failure | None = None
+        self._weighed = 0.0
+        self._lock = threading.Lock()
+
+    def exchange_chances(self, observations: Observations, masks: Masks) -> Chances:
+        with self._lock:
+            if self._failure:
+                self._fail(self._failure)
+            if self._child is None:
+                self._child = Child(f"{__package__}.agent_process", longest_answer=2**16)
+                self._ask(pickle.dumps(self._opening), self._limits.load_limit, "to load")
+            parts = [slice(k, k + ROWS_PER_CALL) for k in range(0, len(masks), ROWS_PER_CALL)]
+            return np.concatenate([self._decide(observations[part], masks[part]) for part in parts])
+
+    def close(self) -> None:
+        if self._child:
+            self._child.close()
+
+    def _decide(self, rows: Observations, masks: Masks) -> Chances:
+        answer = self._ask(rows.tobytes() + masks.tobytes(), self._limits.time_limit, "to answer")
+        if len(answer) == 8 * len(rows):
+            chances = np.frombuffer(answer, np.float64)
+            if ((chances >= 0) & (chances <= 1)).all():
+                return chances
+        self._fail(Failure("nonsense", "it garbled its answer"))
+
+    def _ask(self, question: bytes, seconds: float, what: str) -> bytes:
+        assert self._child is not None
+        deadline = time.monotonic() + seconds
+
+        def watch() -> None:
+            self._weigh()
+            if time.monotonic() > deadline:
+                self._fail(Failure("timeout", f"it took more than {seconds:g} s {what}"))
+
+        try:
+            answer = self._child.ask(question, watch)
+        except ChildEndedError as ending:
+            self._fail(Failure("exited", str(ending)))
+        if not answer.startswith(b"+"):
+            self._fail(self._read_failure(answer[1:], str(self._child.folder)))
+        self._weigh(always=what == "to load")
+        return answer[1:]
+
+    def _weigh(self, *, always: bool = False) -> None:
+        if time.monotonic() - self._weighed < _SECONDS_BETWEEN_WEIGHINGS and not always:
+            return
+        assert self._child is not None
+        used, limit = 0, self._limits.memory_limit
+        with suppress(psutil.Error):
+            process = psutil.Process(self._child.process.pid)
+            for member in [process, *process.children(recursive=True)]:
+                used += member.memory_info().rss
+        self._weighed = time.monotonic()
+        if used > limit * 2**20:
+            self._fail(Failure("memory", f"it used more than {limit:,} MB of memory"))
+
+    @staticmethod
+    def _read_failure(body: bytes, folder: str) -> Failure:
+        with suppress(ValueError, TypeError, RecursionError):
+            status, reason = json.loads(body)
+            if status in STATUSES:
+                return Failure(status, str(reason).replace(folder, "."))
+        return Failure("nonsense", "it garbled its answer")
+
+    def _fail(self, failure: Failure) -> NoReturn:
+        self._failure = failure
+        self.close()
+        raise AgentFailedError(self._digest, failure)

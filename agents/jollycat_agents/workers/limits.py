@@ -1,0 +1,57 @@
+"""What an agent in a process of its own may use, and the ways in which it can fail."""
+
+import numbers
+from dataclasses import dataclass
+
+from jollycat_agents.policies.interface import PolicyError
+from jollycat_env import checks
+
+ROWS_PER_CALL = 1024
+STATUSES = ("invalid", "error", "exited", "timeout", "memory", "nonsense")
+_MAX_SECONDS = 86_400
+
+
+@dataclass(frozen=True)
+class Limits:
+    time_limit: float  # seconds for one call, of at most ROWS_PER_CALL observations
+    load_limit: float  # seconds to start and load
+    memory_limit: int  # megabytes, with any processes that it starts
+
+    def __post_init__(self) -> None:
+        for name in ("time_limit", "load_limit"):
+            value = getattr(self, name)
+            if not (isinstance(value, numbers.Real) and 0 < float(value) <= _MAX_SECONDS):
+                raise ValueError(
+                    f"{name} must be above 0 and at most {_MAX_SECONDS:,} seconds, "
+                    f"not {checks.brief(value)}"
+                )
+        checks.whole_number("memory_limit", self.memory_limit, 64, 2**24)
+
+
+GENEROUS = Limits(_MAX_SECONDS, _MAX_SECONDS, 2**24)
+
+
+@dataclass(frozen=True)
+class Failure:
+    status: str  # one of STATUSES
+    reason: str
+
+    @staticmethod
+    def of(error: BaseException) -> "Failure":
+        """The kind of failure that one of our errors about a policy stands for."""
+        cause = error.__cause__ or error
+        if isinstance(cause, MemoryError):
+            status = "memory"
+        elif isinstance(cause, SystemExit):
+            status = "exited"
+        elif isinstance(error, PolicyError):
+            status = "nonsense" if cause is error else "error"
+        else:
+            status = "invalid" if isinstance(error, ValueError | ImportError) else "error"
+        return Failure(status, (str(error) or type(error).__name__)[:500])
+
+
+class AgentFailedError(Exception):
+    def __init__(self, digest: str, failure: Failure) -> None:
+        super().__init__(digest, failure)
+        self.digest, self.failure = digest, failure

@@ -1,0 +1,95 @@
+"""An agent packed for travel: all that a process with no folder in common needs to play it."""
+
+import hashlib
+import os
+import pickle
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import cloudpickle
+
+from jollycat_agents.policies import specs
+from jollycat_agents.policies.interface import Policy
+from jollycat_agents.policies.specs import AgentLike, Spec
+from jollycat_agents.policies.user_code import as_policy
+from jollycat_env import checks
+from jollycat_env.rules import Rules
+
+MAX_BYTES = 512 * 2**20
+MAX_FILES = 20_000
+_NO_PART = ("__pycache__", ".git")
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """`digest` is the SHA-256 of all that decides its play; a file's name is no part of that."""
+
+    name: str
+    digest: str
+    is_code: bool
+    spec: Spec | None = None  # its path is relative to where `files` are unpacked
+    files: dict[str, bytes] = field(default_factory=dict, repr=False)
+    live: bytes | None = field(default=None, repr=False)  # the caller's own object, pickled by us
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.spec is not None and self.spec.path is None
+
+    def unpack(self, folder: Path, rules: Rules) -> Policy:
+        """Load the policy. Code may go on using `folder`."""
+        if self.live is not None:
+            return as_policy(pickle.loads(self.live), rules)
+        assert self.spec is not None
+        for name, content in self.files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        path = self.spec.path and folder / self.spec.path
+        return specs.build(Spec(self.spec.word, path, self.spec.argument), rules)
+
+
+def pack(agent: AgentLike, name: str) -> Parcel:
+    if not isinstance(agent, str | os.PathLike):
+        try:
+            live = cloudpickle.dumps(agent)
+        except Exception as error:
+            raise ValueError(f"it cannot be sent to another process: {error}") from None
+        return Parcel(name, _digest(b"live", live), True, live=live)
+    spec = specs.parse_spec(agent)
+    argument = (spec.argument or "").encode()
+    if spec.path is None:
+        word = spec.word or ""
+        content = specs.shipped_file(word).read_bytes() if word in specs.SHIPPED else b""
+        return Parcel(name, _digest(word.encode(), argument, content), False, spec)
+    if spec.path.is_dir():
+        files = _read_folder(spec.path)
+        parts = [part for key in sorted(files) for part in (os.fsencode(key), files[key])]
+        inside = {f"entry/{key}": content for key, content in files.items()}
+        if not specs.is_agent_folder(spec.path):
+            specs.build(spec, Rules())  # raises the error that says what such a folder needs
+        is_code = specs.FOLDER_AGENT in files
+        return Parcel(name, _digest(b"folder", *parts), is_code, Spec(path=Path("entry")), inside)
+    content, suffix = checks.read_bytes(spec.path, MAX_BYTES), spec.path.suffix.lower()
+    digest = _digest(os.fsencode(suffix), argument, content)
+    travelling = Spec(path=Path(spec.path.name), argument=spec.argument)
+    return Parcel(name, digest, suffix == ".py", travelling, {spec.path.name: content})
+
+
+def _read_folder(folder: Path) -> dict[str, bytes]:
+    paths: list[Path] = []
+    size = seen = 0
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        folders[:] = [name for name in folders if name not in _NO_PART]
+        found = [path for name in names if (path := Path(parent, name)).is_file()]
+        paths += found
+        size, seen = size + sum(path.stat().st_size for path in found), seen + len(names) + 1
+        if size > MAX_BYTES or seen > MAX_FILES:
+            raise ValueError(f"a folder may hold {MAX_BYTES // 2**20} MB in {MAX_FILES:,} files")
+    return {p.relative_to(folder).as_posix(): checks.read_bytes(p, MAX_BYTES) for p in paths}
+
+
+def _digest(*parts: bytes) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(len(part).to_bytes(8, "little"))
+        digest.update(part)
+    return digest.hexdigest()

@@ -1,0 +1,26 @@
+"""The program of a local worker: take the job's agents, then run one task after another."""
+
+import pickle
+import sys
+import tempfile
+
+from jollycat_agents.workers.channel import read_message, take_standard_streams, write_message
+
+
+def main(folder: str) -> None:
+    inbox, outbox = take_standard_streams(quiet=False)
+    tempfile.tempdir = folder  # so that nothing is left behind when this process is killed
+    opening, cast = read_message(inbox) or b"", None
+    write_message(outbox, b"")
+    outcome: tuple[object, Exception | None]
+    while question := read_message(inbox):
+        try:
+            cast = pickle.loads(opening) if cast is None else cast
+            outcome = (pickle.loads(question)(cast), None)
+        except Exception as error:
+            outcome = (None, error)
+        write_message(outbox, pickle.dumps(outcome))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

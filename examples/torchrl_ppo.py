@@ -33,7 +33,6 @@ def main(argv: list[str] | None = None) -> float:
     tables = gymnasium.make_vec(
         "JollyCat-v0", TABLES, opponents="random", reward="tokens", autoreset_mode="SameStep"
     )
-    tables.autoreset_mode = tables.metadata["autoreset_mode"]  # where TorchRL looks for it
     env = GymWrapper(tables, categorical_action_encoding=True)
     env.set_seed(args.seed)
     features = env.observation_spec["observation"].shape[-1]

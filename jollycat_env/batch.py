@@ -19,7 +19,7 @@ from jollycat_env.options import (
 )
 from jollycat_env.rules import RulesLike
 from jollycat_env.state import encode_states, state_space
-from jollycat_env.threads import in_threads
+from jollycat_env.threads import side_by_side
 from jollycat_env.view import LastRound
 
 
@@ -115,10 +115,10 @@ class BatchEnv:
         """One move at each active table. If any action is refused, no table changes."""
         self._require_reset("step")
         given = self._per_table("actions", actions, "iub")
-        moves = np.require(given, np.int64, ("C", "A", "W"))
+        moves = given.astype(np.int64)
         playing = self._everyone
         if active is not None:
-            playing = np.require(self._per_table("active", active, "b"), np.bool_, ("C", "A", "W"))
+            playing = self._per_table("active", active, "b").copy()
         index = tables.first_refused(self._tables, moves, playing, self._options.lenient)
         if index >= 0:
             now = self._observe(self._new_arrays())
@@ -167,7 +167,7 @@ class BatchEnv:
         def advance_part(part: int) -> None:
             tables.step(*arguments, count * part // threads, count * (part + 1) // threads)  # type: ignore[call-arg]
 
-        in_threads(advance_part, range(threads), threads)
+        side_by_side(advance_part, threads)
         return BatchStep(*arrays)
 
     def _new_arrays(self) -> tuple[Array, ...]:

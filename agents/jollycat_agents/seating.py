@@ -50,7 +50,7 @@ class Seating:
         self.seats[chosen], self.outcomes[chosen] = fresh["order"][:, 0], MOVED
 
     def observe(self, chosen: Array) -> tuple[Observations, Masks]:
-        rows = np.empty((len(chosen), layout.size(self.options.rules)), np.float32)
+        rows = np.zeros((len(chosen), layout.size(self.options.rules)), np.float32)
         masks = np.empty((len(chosen), len(layout.ACTIONS)), np.int8)
         kernel.observe_turns(self.rules, self.tables, chosen, rows, masks)
         return rows, masks

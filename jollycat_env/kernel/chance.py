@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from jollycat_env.kernel.compiled import compiled
+from jollycat_env.kernel.compiled import compiled, whole
 from jollycat_env.kernel.records import Record
 
 Key: TypeAlias = Any  # an unsigned 64-bit integer
@@ -53,13 +53,11 @@ def choice_draw(table: Record, seat: int) -> Any:
 
 @compiled
 def shuffle(rules: Record, table: Record, count: int) -> None:
-    """Put the top `count` cards of this round's shuffle into `table.dealt`."""
-    key = child_key(table.game_key, table.round)
+    """Put the top `count` cards of this round's shuffle on the table."""
+    key, cards = child_key(table.game_key, table.round), rules.cards
     for place in range(count):
-        table.picks[place] = below(child_key(key, place), rules.cards - place)
-    # Each pick counts the cards that are left (a Lehmer code): step over those taken before it.
-    for place in range(count):
-        pick = np.int64(table.picks[place])
+        pick = table.picks[place] = below(child_key(key, place), cards - place)
+        # Each pick counts the cards that are left (a Lehmer code): step over those taken before it.
         for earlier in range(place - 1, -1, -1):
-            pick += pick >= table.picks[earlier]
-        table.dealt[place] = rules.deck[pick]
+            pick += pick >= table.picks[whole(earlier)]
+        table.cards[place] = table.dealt[place] = rules.deck[whole(pick)]

@@ -56,3 +56,10 @@ def compiled(function: Function) -> Function:
 def compiled_allocating(function: Function) -> Function:
     """Compile a function that makes arrays of its own."""
     return _jit(function)
+
+
+@compiled
+def whole(number: int) -> int:
+    """A number from 0 to 65,535, in a form that tells the compiler so. As an index it then needs no
+    test for counting from the end."""
+    return number & 0xFFFF

@@ -2,9 +2,9 @@
 
 from jollycat_env.checks import MAX_RANKS
 from jollycat_env.kernel import chance
-from jollycat_env.kernel.compiled import compiled
-from jollycat_env.kernel.records import NOBODY_PAYS, OUT, PAIR_OFF, Record
-from jollycat_env.layout import BLOCKED, DRAW, KEEP, TRADE
+from jollycat_env.kernel.compiled import compiled, whole
+from jollycat_env.kernel.records import NOBODY_PAYS, PAIR_OFF, Record
+from jollycat_env.layout import BLOCKED, DRAW, TRADE
 
 JOLLY = 0
 
@@ -23,21 +23,24 @@ def start_game(rules: Record, table: Record) -> None:
 
 
 @compiled
-def right_of(table: Record, seat: int) -> int:
-    return 0 if seat + 1 == table.players else seat + 1
+def next_in(table: Record, seat: int) -> int:
+    """The first seat to the right of this one that is in."""
+    seat = whole(table.right[whole(seat)])
+    while table.tokens[seat] == 0:
+        seat = whole(table.right[seat])
+    return seat
 
 
 @compiled
 def set_turn_order(table: Record) -> None:
     """Those who are in act in turn, from the dealer's right round to the dealer."""
-    living = 0
-    seat = table.dealer + 0
+    seat, living = whole(table.dealer), 0
     for _ in range(table.players):
-        seat = right_of(table, seat)
-        is_in = table.tokens[seat] > 0
-        table.order[living] = seat
-        table.position[seat] = living if is_in else OUT
-        living += is_in
+        seat = whole(table.right[seat])
+        if_out = (table.tokens[seat] - 1) >> 7  # OUT (all bits set) with no tokens, and else 0
+        table.order[whole(living)] = seat
+        table.position[seat] = living | if_out
+        living += 1 + if_out
     table.living = living
 
 
@@ -46,9 +49,7 @@ def deal(rules: Record, table: Record) -> None:
     """One card for each player who is in, and one on top of the deck."""
     set_turn_order(table)
     # Shuffling for every seat, in or out, keeps the loops predictable and deals the same cards.
-    chance.shuffle(rules, table, table.players + 1)
-    for position in range(table.players + 1):
-        table.cards[position] = table.dealt[position]
+    chance.shuffle(rules, table, whole(table.players) + 1)
     table.turn = 0
 
 
@@ -64,57 +65,62 @@ def exchange_action(table: Record) -> int:
 
 
 @compiled
-def trade(rules: Record, table: Record) -> int:
-    mine, theirs = table.cards[table.turn], table.cards[table.turn + 1]
-    if blocks(rules, theirs):
-        return BLOCKED
-    table.cards[table.turn], table.cards[table.turn + 1] = theirs, mine
-    return TRADE
+def trade(rules: Record, theirs: int, action: int) -> bool:
+    """Whether this action swaps cards with a right-hand neighbour who holds `theirs`."""
+    return (action == TRADE) & (not blocks(rules, theirs))
 
 
 @compiled
-def draw(rules: Record, table: Record) -> int:
-    top = table.cards[table.living]
-    if not (rules.draw_blocked and blocks(rules, top)):
-        table.cards[table.turn] = top
-    return DRAW
+def draw(rules: Record, top: int, action: int) -> bool:
+    """Whether this action gets the dealer the top card of the deck."""
+    return (action == DRAW) & (not rules.draw_blocked & blocks(rules, top))
 
 
 @compiled
 def move(rules: Record, table: Record, action: int) -> None:
     """The seat to act makes its one move of the round. The action must be legal."""
-    made = KEEP
-    if action == TRADE:
-        made = trade(rules, table)
-    elif action == DRAW:
-        made = draw(rules, table)
-    table.moves[table.turn] = made
-    table.turn += 1
+    turn = whole(table.turn)
+    mine, beside = table.cards[turn], table.cards[turn + 1]
+    trades, draws = trade(rules, beside, action), draw(rules, beside, action)
+    # No processor can guess a move, so these lines multiply where they would branch.
+    table.cards[turn] = mine + (beside - mine) * (trades | draws)
+    table.cards[turn + 1] = beside + (mine - beside) * trades
+    table.moves[turn] = action + (BLOCKED - TRADE) * ((action == TRADE) & (not trades))
+    table.turn = turn + 1
 
 
 @compiled
 def shown_card(table: Record, position: int) -> int:
     """The card that blocked the move at this position. A blocker still holds what it was dealt."""
-    return int(table.dealt[position + 1])
+    return int(table.dealt[whole(position + 1)])
+
+
+@compiled
+def _lowest_among(table: Record, positions: int) -> tuple[int, int]:
+    """The lowest card at these positions, and which of them hold it. One bit stands for each."""
+    # Loops run over the whole table, since their length is then the same for a whole batch.
+    lowest, holders = MAX_RANKS, 0
+    for position in range(table.players):
+        lowest = min(lowest, table.cards[position] | (~positions >> position & 1) * MAX_RANKS)
+    for position in range(table.players):
+        holders |= (table.cards[position] == lowest) << position
+    return lowest, holders & positions
 
 
 @compiled
 def judge(rules: Record, table: Record) -> tuple[int, bool]:
     """Who has to pay (one bit for each position), and whether the cards hold a Jolly pair."""
-    jollies = 0
-    for position in range(table.living):
-        jollies += table.cards[position] == JOLLY
-    pair = jollies >= 2 and rules.jolly_pair != PAIR_OFF
-    if pair and rules.jolly_pair == NOBODY_PAYS:
-        return 0, True
-    lowest, losers = MAX_RANKS, 0
-    for position in range(table.living):
-        card = table.cards[position]
-        if not (pair and card == JOLLY):
-            losers = losers * (card >= lowest) | (card <= lowest) << position
-            lowest = min(lowest, card)
-    but_dealer = losers & ~(1 << (table.living - 1))
-    return (but_dealer if rules.dealer_wins and but_dealer else losers), pair
+    everyone = (1 << table.living) - 1
+    lowest, losers = _lowest_among(table, everyone)
+    several = losers & (losers - 1)
+    pair = several * (lowest == JOLLY) * (rules.jolly_pair != PAIR_OFF) != 0
+    if pair:
+        if rules.jolly_pair == NOBODY_PAYS:
+            return 0, True
+        _, losers = _lowest_among(table, everyone & ~losers)
+    if rules.dealer_wins and losers & (everyone >> 1):
+        losers &= everyone >> 1
+    return losers, pair
 
 
 @compiled
@@ -124,22 +130,18 @@ def settle(table: Record, losers: int, pair: bool) -> int:
     if pair:
         for seat in range(table.players):
             if table.tokens[seat] == 0:
-                table.tokens[seat] = 1
-                returned |= 1 << seat
-    survivors = 0
-    for position in range(table.living):
-        survivors += table.tokens[table.order[position]] > (losers >> position & 1)
-    if survivors == 0:  # a payment that would put everyone out is cancelled
-        losers = 0
-    paid = 0
-    for position in range(table.living):
-        pays = losers >> position & 1
-        table.tokens[table.order[position]] -= pays
-        paid |= pays << table.order[position]
-    table.paid, table.returned = paid, returned
-    living = 0
+                table.tokens[seat], returned = 1, returned | 1 << seat
+    paid, living = 0, 0
     for seat in range(table.players):
-        living += table.tokens[seat] > 0
+        pays = losers >> (table.position[seat] & 15) & 1  # OUT gives a bit that is never set
+        paid |= pays << seat
+        tokens = table.tokens[seat] = table.tokens[seat] - pays
+        living += tokens > 0
+    if living == 0:  # a payment that would put everyone out is cancelled
+        for seat in range(table.players):
+            table.tokens[seat] += paid >> seat & 1
+        paid, living = 0, table.living
+    table.paid, table.returned = paid, returned
     return living
 
 
@@ -153,10 +155,7 @@ def showdown(rules: Record, table: Record) -> int:
 
 @compiled
 def pass_deal(table: Record) -> None:
-    seat = right_of(table, table.dealer + 0)
-    while table.tokens[seat] == 0:
-        seat = right_of(table, seat)
-    table.dealer = seat
+    table.dealer = next_in(table, table.dealer)
 
 
 @compiled

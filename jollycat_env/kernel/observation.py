@@ -6,7 +6,7 @@ import numpy as np
 
 from jollycat_env.checks import MAX_PLAYERS
 from jollycat_env.kernel import chance, game
-from jollycat_env.kernel.compiled import compiled
+from jollycat_env.kernel.compiled import compiled, whole
 from jollycat_env.kernel.records import OUT, Array, Record
 from jollycat_env.layout import BLOCKED, DRAW, KEEP, TRADE
 
@@ -14,36 +14,34 @@ from jollycat_env.layout import BLOCKED, DRAW, KEEP, TRADE
 @compiled
 def encode(rules: Record, table: Record, seat: Any, row: Array) -> None:
     """Write what this seat sees into a row of zeros."""
-    position = np.int64(table.position[seat])
+    seat = whole(seat)
+    position = table.position[seat]
     if position != OUT:
-        row[rules.card_at + table.cards[position]] = 1
-        row[rules.dealt_at + table.dealt[position]] = 1
-    row[rules.living_at] = table.living / MAX_PLAYERS
+        row[rules.card_at + whole(table.cards[whole(position)])] = 1
+        row[rules.dealt_at + whole(table.dealt[whole(position)])] = 1
+    else:  # lists of players then start at the next one who is in
+        position = table.position[game.next_in(table, seat)]
+    row[rules.living_at] = rules.living_value[whole(table.living)]
+    row[whole(rules.dealer_at + table.living - 1 - position)] = 1
 
-    place = 0
+    place, out_at = whole(rules.tokens_at), whole(rules.out_at)
     for step in range(table.players):
-        tokens = table.tokens[seat]
-        row[rules.tokens_at + place] = np.float32(tokens) / np.float32(rules.tokens)
-        row[rules.dealer_at + place] = seat == table.dealer
-        row[rules.out_at + step] = tokens == 0
+        tokens = whole(table.tokens[seat])
+        row[whole(place)] = rules.tokens_value[tokens]
+        row[out_at + step] = rules.out_value[tokens]
         place += tokens > 0
-        seat = game.right_of(table, seat)
+        seat = whole(table.right[seat])
 
-    for lag in range(table.turn):
-        mover = table.turn - 1 - lag
-        move = table.moves[mover]
-        shown = np.float32((game.shown_card(table, mover) + 1) * (move == BLOCKED))
-        row[rules.kept_at + lag] = move == KEEP
-        row[rules.traded_at + lag] = move == TRADE
-        row[rules.shown_at + lag] = shown / np.float32(rules.ranks)
+    latest = table.turn - 1
+    for mover in range(latest + 1):
+        move, beside = whole(table.moves[mover]), whole(game.shown_card(table, mover))
+        row[whole(rules.move_at[move] + latest - mover)] = rules.move_value[move, beside]
 
 
 @compiled
 def encode_turn(rules: Record, table: Record, row: Array, mask: Array) -> Any:
-    """Write the observation and the mask of the seat to act, and give that seat."""
-    seat = np.int64(table.order[table.turn])
-    for feature in range(len(row)):
-        row[feature] = 0
+    """Write the observation of the seat to act into zeros, and its mask. Gives that seat."""
+    seat = whole(table.order[whole(table.turn)])
     encode(rules, table, seat, row)
     exchange = game.exchange_action(table)
     mask[KEEP], mask[TRADE], mask[DRAW] = 1, exchange == TRADE, exchange == DRAW

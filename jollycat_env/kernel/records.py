@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jollycat_env import layout
-from jollycat_env.checks import MAX_CARDS, MAX_PLAYERS
+from jollycat_env.checks import MAX_CARDS, MAX_PLAYERS, MAX_RANKS, MAX_TOKENS
 from jollycat_env.rules import JOLLY_PAIRS, Rules
 
 Record: TypeAlias = Any  # one element of a structured array; Numba reads its fields as attributes
@@ -27,6 +27,12 @@ RULES = np.dtype(
         ("dealer_wins", "?"),
         ("jolly_pair", "i1"),
         *((f"{field.name}_at", "u2") for field in layout.FIELDS),
+        # The encoder looks its values up: choosing between them would cost a mispredicted branch.
+        ("move_at", "u2", len(layout.MOVES)),
+        ("living_value", "f4", MAX_PLAYERS + 1),
+        ("move_value", "f4", (len(layout.MOVES), MAX_RANKS)),  # by move and the neighbour's card
+        ("tokens_value", "f4", MAX_TOKENS + 1),
+        ("out_value", "f4", MAX_TOKENS + 1),
         ("deck", "i1", MAX_CARDS),
     ],
     align=True,
@@ -47,6 +53,7 @@ TABLE = np.dtype(
         ("dealer", "i1"),  # a seat
         ("turn", "i1"),  # the position to act
         ("tokens", "i1", MAX_PLAYERS),  # by seat
+        ("right", "i1", MAX_PLAYERS),  # by seat: the next seat, in or out
         ("position", "i1", MAX_PLAYERS),  # by seat; OUT for one that has no tokens
         ("order", "i1", MAX_PLAYERS + 1),  # by position: the seat
         ("cards", "i1", MAX_PLAYERS + 1),  # by position; after the dealer's, the top of the deck
@@ -72,10 +79,22 @@ def pack(rules: Rules) -> Array:
     packed["deck"][0, : len(deck)] = deck
     for name, where in layout.slices(rules).items():
         packed[f"{name}_at"] = where.start
+    _fill_encoder_values(packed[0], rules)
     return packed
+
+
+def _fill_encoder_values(packed: Record, rules: Rules) -> None:
+    for move, name in ((layout.KEEP, "kept"), (layout.TRADE, "traded"), (layout.BLOCKED, "shown")):
+        packed["move_at"][move] = packed[f"{name}_at"]
+    packed["move_value"] = 1
+    packed["move_value"][layout.BLOCKED] = np.arange(1, MAX_RANKS + 1) / len(rules.copies)
+    packed["living_value"] = np.arange(MAX_PLAYERS + 1) / MAX_PLAYERS
+    packed["tokens_value"] = np.arange(MAX_TOKENS + 1) / rules.tokens
+    packed["out_value"][0] = 1
 
 
 def new_tables(count: int, players: int) -> Array:
     tables = np.zeros(count, TABLE)
     tables["players"] = players
+    tables["right"][:, :players] = np.arange(1, players + 1) % players
     return tables

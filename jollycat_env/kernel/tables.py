@@ -13,6 +13,8 @@ from jollycat_env.kernel.compiled import compiled
 from jollycat_env.kernel.records import Array, Record
 from jollycat_env.layout import KEEP
 
+_TILE = 256
+
 
 @compiled
 def start(rules: Array, tables: Array, seed: Any, streams: Array) -> None:
@@ -22,17 +24,22 @@ def start(rules: Array, tables: Array, seed: Any, streams: Array) -> None:
 
 
 @compiled
-def _play(
-    rules: Record, tables: Array, shown: Array, index: int, action: int, max_rounds: int
-) -> int:
+def _end_round(rules: Record, tables: Array, shown: Array, index: int, max_rounds: int) -> int:
     table = tables[index]
-    game.move(rules, table, action)
-    if table.turn < table.living:
-        return game.MOVED
     living = game.showdown(rules, table)
     shown[index] = tables[index]
     game.next_round(rules, table, living)
     return game.outcome_of(table, living, max_rounds)
+
+
+@compiled
+def _play(
+    rules: Record, tables: Array, shown: Array, index: int, action: int, max_rounds: int
+) -> int:
+    game.move(rules, tables[index], action)
+    if tables[index].turn < tables[index].living:
+        return game.MOVED
+    return _end_round(rules, tables, shown, index, max_rounds)
 
 
 @compiled
@@ -44,6 +51,14 @@ def first_refused(tables: Array, actions: Array, active: Array, lenient: bool) -
         if active[index] & ~(legal | (lenient & (action >= 0) & (action <= 2))):
             return index
     return -1
+
+
+@compiled
+def _clear(rows: Array, first: int, stop: int) -> None:
+    """Zero these rows of a contiguous array in one sweep."""
+    flat = rows[first:stop].flat
+    for index in range((stop - first) * rows.shape[1]):
+        flat[index] = 0
 
 
 @compiled
@@ -66,24 +81,33 @@ def step(
     stop: int,
 ) -> None:
     """One move at each active table from `first` to `stop`. A finished table starts anew."""
-    for index in range(first, stop):
-        table = tables[index]
-        outcome = game.MOVED
-        legal = actions[index] == game.exchange_action(table)
-        illegal[index] = active[index] & ~legal & (actions[index] != KEEP)
-        if active[index]:
-            outcome = _play(rules[0], tables, shown, index, actions[index] * legal, max_rounds)
-        terminated[index] = outcome == game.WON
-        truncated[index] = outcome == game.TRUNCATED
-        for seat in range(rewards.shape[1]):
-            rewards[index, seat] = 0
-        if outcome >= (game.SHOWDOWN if by_tokens else game.WON):
-            for seat in range(table.players):
-                rewards[index, seat] = game.reward(table, seat, outcome, by_tokens)
-        if outcome >= game.WON:
-            table.game += 1
-            game.start_game(rules[0], table)
-        seats[index] = observation.encode_turn(rules[0], table, rows[index], masks[index])
+    # In three passes over a few tables at a time, since which of them end a round is unpredictable.
+    for low in range(first, stop, _TILE):
+        high, ended = min(low + _TILE, stop), low
+        for index in range(np.uint64(low), np.uint64(high)):
+            table, action = tables[index], actions[index]
+            legal = action == game.exchange_action(table)
+            illegal[index] = active[index] & ~legal & (action != KEEP)
+            terminated[index] = truncated[index] = False
+            if active[index]:
+                game.move(rules[0], table, action * legal)
+            seats[np.uint64(ended)] = index  # for now, a list of the tables that go to a showdown
+            ended += table.turn == table.living
+        _clear(rewards, low, high)
+        for waiting in seats[low:ended]:
+            index = np.uint64(waiting)
+            outcome = _end_round(rules[0], tables, shown, index, max_rounds)
+            if outcome >= (game.SHOWDOWN if by_tokens else game.WON):
+                rewards_of(tables[index:], outcome, by_tokens, rewards[index])
+            if outcome >= game.WON:
+                terminated[index], truncated[index] = outcome == game.WON, outcome != game.WON
+                tables[index].game += 1
+                game.start_game(rules[0], tables[index])
+        _clear(rows, low, high)
+        for index in range(np.uint64(low), np.uint64(high)):
+            seats[index] = observation.encode_turn(
+                rules[0], tables[index], rows[index], masks[index]
+            )
 
 
 @compiled
@@ -151,7 +175,7 @@ def observe_seats(rules: Array, tables: Array, rows: Array) -> None:
 
 @compiled
 def observe_turns(rules: Array, tables: Array, chosen: Array, rows: Array, masks: Array) -> None:
-    """The observation and mask of the seat to act, one row for each chosen table."""
+    """The observation (into zeros) and mask of the seat to act, for each chosen table."""
     for row in range(len(chosen)):
         observation.encode_turn(rules[0], tables[chosen[row]], rows[row], masks[row])
 

@@ -129,7 +129,7 @@ def test_a_game_and_its_rewards_are_those_of_the_aec_environment(reward):
         observation, total, terminated, info = finish(env)
         assert terminated and total == pytest.approx(expected)
         assert (observation == aec.observe("player_0")["observation"]).all()
-        assert info["last_round"] == aec.infos["player_0"]["last_round"]
+        assert info.get("last_round") == aec.infos["player_0"]["last_round"]
 
 
 def test_a_seat_that_is_out_waits_for_a_jolly_pair_to_bring_it_back():

@@ -128,11 +128,9 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
     def _observe(self, illegal: bool) -> tuple[Observations, dict[str, Any]]:
         seen = self._game.observe(LEARNER)
         self._mask = seen["action_mask"]
-        info = {
-            "action_mask": self._mask.copy(),
-            "illegal_action": illegal,
-            "last_round": self._game.last_round,
-        }
+        info: dict[str, Any] = {"action_mask": self._mask.copy(), "illegal_action": illegal}
+        if self._game.last_round is not None:  # Tianshou would take a `None` for a NaN
+            info["last_round"] = self._game.last_round
         if self._game.seat == NOBODY:
             info["opponents"] = tuple(agent.name for agent in self._seated)
         return seen["observation"], info

@@ -47,6 +47,7 @@ class OneSeatVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         name = getattr(autoreset_mode, "value", autoreset_mode)
         mode = AutoresetMode(checks.one_of("autoreset_mode", name, (m.value for m in _MODES)))
         self._tables = OneSeat(options, num_envs, opponents)
+        self.autoreset_mode = mode  # where TorchRL looks for it
         self.metadata = {"autoreset_mode": mode, "render_modes": []}
         self.rules = options.rules
         self.num_envs = len(self._tables.everyone)

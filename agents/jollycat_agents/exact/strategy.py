@@ -39,7 +39,7 @@ def _observe(
 
 def observations(chain: Chain, tables: Array, situations: Array) -> tuple[Array, Array]:
     count = len(tables) * len(situations)
-    rows = np.empty((count, layout.size(chain.rules)), np.float32)
+    rows = np.zeros((count, layout.size(chain.rules)), np.float32)
     masks = np.empty((count, len(layout.ACTIONS)), np.int8)
     _observe(pack(chain.rules), tables, situations, rows, masks, tables[:1].copy())
     return rows, masks

@@ -37,7 +37,7 @@ def coverage(seeds: range, games: int, **table: Any) -> dict[str, float]:
         hits[name] += interval[0] <= value <= interval[1]
 
     for seed in seeds:
-        sample = {"games": games, "seed": seed} | table
+        sample: dict[str, Any] = {"games": games, "seed": seed} | table
         count("evaluate", evaluate(odd, vs=usual, **sample).results[0].ci95, truth)
         count("compare", compare(odd, usual, vs=usual, **sample).ci95, truth - 1 / players)
         with tempfile.TemporaryDirectory() as out:

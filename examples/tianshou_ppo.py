@@ -11,9 +11,9 @@ from tianshou.algorithm.modelfree.reinforce import DiscreteActorPolicy
 from tianshou.algorithm.optim import AdamOptimizerFactory
 from tianshou.data import Collector, VectorReplayBuffer
 from tianshou.env import DummyVectorEnv
+from tianshou.trainer import OnPolicyTrainerParams
 from tianshou.utils.net.common import Net
 from tianshou.utils.net.discrete import DiscreteCritic
-from tianshou.utils.torch_utils import policy_within_training_step
 from torch import nn
 
 import jollycat_env  # noqa: F401  (registers JollyCat-v0)
@@ -56,14 +56,21 @@ def main(argv: list[str] | None = None) -> float:
     )
     collector = Collector(algorithm, envs, VectorReplayBuffer(ROLLOUT, TABLES))
     envs.seed(args.seed)
-    collector.reset()
-    with policy_within_training_step(algorithm.policy):
-        for _ in range(0, args.steps, ROLLOUT):
-            collector.collect(n_step=ROLLOUT)
-            algorithm.update(collector.buffer, batch_size=256, repeat=4)
-            collector.reset_buffer(keep_statistics=True)
+    algorithm.run_training(
+        OnPolicyTrainerParams(
+            training_collector=collector,
+            max_epochs=1,
+            epoch_num_steps=args.steps,
+            collection_step_num_env_steps=ROLLOUT,
+            update_step_num_repetitions=4,
+            batch_size=256,
+            verbose=False,
+            show_progress=False,
+        )
+    )
 
-    result = evaluate(torch_policy(layers), vs="random", games=args.games).results[0]
+    fresh = args.seed + 10**6  # deals that training has not seen
+    result = evaluate(torch_policy(layers), vs="random", games=args.games, seed=fresh).results[0]
     low, high = result.ci95
     print(f"Against random: {result.win_rate:.1%} ({low:.1%} to {high:.1%})")
     return result.win_rate

@@ -69,7 +69,8 @@ def main(argv: list[str] | None = None) -> float:
                 optimiser.step()
     collector.shutdown()
 
-    result = evaluate(torch_policy(layers), vs="random", games=args.games).results[0]
+    fresh = args.seed + 10**6  # deals that training has not seen
+    result = evaluate(torch_policy(layers), vs="random", games=args.games, seed=fresh).results[0]
     low, high = result.ci95
     print(f"Against random: {result.win_rate:.1%} ({low:.1%} to {high:.1%})")
     return result.win_rate

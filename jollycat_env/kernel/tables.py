@@ -81,6 +81,7 @@ def step(
     stop: int,
 ) -> None:
     """One move at each active table from `first` to `stop`. A finished table starts anew."""
+    index: Any  # unsigned, so that indexing needs no test for counting from the end
     # In three passes over a few tables at a time, since which of them end a round is unpredictable.
     for low in range(first, stop, _TILE):
         high, ended = min(low + _TILE, stop), low
@@ -148,6 +149,17 @@ def redeal(rules: Array, tables: Array, draw_dealer: bool) -> None:
         game.set_turn_order(table)
         table.dealer = table.order[chance.first_dealer_draw(table, table.living)]
     game.deal(rules[0], table)
+
+
+@compiled
+def repeat_rounds(rules: Array, tables: Array, exchanged: Array) -> None:
+    """Deal each table's round again, and make its moves up to its `turn`."""
+    for index in range(len(tables)):
+        table, turn = tables[index], tables[index].turn
+        table.game_key = chance.child_key(table.stream_key, table.game)
+        game.deal(rules[0], table)
+        for position in range(turn):
+            game.move(rules[0], table, game.exchange_action(table) * exchanged[index, position])
 
 
 @compiled

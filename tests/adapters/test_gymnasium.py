@@ -103,7 +103,6 @@ def test_the_single_environment_plays_row_0_of_the_vector_one(mode, reward, play
         assert (row == final["final_obs"][0]).all()
         assert info["illegal_action"] == final["final_info"]["illegal_action"][0]
         if not any(result[1:]):
-            assert "opponents" not in info
             assert (info["action_mask"] == infos["action_mask"][0]).all()
             continue
         games += 1
@@ -126,18 +125,18 @@ def test_a_game_and_its_rewards_are_those_of_the_aec_environment(reward):
         while not aec.terminations["player_0"]:
             aec.step(0)
             expected += aec.rewards["player_0"]
-        observation, total, terminated, info = finish(env)
+        observation, total, terminated, _ = finish(env)
         assert terminated and total == pytest.approx(expected)
         assert (observation == aec.observe("player_0")["observation"]).all()
-        assert info.get("last_round") == aec.infos["player_0"]["last_round"]
+        assert env.unwrapped.last_round() == aec.infos["player_0"]["last_round"]
 
 
 def test_a_seat_that_is_out_waits_for_a_jolly_pair_to_bring_it_back():
     env = make(opponents="keep", reward="tokens")
     decks = [[1, 5, 6, 7, 8], [0, 0, 3, 4]]
     env.reset(seed=0, options={"dealer": 3, "tokens": [1, 2, 2, 2], "decks": decks})
-    observation, _, terminated, _, info = env.step(0)
-    assert not terminated and info["last_round"].returned == (0,)
+    observation, _, terminated, _, _ = env.step(0)
+    assert not terminated and env.unwrapped.last_round().returned == (0,)
     assert jollycat_env.decode(observation).card is not None
 
 

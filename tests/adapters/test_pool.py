@@ -36,9 +36,9 @@ def test_a_change_reaches_the_single_environment_from_its_next_game():
     pool.add(lambda view: view.card < 4, name="mine")
     pool.remove("keep")
     for expected in ("keep", "mine"):
-        while "opponents" not in (info := env.step(0)[4]):
+        while not (step := env.step(0))[2]:
             pass
-        assert info["opponents"] == (expected,) * 3
+        assert step[4]["opponents"] == (expected,) * 3
         env.reset()
 
 

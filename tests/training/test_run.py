@@ -1,8 +1,10 @@
 import csv
 import json
+import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -107,6 +109,15 @@ def test_a_run_is_never_overwritten_unasked(tmp_path):
     assert train(tmp_path, overwrite=True, steps=512, seed=5, **SMALL).steps == 512
     assert len(list((tmp_path / "checkpoints").iterdir())) == 2
     assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_a_stored_run_goes_on(tmp_path):
+    shutil.copytree(Path(__file__).parents[1] / "samples" / "run_v1", tmp_path, dirs_exist_ok=True)
+    before = weights(tmp_path)
+    assert train(tmp_path, resume=True).steps == 32
+    assert weights(tmp_path) == before
+    assert train(tmp_path, resume=True, steps=64).steps == 64
+    assert [row["step"] for row in metrics(tmp_path)] == ["0", "32", "64"]
 
 
 def test_a_damaged_resume_file_is_refused(tmp_path):

@@ -17,6 +17,7 @@ from jollycat_env.options import action_space, check_options, check_seed, unit_b
 from jollycat_env.position import check_position
 from jollycat_env.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from jollycat_env.rules import RulesLike
+from jollycat_env.view import LastRound
 
 
 class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
@@ -27,7 +28,7 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
     | Actions     | 0 keep, 1 trade, 2 draw. An illegal one counts as keep.                    |
     | Observation | The flat array of the AEC environment.                                     |
     | Step        | Runs to the learner's next turn or the game's end, also while it is out.   |
-    | Info        | `action_mask`, `illegal_action`, `last_round`; at the end `opponents` too. |
+    | Info        | `action_mask`, `illegal_action`, and the names of the `opponents`.         |
 
     Takes `num_players`, `rules`, `reward`, `max_rounds` and `render_mode` as `env()` does. Also:
 
@@ -101,6 +102,10 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
     def action_masks(self) -> NDArray[np.bool_]:
         return self._mask.astype(np.bool_)
 
+    def last_round(self) -> LastRound | None:
+        """The public record of the latest showdown; `None` in the first round."""
+        return self._game.last_round
+
     def render(self) -> Any:
         """The table as the learner sees it."""
         if self._renderer is None:
@@ -128,11 +133,12 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
     def _observe(self, illegal: bool) -> tuple[Observations, dict[str, Any]]:
         seen = self._game.observe(LEARNER)
         self._mask = seen["action_mask"]
-        info: dict[str, Any] = {"action_mask": self._mask.copy(), "illegal_action": illegal}
-        if self._game.last_round is not None:  # Tianshou would take a `None` for a NaN
-            info["last_round"] = self._game.last_round
-        if self._game.seat == NOBODY:
-            info["opponents"] = tuple(agent.name for agent in self._seated)
+        # The same keys at every step, and no `None`: Tianshou takes any gap for a NaN.
+        info = {
+            "action_mask": self._mask.copy(),
+            "illegal_action": illegal,
+            "opponents": tuple(agent.name for agent in self._seated),
+        }
         return seen["observation"], info
 
     def _tokens(self) -> int:

@@ -1,6 +1,6 @@
 """Many tables at which a learner plays `player_0` and fixed opponents play the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,6 +17,7 @@ from jollycat_env.kernel.compiled import compiled
 from jollycat_env.kernel.game import TRUNCATED, WON, reward
 from jollycat_env.kernel.records import Array
 from jollycat_env.options import Options, check_seed
+from jollycat_env.snapshot import restore_snapshot
 
 Opponents: TypeAlias = AgentLike | Sequence[AgentLike] | Pool
 LEARNER = 0
@@ -88,6 +89,13 @@ class OneSeat:
         self.seating.start(chosen, self.seed, self.streams[chosen])
         self._seat_opponents(chosen)
         self.seating.play_on(chosen, self.players)
+
+    def restore(self, snapshot: Mapping[str, Array]) -> None:
+        tables = self.seating.tables
+        restore_snapshot(tables, self.options, snapshot)
+        if (tables["order"][self.everyone, tables["turn"]] != LEARNER).any():
+            raise ValueError("one of its games is not waiting for the learner")
+        self._seat_opponents(self.everyone)
 
     def play(self, chosen: Array, exchanges: NDArray[np.bool_]) -> NDArray[np.float64]:
         """Make the learner's moves, play on, and give its reward at every table."""

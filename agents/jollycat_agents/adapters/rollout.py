@@ -42,6 +42,6 @@ class Rollout:
         self.rewards[: self.first] = 0
         self.rewards[seats, tables, seats] = credit.returns[steps, tables]
 
-    def carried(self) -> list[Array]:
+    def carried(self) -> dict[str, Array]:
         """Live views of all that the next rollout takes from this one."""
-        return [getattr(self, name)[: self.first] for name in (*_CARRIED, "seats", "rewards")]
+        return {name: getattr(self, name)[: self.first] for name in (*_CARRIED, "seats", "rewards")}

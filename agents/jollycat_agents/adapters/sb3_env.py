@@ -1,7 +1,7 @@
 """A native Stable-Baselines3 `VecEnv` with one row for each table."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from jollycat_env.kernel.chance import TRAINING_STREAMS
 from jollycat_env.kernel.records import Array
 from jollycat_env.options import Options, action_space, check_options, check_seed, unit_box
 from jollycat_env.rules import RulesLike
+from jollycat_env.snapshot import restore_snapshot, take_snapshot
 
 
 class _AllSeats:
@@ -37,10 +38,11 @@ class _AllSeats:
     def final_observation(self, table: int, seat: int) -> Array:
         return np.asarray(self._batch.final_observations(table)[seat])
 
-    def state(self) -> list[Array]:
-        return [self._batch._tables, self._batch._shown]
+    def snapshot(self) -> dict[str, Array]:
+        return take_snapshot(self._batch._tables, self._batch._options)
 
-    def observe(self) -> BatchStep:
+    def restore(self, snapshot: Mapping[str, Array]) -> BatchStep:
+        restore_snapshot(self._batch._tables, self._batch._options, snapshot)
         return self._batch._observe()
 
 
@@ -69,9 +71,12 @@ class _FirstSeat:
     def final_observation(self, table: int, seat: int) -> Array:
         return np.asarray(self._final[table])
 
-    def state(self) -> list[Array]:
-        seating = self._tables.seating
-        return [seating.tables, seating.shown, seating.occupants, seating.seats, seating.outcomes]
+    def snapshot(self) -> dict[str, Array]:
+        return take_snapshot(self._tables.seating.tables, self._tables.options)
+
+    def restore(self, snapshot: Mapping[str, Array]) -> BatchStep:
+        self._tables.restore(snapshot)
+        return self.observe()
 
     def observe(self) -> BatchStep:
         count = len(self._tables.everyone)
@@ -171,12 +176,17 @@ class SelfPlayVecEnv(VecEnv):
                 raise ValueError("these tables were made without opponents: all seats learn")
             part.set_opponents(opponents)
 
-    def state_arrays(self) -> list[Array]:
-        """The live arrays that hold every game in progress. After writing to them, `refresh`."""
-        return [array for part in self._parts for array in part.state()]
+    def _snapshot(self) -> dict[str, Array]:
+        """Every game in progress."""
+        parts = enumerate(part.snapshot() for part in self._parts)
+        return {f"{number}.{name}": array for number, part in parts for name, array in part.items()}
 
-    def refresh(self) -> Array:
-        self.latest = self._join([part.observe() for part in self._parts])
+    def _restore(self, snapshot: Mapping[str, Array]) -> Array:
+        steps = [
+            part.restore({name: snapshot[f"{number}.{name}"] for name in part.snapshot()})
+            for number, part in enumerate(self._parts)
+        ]
+        self.latest = self._join(steps)
         return self.latest.observation
 
     def _join(self, steps: list[BatchStep]) -> BatchStep:

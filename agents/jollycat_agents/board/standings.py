@@ -45,7 +45,7 @@ def _count(store: Store, schedule: Schedule) -> _Counts:
 def standings(contest: Contest, rank_by: str) -> tuple[Standing, ...]:
     failed = []
     for entry in sorted(contest.entries, key=lambda entry: entry.name):
-        digest = entry.parcel and entry.parcel.digest
+        digest = entry.parcel.digest if entry.parcel else None
         if failure := entry.failure or contest.failures.get(digest or ""):
             failed.append(Standing(name=entry.name, hash=digest, **vars(failure)))
     ranked = _flag_lookalikes(contest, _rank(contest, rank_by)) if contest.running else []

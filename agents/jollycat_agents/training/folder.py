@@ -89,7 +89,6 @@ class RunFolder:
         with self.reading(RESUME) as path:
             state, header = files.read_tensors(path)
             storage.check_format(header, FORMAT, VERSION)
-            # The games in it go to compiled code, which trusts them.
             if header.pop("digest", None) != _digest(state, header):
                 raise ValueError("it is damaged: its checksum is wrong")
             progress = header["progress"]

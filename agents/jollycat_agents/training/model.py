@@ -1,6 +1,5 @@
 """The learner of a run: building it, its policy in NumPy, and its whole state as plain arrays."""
 
-import numpy as np
 import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
@@ -41,9 +40,9 @@ class Learner:
             tensors |= {
                 f"optimizer.{number}.{name}": _array(value) for name, value in moments.items()
             }
-        return tensors | {
-            f"games.{k}": array.view(np.uint8) for k, array in enumerate(self._games())
-        }
+        tensors |= {f"games.{name}": array for name, array in self.env._snapshot().items()}
+        carried = self.model.current_rollout().carried()
+        return tensors | {f"open.{name}": array for name, array in carried.items()}
 
     def restore(self, tensors: Tensors, steps: int) -> None:
         policy = self.model.policy
@@ -54,13 +53,11 @@ class Learner:
             _, number, moment = name.split(".")
             optimizer["state"].setdefault(int(number), {})[moment] = torch.tensor(tensors[name])
         policy.optimizer.load_state_dict(optimizer)
-        for k, array in enumerate(self._games()):
-            array.view(np.uint8)[...] = tensors[f"games.{k}"].reshape(array.view(np.uint8).shape)
-        self.model._last_obs = self.env.refresh()
+        for name, array in self.model.current_rollout().carried().items():
+            array[...] = tensors[f"open.{name}"].reshape(array.shape)
+        games = {name: tensors[f"games.{name}"] for name in self.env._snapshot()}
+        self.model._last_obs = self.env._restore(games)
         self.model.num_timesteps = steps
-
-    def _games(self) -> list[Array]:
-        return [*self.env.state_arrays(), *self.model.current_rollout().carried()]
 
 
 def actor_of(policy: MaskableActorCriticPolicy, rules: Rules) -> Network:

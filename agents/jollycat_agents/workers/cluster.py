@@ -52,7 +52,7 @@ class _Pending:
 class ClusterWorkers:
     def __init__(self, cast: Cast, address: str) -> None:
         try:
-            self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+            self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise ValueError(f"scheduler {address} cannot be reached: {error}") from None
         try:

@@ -27,18 +27,32 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     """After a crash or a full disk, `path` holds all of the old content or all of the new."""
     partial = path.with_name(f".{secrets.token_hex(8)}{_PARTIAL}")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+        with _writing(path):
+            with partial.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
         _sync_folder(path.parent)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def append(path: Path, content: bytes) -> None:
+    """Add to a log. A full disk may cut the addition short, so its reader must notice that."""
+    with _writing(path), path.open("ab") as file:
+        file.write(content)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    """Make the file's folder, and name the file in errors: that of a failed write names none."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 def _sync_folder(folder: Path) -> None:

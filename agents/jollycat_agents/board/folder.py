@@ -26,7 +26,8 @@ def open_board(
     with storage.sole_writer(folder):
         published = [name for name in _PUBLISHED if (folder / name).exists()]
         if overwrite:
-            for name in (*published, f"{store.FILE}-journal", store.FILE):
+            # The journal goes last: without it, games that a kill left half-written look whole.
+            for name in (*published, store.FILE, f"{store.FILE}-journal"):
                 (folder / name).unlink(missing_ok=True)
         elif published and not (folder / store.FILE).exists():
             raise ValueError(

@@ -86,4 +86,6 @@ def open_store(folder: Path) -> Iterator[Store]:
         kind = getattr(error, "sqlite_errorname", "")
         if kind.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")):
             raise OSError(f"{path} cannot be written ({error}); finished games are kept") from None
+        if kind.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+            raise OSError(f"another program holds {path}; finished games are kept") from None
         raise ValueError(f"{path} is damaged ({error}): pass --overwrite to play anew") from None

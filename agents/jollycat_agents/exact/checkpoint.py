@@ -29,6 +29,8 @@ class Checkpoint:
     def restore(self, search: Search) -> None:
         if not self.path.exists():
             return
+        if not self.path.is_file():  # reading a pipe may never end
+            raise ValueError(f"the checkpoint {self.path} is not a file: delete it to start again")
         count, digest = np.zeros(1, np.int64), hashlib.sha256()
         with self.path.open("rb") as file:
             for array in [count, *search.strategy, *search.regrets]:

@@ -16,7 +16,7 @@ from jollycat_agents.policies.network import Network
 from jollycat_agents.policies.specs import RUN_POLICY, name_of
 from jollycat_agents.settings import Settings
 from jollycat_agents.training.metrics import Metrics, as_csv, as_curve
-from jollycat_agents.training.plan import Plan
+from jollycat_agents.training.plan import Plan, settings_from
 from jollycat_env import checks
 from jollycat_env.rules import from_mapping
 
@@ -50,11 +50,16 @@ class RunFolder:
         return self.path.is_dir() and not all(map(storage.is_leftover, self.path.iterdir()))
 
     def clear(self) -> None:
-        """Remove what a run writes, and nothing else. A kill halfway leaves a run at step 0."""
-        for name in (RESUME, RUN_POLICY, METRICS, CURVE):
+        """Remove what a run writes, and nothing else.
+
+        The settings go first, so that what a kill leaves behind is not taken for a run.
+        """
+        for name in (SETTINGS, RESUME, RUN_POLICY, METRICS, CURVE):
             (self.path / name).unlink(missing_ok=True)
         for name in (CHECKPOINTS, TENSORBOARD):
-            if (self.path / name).exists():
+            if (self.path / name).is_symlink():
+                (self.path / name).unlink()
+            elif (self.path / name).exists():
                 shutil.rmtree(self.path / name)
 
     def write_settings(self, settings: Settings) -> None:
@@ -66,7 +71,12 @@ class RunFolder:
         with self.reading(SETTINGS) as path:
             content = storage.parse_json(checks.read_text(path, 2**20))
             storage.check_format(content, FORMAT, VERSION)
-            return {**content["settings"], "rules": from_mapping(content["settings"]["rules"])}
+            stored = {**content["settings"], "rules": from_mapping(content["settings"]["rules"])}
+            settings_from(stored)
+            # A default in the place of a lost value would go on with another run than this one.
+            if lost := [field.name for field in fields(Settings) if field.name not in stored]:
+                raise ValueError(f"it lacks {', '.join(lost)}")
+            return stored
 
     def save(self, plan: Plan, state: files.Tensors, network: Network, progress: Progress) -> None:
         # The checkpoint goes first: whatever `resume.safetensors` records has then been written.
@@ -99,7 +109,7 @@ class RunFolder:
     def reading(self, name: str) -> Iterator[Path]:
         try:
             yield self.path / name
-        except (KeyError, TypeError, RuntimeError) as error:
+        except (LookupError, TypeError, RuntimeError) as error:
             reason = " ".join(str(error).split())[:200]
             raise ValueError(f"{self.path / name} does not fit this run: {reason}") from None
         except ValueError as error:

@@ -2,15 +2,17 @@
 
 import numbers
 from dataclasses import dataclass, fields, replace
+from itertools import pairwise
 from typing import Any
 
 from jollycat_agents.evaluation.matches import check_games, table_sizes
+from jollycat_agents.policies.files import MAX_FILE_BYTES
 from jollycat_agents.policies.specs import Agent, listed, load_agent
 from jollycat_agents.settings import Settings
 from jollycat_env import checks, layout
 from jollycat_env.options import Options
 
-MAX_ROLLOUT_BYTES = 2**30
+MAX_ROLLOUT_BYTES = MAX_BATCH_BYTES = 2**30
 _WHOLE = {
     "steps": (1, 10**13),
     "seed": (0, 2**32 - 1),
@@ -70,13 +72,6 @@ def make_plan(settings: Settings) -> Plan:
     tables = table_sizes(settings.players, settings.rules, settings.tokens, settings.max_rounds)
     first, last, sizes = tables[0], tables[-1], [table.players for table in tables]
     checks.whole_number("tables", settings.tables, len(sizes), checks.MAX_TABLES)
-    needed = (
-        settings.tables * (settings.rollout_steps + last.players) * layout.size(first.rules) * 4
-    )
-    if needed > MAX_ROLLOUT_BYTES:
-        raise ValueError(
-            f"tables x rollout_steps would take {needed / 2**30:,.1f} GB; the most is 1 GB"
-        )
     normal = replace(
         settings,
         **checked,
@@ -87,7 +82,29 @@ def make_plan(settings: Settings) -> Plan:
         critic_hidden=checks.whole_numbers("critic_hidden", settings.critic_hidden, 1, 2048, 8),
         hidden=checks.whole_numbers("hidden", settings.hidden, 1, 2048, 8),
     )
+    _check_memory(normal, last)
     rollout = normal.tables * normal.rollout_steps
     judge = load_agent(normal.eval_vs, first.rules, first.players)
     steps, every = (-(-count // rollout) * rollout for count in (normal.steps, normal.eval_every))
     return Plan(normal, sizes, first, judge, steps, every)
+
+
+def _check_memory(settings: Settings, largest: Options) -> None:
+    features, tables = layout.size(largest.rules), settings.tables
+    networks = [(features, *widths, 3) for widths in (settings.hidden, settings.critic_hidden)]
+    rollout = tables * (settings.rollout_steps + largest.players) * features
+    # Each unit has an output and a gradient for each decision of a batch, or of a step.
+    rows = max(min(settings.batch_size, tables * settings.rollout_steps), tables)
+    batch = 2 * rows * sum(map(sum, networks))
+    # Beside each matrix, the optimiser keeps two moments and up to 4 MB of rotations.
+    state = sum(3 * (m + 1) * n + 2**20 for widths in networks for m, n in pairwise(widths))
+    state += tables * largest.players * (features + 32)  # each seat's open decision, and the games
+    for what, floats, most in (
+        ("tables x rollout_steps", rollout, MAX_ROLLOUT_BYTES),
+        ("batch_size (or tables) x the widths in hidden and critic_hidden", batch, MAX_BATCH_BYTES),
+        ("the saved state of these tables, hidden and critic_hidden", state, MAX_FILE_BYTES),
+    ):
+        if 4 * floats > most:
+            raise ValueError(
+                f"{what} would take {-(-4 * floats // 2**20):,} MB; the most is {most >> 20:,} MB"
+            )

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from jollycat_agents import extras, storage
+from jollycat_agents.policies.files import Tensors
 from jollycat_agents.policies.specs import RUN_POLICY
-from jollycat_agents.training.folder import RESUME, Progress, RunFolder, stored_form
+from jollycat_agents.training.folder import RESUME, SETTINGS, Progress, RunFolder, stored_form
 from jollycat_agents.training.plan import Plan, make_plan, settings_from
 
 # What a resumed run may change: nothing that its saved state or its metrics depend on.
@@ -48,7 +49,8 @@ def train(
     """
     folder = RunFolder(Path(out).expanduser())
     _check_folder(folder, resume, overwrite)
-    plan = _resumed_plan(folder, settings) if resume else make_plan(settings_from(settings))
+    stored = folder.read_settings() if resume else None
+    plan = _resumed_plan(folder, stored, settings) if stored else make_plan(settings_from(settings))
     extras.require("train", "Training")
     from jollycat_agents.training.loop import learn, torch_threads
     from jollycat_agents.training.model import Learner
@@ -57,13 +59,17 @@ def train(
         learner = Learner(plan)
         with storage.sole_writer(folder.path):
             _check_folder(folder, resume, overwrite)  # another run may have come and gone
+            if resume and folder.read_settings() != stored:
+                raise ValueError(f"another run has just changed {folder.path / SETTINGS}")
             if overwrite:
                 folder.clear()
             done = Progress(0, 0.0, ())
             if resume and (saved := folder.read_progress()):
                 state, done = saved
                 with folder.reading(RESUME):
+                    _check_within(learner.state(), state)
                     learner.restore(state, done.steps)
+                    _check_within(state, learner.state())
             if done.steps < plan.steps:
                 folder.write_settings(plan.settings)
                 done = learn(plan, folder, learner, done, progress)
@@ -96,10 +102,28 @@ def _check_folder(folder: RunFolder, resume: bool, overwrite: bool) -> None:
         raise ValueError(f"{folder.path} is not empty: choose another --out, or pass --overwrite")
 
 
-def _resumed_plan(folder: RunFolder, given: dict[str, Any]) -> Plan:
-    stored = folder.read_settings()
-    plan = make_plan(settings_from(stored | given))
-    now, before = stored_form(plan.settings), stored_form(settings_from(stored))
+def _check_within(some: Tensors, others: Tensors) -> None:
+    """The checksum covers neither the tensors' types nor the settings that they were made under."""
+    for name, tensor in some.items():
+        other = others.get(name)
+        # The optimiser takes its step counts back in whatever type they come.
+        miscounted = name.endswith(".step") and tensor.dtype != "int64"
+        if (
+            other is None
+            or miscounted
+            or (other.dtype, other.shape) != (tensor.dtype, tensor.shape)
+        ):
+            raise ValueError(f"its tensor {name} does not fit the run's {SETTINGS}")
+
+
+def _resumed_plan(folder: RunFolder, stored: dict[str, Any], given: dict[str, Any]) -> Plan:
+    with folder.reading(SETTINGS):
+        before = stored_form(settings_from(stored))
+    try:
+        plan = make_plan(settings_from(stored | given))
+    except ValueError as error:
+        raise ValueError(f"cannot go on from {folder.path / SETTINGS}: {error}") from None
+    now = stored_form(plan.settings)
     for name in now:
         if name not in _CHANGEABLE and now[name] != before[name]:
             raise ValueError(

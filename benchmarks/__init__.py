@@ -9,9 +9,10 @@ BENCHMARKS = (
     "batch",
     "threads",
     "scaling",
+    "startup",
     "evaluation",
     "exact",
     "leaderboard",
-    "intervals",
     "training",
 )
+LONG_CHECKS = ("intervals", "strength", "soak", "crashes")  # these run only when named

@@ -24,10 +24,12 @@ ROLLOUT = 2**17  # the peer's; a part of one would be wasted on it
 
 def train_ours(steps: int, seed: int) -> "Network":
     from jollycat_agents.settings import Settings
-    from jollycat_agents.training.loop import learn_in_memory
+    from jollycat_agents.training.model import Learner
     from jollycat_agents.training.plan import make_plan
 
-    return learn_in_memory(make_plan(Settings(steps=steps, seed=seed)), show=False)
+    learner = Learner(make_plan(Settings(seed=seed)))
+    learner.model.learn(steps)
+    return learner.network()
 
 
 def time_to_gain(train: "Callable[[int, int], Network]", seed: int, first: float) -> float:

@@ -65,9 +65,12 @@ class BatchEnv:
         reward: str = "win",
         on_illegal: str = "raise",
         max_rounds: int = 1000,
+        render_mode: None = None,
         threads: int = 1,
         reuse_arrays: bool = False,
     ) -> None:
+        if render_mode is not None:
+            raise ValueError("a batch draws nothing: use env() to render a game")
         self._options = check_options(num_players, rules, reward, on_illegal, max_rounds)
         self.num_tables = checks.whole_number("num_tables", num_tables, 1, checks.MAX_TABLES)
         self.num_players = self._options.players

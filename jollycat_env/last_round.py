@@ -61,3 +61,8 @@ def lazy_last_round(shown: bytes) -> LastRound:
     record = object.__new__(LazyLastRound)
     object.__setattr__(record, "_shown", shown)
     return record
+
+
+def public_copy(record: LastRound | None) -> LastRound | None:
+    """The record without the table that a lazy one is read from."""
+    return record._plain() if isinstance(record, LazyLastRound) else record

@@ -1,5 +1,6 @@
 """Progress bars on standard error."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeAlias
@@ -17,6 +18,7 @@ from rich.progress import (
 from rich.text import Text
 
 Report: TypeAlias = Callable[[int, str], None]  # the work done so far, and a note
+_SECONDS_BETWEEN_LINES = 15
 
 
 class _Speed(ProgressColumn):
@@ -27,7 +29,7 @@ class _Speed(ProgressColumn):
 
 @contextmanager
 def progress_bar(title: str, total: int | None, unit: str, *, show: bool) -> Iterator[Report]:
-    """A bar with speed and time left. Into a file or a pipe, a line for each new note instead."""
+    """A bar with speed and time left. Into a file or a pipe, a line now and then instead."""
     console = Console(stderr=True, quiet=not show)
     if not console.is_terminal:
         console.width = 160
@@ -43,10 +45,14 @@ def progress_bar(title: str, total: int | None, unit: str, *, show: bool) -> Ite
     bar = Progress(*columns, console=console, disable=not live, refresh_per_second=4)
     task = bar.add_task(title, total=total, unit=unit, note="")
 
+    said = time.monotonic()
+
     def report(done: int, note: str) -> None:
+        nonlocal said
         is_news = note not in ("", bar.tasks[0].fields["note"])
         bar.update(task, completed=done, note=note)
-        if is_news and not live:
+        if not live and (is_news or time.monotonic() - said > _SECONDS_BETWEEN_LINES):
+            said = time.monotonic()
             console.print(bar.make_tasks_table(bar.tasks))
 
     if live:

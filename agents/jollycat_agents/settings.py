@@ -62,7 +62,7 @@ class Settings:
     """Steps between rows of metrics.csv and between checkpoints, rounded up to whole rollouts."""
     eval_games: int = 10_000
     """Games behind each row's win rate."""
-    eval_vs: Any = "careful:4"
-    """The opponent in those games."""
+    eval_vs: Any = None
+    """The opponent in those games: by default careful:4."""
     exact_gain: bool = True
     """Compute the exact gain for each row too, at tables of up to four where that is quick."""

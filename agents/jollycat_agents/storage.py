@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -110,9 +111,13 @@ def new_file(path: PathLike, *, overwrite: bool, suffix: str) -> Path:
     return target
 
 
+def _is_fragment(path: Path) -> bool:
+    return re.fullmatch(rf"\.[0-9a-f]{{16}}\{_PARTIAL}", path.name) is not None
+
+
 def is_leftover(path: Path) -> bool:
     """Whether this is a lock or a killed writer's fragment, and so nobody's result."""
-    return path.name == LOCK or (path.name.startswith(".") and path.suffix == _PARTIAL)
+    return path.name == LOCK or _is_fragment(path)
 
 
 @contextmanager
@@ -127,7 +132,7 @@ def sole_writer(folder: Path) -> Iterator[None]:
     except filelock.Timeout:
         raise ValueError(f"another run is writing to {folder}") from None
     try:
-        for fragment in folder.glob(f".*{_PARTIAL}"):
+        for fragment in filter(_is_fragment, folder.iterdir()):
             fragment.unlink()
         yield
     finally:

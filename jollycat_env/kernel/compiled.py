@@ -9,7 +9,8 @@ import hashlib
 import os
 import tempfile
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -38,12 +39,20 @@ def _cache_folder() -> str | None:
 _CONSTANTS = ("checks.py", "layout.py", "rules.py")
 
 
+def _if_there_is_room(save: Callable[..., None], *arguments: Any) -> None:
+    with suppress(OSError):
+        save(*arguments)
+
+
 def _jit(function: Function, **options: Any) -> Function:
     folder = _cache_folder()
     before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder or ""
     try:
         jit = numba.njit(cache=folder is not None, nogil=True, error_model="numpy", **options)
-        return cast(Function, jit(function))
+        dispatcher = jit(function)
+        if store := getattr(dispatcher, "_cache", None):  # a full disk need only cost the cache
+            store.save_overload = partial(_if_there_is_room, store.save_overload)
+        return cast(Function, dispatcher)
     finally:
         numba.config.CACHE_DIR = before
 

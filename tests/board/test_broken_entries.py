@@ -1,3 +1,4 @@
+import errno
 import json
 import tempfile
 
@@ -108,14 +109,29 @@ def test_a_hung_entry_does_not_outlive_a_killed_command(tmp_path, mark, launch):
 
 def test_check_tries_an_entry_under_the_limits(tmp_path, jollycat):
     write(tmp_path, GOOD | {"slow.py": "import time\ntime.sleep(60)\n", "bad.py": "policy = 3\n"})
-    result = jollycat("check", tmp_path / "team", "--games", 40, "--json").json
+    result = jollycat("check", tmp_path / "team", "--games", 40, "--tokens", 1, "--json").json
     assert (result["status"], len(result["results"])) == ("ok", 5)
-    assert "is ok" in jollycat("check", "odds", "--games", 4, "--players", 4, 5).out
+    assert "is ok" in jollycat("check", "--players", 4, 5, "odds", "--games", 4, "--no-gain").out
     assert "1 s to load" in jollycat("check", tmp_path / "slow.py", "--load-limit", 1).mistake
     assert "3 is no policy" in jollycat("check", tmp_path / "bad.py").mistake
     assert "holds neither" in jollycat("check", tmp_path).mistake
     ran = jollycat("check", "equilibrium", "--players", 5, "--json")
     assert (ran.status, json.loads(ran.out)["status"]) == (2, "invalid")
+
+
+def test_an_entry_that_is_slow_on_average_fails_though_no_call_is(tmp_path, jollycat):
+    write(tmp_path, {"slow.py": "import time\ndef policy(v): time.sleep(0.0004); return 0\n"})
+    line = jollycat("check", tmp_path / "slow.py", "--time-limit", 1.5, "--no-gain").mistake
+    assert "(timeout): it took more than 0.15 ms an observation on average" in line
+
+
+def test_a_full_temporary_disk_is_not_blamed_on_an_entry(tmp_path, monkeypatch):
+    def full(path, content):
+        raise OSError(errno.ENOSPC, "No space left on device", str(path))
+
+    monkeypatch.setattr("jollycat_agents.storage.write_atomically", full)
+    with pytest.raises(OSError, match=r"No space left.*timid\.py"):
+        leaderboard(write(tmp_path, GOOD) / "timid.py", out=tmp_path / "out", workers=1, **TABLE)
 
 
 def test_names_and_reasons_stay_text_in_the_terminal(tmp_path, jollycat):

@@ -188,6 +188,17 @@ def test_a_mistake_is_named_before_anything_is_written(tmp_path, jollycat, argum
     assert not (tmp_path / "out").exists()
 
 
+def test_a_board_is_not_written_among_its_entries(tmp_path):
+    (tmp_path / "a.py").write_text("def policy(v): return 0")
+    with pytest.raises(ValueError, match="--out"):
+        leaderboard(tmp_path, out=tmp_path, **QUICK)
+
+
+def test_numpy_numbers_are_numbers(tmp_path):
+    numbers = {"games": np.int64(8), "memory_limit": np.int64(512), "time_limit": np.float32(2)}
+    assert leaderboard("keep", out=tmp_path, seed=np.int64(1), **numbers, **QUICK).games == 8
+
+
 def test_somebody_elses_page_is_not_overwritten(tmp_path):
     (tmp_path / "index.html").write_text("mine")
     with pytest.raises(ValueError, match="--overwrite"):

@@ -43,3 +43,13 @@ env.step(0)
 print(tables.step_one.stats.cache_path)
 """
     assert python(code, NUMBA_CACHE_DIR=str(tmp_path / "file" / "cache")) == "None\n"
+
+
+def test_a_full_disk_costs_only_the_cache_of_compiled_code(tmp_path):
+    code = (
+        "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100));"
+        "import jollycat_env; env = jollycat_env.env(); env.reset(seed=0); print(env.agents[0])"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    ran = subprocess.run([sys.executable, "-B", "-c", code], env=environment, capture_output=True)
+    assert ran.stdout == b"player_0\n", ran.stderr

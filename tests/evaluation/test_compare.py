@@ -2,6 +2,7 @@ import pytest
 
 from benchmarks.intervals import coverage
 from jollycat_agents import compare, evaluate
+from jollycat_env import Rules
 
 
 def test_identical_play_has_no_difference():
@@ -28,6 +29,11 @@ def test_each_side_plays_the_games_of_evaluate():
         evaluate(a, vs="careful:4", games=1000, seed=3).results[0].win_rate for a in result.agents
     ]
     assert list(result.win_rates) == rates
+
+
+def test_the_default_opponent_suits_the_rules():
+    rules = Rules(copies=(4, 4, 4), block_from=2, tokens=1)
+    assert compare("keep", "random", rules=rules, games=8).opponent == "careful:1"
 
 
 def test_like_agents_need_under_a_third_of_the_games():

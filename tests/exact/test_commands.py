@@ -103,6 +103,11 @@ def test_without_a_method_a_large_game_is_learned(jollycat, tmp_path):
     assert again.win_rate == result["win_rate"]
 
 
+def test_a_response_to_a_network_starts_as_a_copy_of_it():
+    result = exploit("ppo", method="learned", steps=1, games=4000)
+    assert abs(result.gain) < 0.03  # an untrained network would lose 22 points
+
+
 def test_the_commands_print_for_people(jollycat):
     assert "(method: exact)" in jollycat("exploit", "keep", "--rules", "le_her").out
     assert "51.2534%" in jollycat("solve", "--rules", "le_her").out

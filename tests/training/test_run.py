@@ -16,6 +16,7 @@ from jollycat_agents.settings import Settings
 from jollycat_agents.storage import sole_writer
 from jollycat_agents.training.model import Learner
 from jollycat_agents.training.plan import make_plan
+from jollycat_env import Rules
 from tests.waiting import wait_until
 
 SMALL = {"tables": 64, "rollout_steps": 8, "batch_size": 256, "eval_games": 40, "exact_gain": False}
@@ -95,7 +96,9 @@ def test_a_stopped_run_resumes_to_the_weights_of_an_unbroken_one(tmp_path, launc
 
 def test_a_run_is_never_overwritten_unasked(tmp_path):
     train(tmp_path, steps=512, **SMALL)
-    (tmp_path / "notes.txt").write_text("mine")
+    mine = [tmp_path / name for name in ("notes.txt", "checkpoints/mine.pt", ".big.iso.partial")]
+    for path in mine:
+        path.write_text("mine")
     before = contents(tmp_path)
     with pytest.raises(ValueError, match="already holds a run"):
         train(tmp_path, steps=512, **SMALL)
@@ -107,8 +110,14 @@ def test_a_run_is_never_overwritten_unasked(tmp_path):
     assert contents(tmp_path) == before
     assert train(tmp_path, resume=True, steps=1024).steps == 1024
     assert train(tmp_path, overwrite=True, steps=512, seed=5, **SMALL).steps == 512
-    assert len(list((tmp_path / "checkpoints").iterdir())) == 2
-    assert (tmp_path / "notes.txt").read_text() == "mine"
+    assert len(list((tmp_path / "checkpoints").glob("step_*"))) == 2
+    assert [path.read_text() for path in mine] == ["mine"] * 3
+
+
+def test_numpy_numbers_and_small_decks_need_no_other_setting(tmp_path):
+    rules = Rules(copies=(4, 4, 4), block_from=2)
+    result = train(tmp_path, steps=1, rules=rules, max_rounds=np.int64(50), **SMALL)
+    assert result.opponent == "careful:1"
 
 
 def test_a_stored_run_goes_on(tmp_path):

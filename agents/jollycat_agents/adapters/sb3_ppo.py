@@ -24,7 +24,7 @@ from jollycat_agents.settings import Settings
 from jollycat_env.kernel.records import Array
 from jollycat_env.layout import DRAW, KEEP, TRADE
 
-_HEAD_SPEED = 4  # good play is nearly pure, so the logits have far to grow
+HEAD_SPEED = 4  # good play is nearly pure, so the logits have far to grow
 _BARRIER = 0.05
 _LOGGED = ("policy_gradient_loss", "value_loss", "entropy", "approx_kl", "clip_fraction")
 
@@ -68,7 +68,7 @@ class SelfPlayPPO(MaskablePPO):
     def _setup_model(self) -> None:
         super()._setup_model()
         if isinstance(self.policy.optimizer, Soap):
-            self.policy.optimizer.speed_up(self.policy.action_net.parameters(), _HEAD_SPEED)
+            self.policy.optimizer.speed_up(self.policy.action_net.parameters(), HEAD_SPEED)
 
     def _excluded_save_params(self) -> list[str]:
         return [*super()._excluded_save_params(), "rollout", "_credit", "_source"]

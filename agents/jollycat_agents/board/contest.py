@@ -89,4 +89,4 @@ class Contest:
         with progress_bar("Playing", total, "games", show=total > 0) as report:
             for task, wins in runner.map(missing()):
                 self.store.add_tables(task.key, task.ids, wins)
-                report(done := done + wins.size, f"{10 * done // max(total, 1)}/10 of {total:,}")
+                report(done := done + wins.size, "")

@@ -57,6 +57,10 @@ def _expand(agent: AgentLike, rules: Rules, out: Path | None) -> Iterator[tuple[
                 specs.build(spec, rules)
             elif spec.path.is_dir() and not specs.is_agent_folder(spec.path):
                 folder = spec.path
+            if spec.path and out:
+                here, there = (Path(os.path.realpath(path)) for path in (spec.path, out))
+                if here == there or (folder is None and here in there.parents):
+                    raise ValueError(f"--out {out} would put the board's files among its own")
     if folder is None:
         yield specs.name_of(agent), agent
         return

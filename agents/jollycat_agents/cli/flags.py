@@ -34,8 +34,8 @@ class Table(_Game):
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
 class Tables(_Game):
-    players: list[str] | None = None
-    """The table sizes, such as 4, or 4 6 8, or 4-10. By default 4."""
+    players: str | None = None
+    """The table sizes, such as 4, or 4,6,8, or 4-10. By default 4."""
     max_rounds: MaxRounds = 1000
 
 

@@ -1,6 +1,7 @@
 """The entry point: dispatch to a command, and turn a user's mistake into one line."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from importlib import metadata
@@ -39,7 +40,11 @@ for order, command in enumerate(_COMMANDS):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
-        command, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
+        command, bound, _ = app.parse_args(
+            _join_sizes(sys.argv[1:] if arguments is None else arguments),
+            print_error=False,
+            exit_on_error=False,
+        )
         status = command(*bound.args, **bound.kwargs)
         sys.stdout.flush()
     except KeyboardInterrupt as interrupt:
@@ -58,6 +63,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _say("error: there is not enough memory for this request")
         return MISTAKE
     return int(status or 0)
+
+
+def _join_sizes(arguments: Sequence[str]) -> list[str]:
+    """Read `--players 4 6` as `--players 4,6`, without taking an agent after it for a size."""
+    joined: list[str] = []
+    for argument in arguments:
+        if joined[-2:-1] == ["--players"] and re.fullmatch(r"[0-9][0-9,-]*", argument):
+            joined[-1] += f",{argument}"
+        else:
+            joined.append(argument)
+    return joined
 
 
 def _say(message: str) -> None:

@@ -13,7 +13,7 @@ def compare(
     b: str,
     /,
     *,
-    vs: str = "careful:4",
+    vs: str | None = None,
     games: int = 100_000,
     table: flags.Table = flags.DEFAULT_TABLE,
     max_rounds: flags.MaxRounds = 1000,
@@ -27,7 +27,7 @@ def compare(
     Args:
         a: A spec, such as careful:4, a run's folder or a file.
         b: The agent to compare it with.
-        vs: The opponent in all other seats.
+        vs: The opponent in all other seats: by default careful:4.
         games: Games for each of the two.
     """
     with output.results_only():
@@ -46,7 +46,8 @@ def compare(
     if json:
         return output.print_json(result)
     output.say(
-        f"Among copies of {vs}, at a table of {result.players}: {result.games:,} games each."
+        f"Among copies of {result.opponent}, at a table of {result.players}: "
+        f"{result.games:,} games each."
     )
     rows = zip(result.agents, result.win_rates, result.win_rates_ci95, strict=True)
     output.print_table(
@@ -105,13 +106,13 @@ def leaderboard(
     )
     if json:
         return output.print_json(board)
-    from jollycat_agents.board.tables import summary
+    from jollycat_agents.board.tables import look_alikes, summary
 
     output.print_table(*summary(board))
     for entry in board.entries:
         if entry.reason:
             output.say(f"{entry.name} failed ({entry.status}): {entry.reason}")
-        if alike := dict.fromkeys(entry.plays_like + entry.plays_like_shipped):
+        if alike := look_alikes(entry):
             output.say(f"{entry.name} plays almost exactly like {', '.join(alike)}.")
     output.say(f"Seed {board.seed}. Fair share {board.fair_share:.2%}. See {out}/index.html.")
 
@@ -121,6 +122,7 @@ def check(
     /,
     *,
     games: int = 1000,
+    gain: bool = True,
     tables: flags.Tables = flags.DEFAULT_TABLES,
     seed: flags.Seed = 0,
     limits: flags.Limits = flags.DEFAULT_LIMITS,
@@ -131,18 +133,21 @@ def check(
     Args:
         agent: A spec: a file, a folder or a built-in agent.
         games: Games against each member of the panel.
+        gain: Compute its exact gain where that is quick, which asks it about every situation.
     """
     from jollycat_agents.commands.check import check
     from jollycat_agents.evaluation.matches import table_sizes
     from jollycat_agents.workers.limits import Limits
 
-    result = check(agent, table_sizes(**vars(tables)), Limits(**vars(limits)), games, seed)
+    result = check(agent, table_sizes(**vars(tables)), Limits(**vars(limits)), games, seed, gain)
     if json:
         output.print_json(result)
     if result.status != "ok":
         raise ValueError(f"{agent} would fail ({result.status}): {result.reason}")
     if not json:
         output.say(f"{agent} is ok, at {result.games_per_second:,.0f} games a second.")
+        if result.gain is not None:
+            output.say(f"Exact gain: {output.points(result.gain)}.")
         output.print_table(
             ["Opponents", "Players", "Win rate", "95% interval"],
             [

@@ -4,10 +4,11 @@ import time
 from contextlib import closing
 from dataclasses import dataclass
 
-from jollycat_agents.board.admission import ProfileTask
+from jollycat_agents.board.admission import GainTask, ProfileTask
 from jollycat_agents.board.entries import gather
 from jollycat_agents.evaluation.matches import check_games
 from jollycat_agents.evaluation.sampled import MatchResult, sample_match
+from jollycat_agents.exact.games import has_quick_gain
 from jollycat_agents.policies.specs import heuristics, load_agent
 from jollycat_agents.workers.cast import Cast
 from jollycat_agents.workers.limits import AgentFailedError, Limits
@@ -22,10 +23,13 @@ class Check:
     reason: str | None = None
     games_per_second: float | None = None
     results: tuple[MatchResult, ...] = ()
+    gain: float | None = None
 
 
-def check(agent: str, tables: list[Options], limits: Limits, games: int, seed: int) -> Check:
-    """Load the entry in its own process, ask it twice, and play it against the panel."""
+def check(
+    agent: str, tables: list[Options], limits: Limits, games: int, seed: int, gain: bool
+) -> Check:
+    """Load the entry in its own process, and take it through each stage of a board."""
     rules, seed = tables[0].rules, check_seed(seed)
     entry, *others = gather([agent], rules)
     if others or entry.name != agent:
@@ -38,6 +42,9 @@ def check(agent: str, tables: list[Options], limits: Limits, games: int, seed: i
     with closing(Cast([entry.parcel], rules, [table.players for table in tables], limits)) as cast:
         try:
             ProfileTask(digest, tables)(cast)
+            gains = [
+                GainTask(digest, table)(cast) for table in tables if gain and has_quick_gain(table)
+            ]
             start = time.perf_counter()
             results = tuple(
                 sample_match(table, seed, count, cast[digest], opponent)
@@ -47,4 +54,6 @@ def check(agent: str, tables: list[Options], limits: Limits, games: int, seed: i
         except AgentFailedError as error:
             return Check(agent, digest, **vars(error.failure))
     speed = sum(result.games or 0 for result in results) / (time.perf_counter() - start)
-    return Check(agent, digest, "ok", None, speed, results)
+    return Check(
+        agent, digest, "ok", None, speed, results, sum(gains) / len(gains) if gains else None
+    )

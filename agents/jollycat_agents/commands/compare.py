@@ -4,7 +4,7 @@ import numpy as np
 
 from jollycat_agents.evaluation.matches import batches, check_games, table_options
 from jollycat_agents.evaluation.paired import Comparison, PairTask, summarise_pairs
-from jollycat_agents.policies.specs import AgentLike, listed, load_agent
+from jollycat_agents.policies.specs import AgentLike, listed, load_agent, usual_opponent
 from jollycat_agents.progress import progress_bar
 from jollycat_agents.workers.runner import check_workers, match_runner
 from jollycat_env.options import check_seed
@@ -15,7 +15,7 @@ def compare(
     a: AgentLike,
     b: AgentLike,
     *,
-    vs: AgentLike = "careful:4",
+    vs: AgentLike | None = None,
     games: int = 100_000,
     players: int | None = None,
     rules: RulesLike = "jolly_cat",
@@ -26,10 +26,13 @@ def compare(
     scheduler: str | None = None,
     progress: bool = False,
 ) -> Comparison:
-    """Play `a` and `b`, `games` each, among copies of `vs`, with the same deals and seats."""
+    """Play `a` and `b`, `games` each, among copies of `vs`, with the same deals and seats.
+
+    The default opponent is `careful:4`.
+    """
     options = table_options(players, rules, tokens, max_rounds)
     games, seed = check_games(games, options.players), check_seed(seed)
-    specs = [a, b, *listed(vs)]
+    specs = [a, b, *listed(usual_opponent(options.rules) if vs is None else vs)]
     if len(specs) != 3:
         raise ValueError(f"vs must be one opponent, not {len(specs) - 2}")
     check_workers(workers, scheduler)

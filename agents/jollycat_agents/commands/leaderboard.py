@@ -6,9 +6,11 @@ from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 
+import psutil
+
 from jollycat_agents import extras, storage
 from jollycat_agents.board.contest import Contest, Terms
-from jollycat_agents.board.entries import gather
+from jollycat_agents.board.entries import Entry, gather
 from jollycat_agents.board.folder import open_board, publish
 from jollycat_agents.board.results import Board
 from jollycat_agents.board.standings import standings
@@ -27,6 +29,7 @@ from jollycat_env.threads import cores
 
 MAX_GAMES = 10**8
 _MOST_DEFAULT_WORKERS = 8
+_BYTES_A_PROCESS = 100 * 2**20
 
 
 def leaderboard(
@@ -58,10 +61,10 @@ def leaderboard(
     seed = None if seed is None else check_seed(seed)
     checks.one_of("rank_by", rank_by, ("field", "panel", "gain"))
     limits = Limits(time_limit, load_limit, memory_limit)
-    workers = min(cores(), _MOST_DEFAULT_WORKERS) if workers is None else workers
-    check_workers(workers, scheduler)
     folder = Path(os.path.expanduser(out))
     field = gather([spec for given in entries for spec in listed(given)], rules, folder)
+    workers = _default_workers(field) if workers is None else workers
+    check_workers(workers, scheduler)
     gain_tables = _gain_tables(tables, rank_by) if gain or rank_by == "gain" else []
     panel = [pack(spec, spec) for spec in heuristics(rules)]
 
@@ -87,6 +90,13 @@ def leaderboard(
         )
         publish(folder, board)
     return board
+
+
+def _default_workers(field: Sequence[Entry]) -> int:
+    """One for each core, if memory allows: each keeps a process for every entry that is code."""
+    processes = 1 + sum(bool(entry.parcel and entry.parcel.is_code) for entry in field)
+    affordable = psutil.virtual_memory().available // (processes * _BYTES_A_PROCESS)
+    return max(min(cores(), _MOST_DEFAULT_WORKERS, affordable), 1)
 
 
 def _gain_tables(tables: Sequence[Options], rank_by: str) -> list[Options]:

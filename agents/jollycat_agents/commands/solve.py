@@ -67,11 +67,11 @@ def solve(
         progress_bar("Solving", None, "iterations", show=progress) as report,
     ):
 
-        def on_iteration(estimate: float) -> None:
+        def on_iteration(estimate: float, resumable: bool) -> None:
             nonlocal lowest
             lowest = min(lowest, estimate)
             report(search.iterations, f"gain down to about {lowest:.0e}, target {target:.0e}")
-            if checkpoint:
+            if checkpoint and resumable:
                 checkpoint.save_if_due(search)
 
         if checkpoint:

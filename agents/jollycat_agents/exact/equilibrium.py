@@ -44,11 +44,12 @@ def find_equilibrium(
     search: Search,
     target: float,
     most_iterations: int,
-    on_iteration: Callable[[float], None],
+    on_iteration: Callable[[float, bool], None],
 ) -> tuple[float, tuple[float, ...]]:
     """Improve `search` until its certified gain meets the target. Gives it, and the seats' values.
 
-    `on_iteration` gets an estimate of the gain: what deviating in single rounds adds up to.
+    `on_iteration` gets an estimate of the gain: what deviating in single rounds adds up to. It is
+    also told whether a search that started here would go on as this one will.
     """
     flow, certify_below = self_play_flow(chain, search.strategy), target
     while True:
@@ -59,7 +60,7 @@ def find_equilibrium(
             flow = flow_of(chain, [results for results, _ in updates])
             estimate = sum(regret for _, regret in updates)
             search.iterations += 1
-            on_iteration(estimate)
+            on_iteration(estimate, estimate > certify_below == target)
         if estimate <= certify_below:
             gain = best_response(chain, search.strategy).gain
             if gain <= target or search.iterations >= most_iterations:

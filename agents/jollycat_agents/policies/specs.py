@@ -79,6 +79,8 @@ def load_agent(spec: AgentLike, rules: Rules, players: int | None = None) -> Age
 def name_of(spec: AgentLike) -> str:
     if isinstance(spec, str | os.PathLike):
         return os.fspath(spec)
+    if isinstance(spec, FilePolicy):
+        return Path(spec.spec).name
     return str(getattr(spec, "__name__", type(spec).__name__))
 
 
@@ -91,6 +93,11 @@ def heuristics(rules: Rules) -> tuple[str, ...]:
     """`HEURISTICS` for any rules: the threshold is a third of the ranks, so 4 in Jolly Cat."""
     rank = max(round(len(rules.copies) / 3), 1)
     return tuple(spec.replace(":4", f":{rank}") for spec in HEURISTICS)
+
+
+def usual_opponent(rules: Rules) -> str:
+    """`careful:4`, or what stands for it under these rules."""
+    return heuristics(rules)[HEURISTICS.index("careful:4")]
 
 
 def shipped_file(word: str) -> Path:

@@ -23,6 +23,7 @@ from jollycat_agents.policies.interface import (
     from_exchange,
 )
 from jollycat_agents.policies.torch_module import TorchPolicy, module_of
+from jollycat_agents.policies.user_modules import user_modules
 from jollycat_env import checks, layout
 from jollycat_env.rules import Rules
 from jollycat_env.view import View, decode_rows
@@ -85,6 +86,7 @@ class FilePolicy:
         self.path, self.name, self.in_folder = path.absolute(), name, in_folder
         self._made_for = rules
         self._siblings: dict[str, types.ModuleType] = {}
+        self._namesakes = _namesakes(self.path.parent)
         source = checks.read_text(path, MAX_SOURCE_BYTES)
         with self._own_modules(), chdir(self.path.parent) if in_folder else nullcontext():
             module = self._run(source)
@@ -100,6 +102,13 @@ class FilePolicy:
     def probabilities(self, observations: Observations, action_masks: Masks) -> Any:
         with self._own_modules():
             return self._policy.probabilities(observations, action_masks)
+
+    @property
+    def spec(self) -> str:
+        """The spec that loads this policy."""
+        if self.in_folder:
+            return str(self.path.parent)
+        return str(self.path) if self.name == "policy" else f"{self.path}:{self.name}"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _reload, (self.path, self.name, self._made_for, self.in_folder)
@@ -118,7 +127,8 @@ class FilePolicy:
     def _own_modules(self) -> Iterator[None]:
         folder = str(self.path.parent)
         with _importing:
-            hidden = {name: sys.modules[name] for name in self._siblings if name in sys.modules}
+            clashes = {*self._siblings, *self._namesakes} & sys.modules.keys()
+            hidden = {name: sys.modules.pop(name) for name in clashes}
             sys.modules.update(self._siblings)
             count, caching = len(sys.modules), sys.dont_write_bytecode
             sys.path.insert(0, folder)
@@ -144,6 +154,18 @@ class FilePolicy:
             beside = any(place and Path(place).parent == self.path.parent for place in places)
             if beside and (top in imported or top in self._siblings):
                 self._siblings[name] = sys.modules[name]
+
+
+def _namesakes(folder: Path) -> list[str]:
+    """The caller's modules that come from elsewhere, but are named like one in this folder."""
+    return [
+        name
+        for name, module in user_modules().items()
+        if any(
+            (folder / f"{name.partition('.')[0]}{end}").exists() for end in (".py", "/__init__.py")
+        )
+        and folder not in Path(module.__file__ or "").absolute().parents
+    ]
 
 
 def _reload(path: Path, name: str, rules: Rules, in_folder: bool) -> FilePolicy:

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
@@ -56,11 +55,9 @@ class RunFolder:
         """
         for name in (SETTINGS, RESUME, RUN_POLICY, METRICS, CURVE):
             (self.path / name).unlink(missing_ok=True)
-        for name in (CHECKPOINTS, TENSORBOARD):
-            if (self.path / name).is_symlink():
-                (self.path / name).unlink()
-            elif (self.path / name).exists():
-                shutil.rmtree(self.path / name)
+        for name, ours in ((CHECKPOINTS, f"step_*{files.SUFFIX}"), (TENSORBOARD, "events.out.*")):
+            for path in (self.path / name).glob(ours):
+                path.unlink()
 
     def write_settings(self, settings: Settings) -> None:
         versions = extras.versions("torch", "stable-baselines3", "sb3-contrib")

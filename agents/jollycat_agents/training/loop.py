@@ -18,7 +18,6 @@ from tensorboard.summary.writer.record_writer import RecordWriter  # type: ignor
 from threadpoolctl import threadpool_limits
 
 from jollycat_agents import storage
-from jollycat_agents.policies.network import Network
 from jollycat_agents.progress import Report, progress_bar
 from jollycat_agents.training.folder import TENSORBOARD, Progress, RunFolder
 from jollycat_agents.training.metrics import measure
@@ -104,22 +103,6 @@ def learn(plan: Plan, folder: RunFolder, learner: Learner, start: Progress, show
                 reset_num_timesteps=False,
             )
     return recorder.progress
-
-
-def learn_in_memory(plan: Plan, show: bool) -> Network:
-    """Train with no folder and no measurements."""
-    with torch_threads(plan.settings.threads):
-        learner = Learner(plan)
-        model = learner.model
-        model.set_logger(Logger(None, []))
-        with progress_bar("Training", plan.steps, "steps", show=show) as report:
-
-            def on_step(*_: object) -> bool:
-                report(model.num_timesteps, "")
-                return True
-
-            model.learn(plan.steps, on_step, reset_num_timesteps=False)
-    return learner.network()
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.logger import Logger
 
 from jollycat_agents.adapters.pool import Pool
 from jollycat_agents.adapters.sb3_env import SelfPlayVecEnv
@@ -27,6 +28,7 @@ class Learner:
         )
         arguments = ppo_arguments(settings) | {"device": _check_device(settings.device)}
         self.model = SelfPlayPPO("MlpPolicy", self.env, seed=settings.seed, **arguments)
+        self.model.set_logger(Logger(None, []))  # the default one makes a temporary folder
         self.model._last_obs = self.env.reset()
 
     def network(self) -> Network:
@@ -60,11 +62,15 @@ class Learner:
         self.model.num_timesteps = steps
 
 
+def dense_layers(policy: MaskableActorCriticPolicy) -> list[torch.nn.Linear]:
+    actor = [*policy.mlp_extractor.policy_net, policy.action_net]
+    return [module for module in actor if isinstance(module, torch.nn.Linear)]
+
+
 def actor_of(policy: MaskableActorCriticPolicy, rules: Rules) -> Network:
     """A snapshot of a ReLU policy's actor, which needs no torch."""
-    actor = [*policy.mlp_extractor.policy_net, policy.action_net]
-    dense = [module for module in actor if isinstance(module, torch.nn.Linear)]
-    return Network(rules, [(_array(layer.weight), _array(layer.bias)) for layer in dense], "relu")
+    layers = [(_array(layer.weight), _array(layer.bias)) for layer in dense_layers(policy)]
+    return Network(rules, layers, "relu")
 
 
 def _array(tensor: torch.Tensor) -> Array:

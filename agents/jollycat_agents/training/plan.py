@@ -7,7 +7,7 @@ from typing import Any
 
 from jollycat_agents.evaluation.matches import check_games, table_sizes
 from jollycat_agents.policies.files import MAX_FILE_BYTES
-from jollycat_agents.policies.specs import Agent, listed, load_agent
+from jollycat_agents.policies.specs import Agent, listed, load_agent, usual_opponent
 from jollycat_agents.settings import Settings
 from jollycat_env import checks, layout
 from jollycat_env.options import Options
@@ -78,6 +78,9 @@ def make_plan(settings: Settings) -> Plan:
         players=",".join(map(str, sizes)),
         rules=first.rules,
         tokens=None,
+        max_rounds=first.max_rounds,
+        exact_gain=bool(settings.exact_gain),
+        eval_vs=usual_opponent(first.rules) if settings.eval_vs is None else settings.eval_vs,
         vs=() if settings.vs is None else tuple(listed(settings.vs)),
         critic_hidden=checks.whole_numbers("critic_hidden", settings.critic_hidden, 1, 2048, 8),
         hidden=checks.whole_numbers("hidden", settings.hidden, 1, 2048, 8),

@@ -37,8 +37,7 @@ def main(folder: Path) -> None:
         parcel, rules, sizes, megabytes = pickle.loads(read_message(inbox) or b"")
         _cap_memory(megabytes)
         os.chdir(folder)
-        policy = parcel.unpack(folder, rules)
-        os.chdir(folder / "entry" if (folder / "entry").is_dir() else folder)
+        policy = parcel.load(folder, rules)
         for players in sizes:
             check_fit(policy, rules, players)
         write_message(outbox, b"+")

@@ -36,7 +36,8 @@ class _DataAgent:
     def __init__(self, parcel: Parcel, rules: Rules, sizes: Sequence[int]) -> None:
         self.name, self._digest = parcel.name, parcel.digest
         with blaming(parcel.digest), tempfile.TemporaryDirectory(prefix="jollycat-") as folder:
-            self._policy = parcel.unpack(Path(folder), rules)
+            parcel.write_files(Path(folder))
+            self._policy = parcel.load(Path(folder), rules)
             for players in sizes:
                 check_fit(self._policy, rules, players)
 

@@ -11,12 +11,14 @@ import threading
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import IO
 
 from jollycat_agents.workers.channel import read_message, write_message
 
 _POLL_SECONDS = 0.02
+_DESCRIPTORS = 4096
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 # The guard's input ends when this process does, however it dies. A thread in the child could not
 # do this job: a stuck child may never let it run.
@@ -31,6 +33,7 @@ class Child:
     """Runs `python -m module FOLDER`, where the folder is its own and goes when it does."""
 
     def __init__(self, module: str, *, longest_answer: int = 2**40) -> None:
+        _allow_many_pipes()
         self.folder = Path(tempfile.mkdtemp(prefix="jollycat-"))
         paths = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
         self.process = subprocess.Popen(
@@ -78,6 +81,18 @@ class Child:
         if status < 0:
             return f"it was killed by signal {-status} ({signal.strsignal(-status)})"
         return f"it exited with status {status}"
+
+
+@cache
+def _allow_many_pipes() -> None:
+    """Each child takes three file descriptors, and the usual soft limit is 256 or 1,024."""
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < _DESCRIPTORS:
+            wanted = _DESCRIPTORS if hard < 0 else min(_DESCRIPTORS, hard)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _converse(

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import NoReturn
 
 import numpy as np
@@ -32,10 +33,11 @@ class IsolatedAgent:
 
     def __init__(self, parcel: Parcel, rules: Rules, sizes: Sequence[int], limits: Limits) -> None:
         self.name, self._digest, self._limits = parcel.name, parcel.digest, limits
-        self._opening = (parcel, rules, tuple(sizes), limits.memory_limit)
+        self._parcel = parcel
+        self._opening = (replace(parcel, files={}), rules, tuple(sizes), limits.memory_limit)
         self._child: Child | None = None
         self._failure: Failure | None = None
-        self._weighed = 0.0
+        self._weighed = self._overdraft = 0.0
         self._lock = threading.Lock()
 
     def exchange_chances(self, observations: Observations, masks: Masks) -> Chances:
@@ -43,8 +45,7 @@ class IsolatedAgent:
             if self._failure:
                 self._fail(self._failure)
             if self._child is None:
-                self._child = Child(f"{__package__}.agent_process", longest_answer=2**16)
-                self._ask(pickle.dumps(self._opening), self._limits.load_limit, "to load")
+                self._start()
             parts = [slice(k, k + ROWS_PER_CALL) for k in range(0, len(masks), ROWS_PER_CALL)]
             return np.concatenate([self._decide(observations[part], masks[part]) for part in parts])
 
@@ -52,8 +53,21 @@ class IsolatedAgent:
         if self._child:
             self._child.close()
 
+    def _start(self) -> None:
+        child = Child(f"{__package__}.agent_process", longest_answer=2**16)
+        self._parcel.write_files(child.folder)  # here, since a full disk is not the agent's fault
+        self._child = child
+        self._ask(pickle.dumps(self._opening), self._limits.load_limit, "to load")
+
     def _decide(self, rows: Observations, masks: Masks) -> Chances:
+        started = time.monotonic()
         answer = self._ask(rows.tobytes() + masks.tobytes(), self._limits.time_limit, "to answer")
+        self._overdraft += time.monotonic() - started - self._limits.allowance(len(rows))
+        if self._overdraft > 2 * self._limits.time_limit:
+            each = 1000 * (self._limits.allowance(1) - self._limits.allowance(0))
+            self._fail(
+                Failure("timeout", f"it took more than {each:g} ms an observation on average")
+            )
         if len(answer) == 8 * len(rows):
             chances = np.frombuffer(answer, np.float64)
             if ((chances >= 0) & (chances <= 1)).all():

@@ -25,7 +25,13 @@ class Limits:
                     f"{name} must be above 0 and at most {_MAX_SECONDS:,} seconds, "
                     f"not {checks.brief(value)}"
                 )
-        checks.whole_number("memory_limit", self.memory_limit, 64, 2**24)
+            object.__setattr__(self, name, float(value))
+        megabytes = checks.whole_number("memory_limit", self.memory_limit, 64, 2**24)
+        object.__setattr__(self, "memory_limit", megabytes)
+
+    def allowance(self, rows: int) -> float:
+        """The seconds that a call may take on average, lest a slow entry hold up a whole board."""
+        return self.time_limit * (1 / 200 + rows / 10_000)
 
 
 GENEROUS = Limits(_MAX_SECONDS, _MAX_SECONDS, 2**24)

@@ -7,19 +7,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
-import cloudpickle
-
 from jollycat_agents.workers.child import Child, ChildEndedError
+from jollycat_agents.workers.live import pickle_live
 
 _ATTEMPTS = 4
 
 
 class LocalWorkers:
     def __init__(self, cast: object, count: int) -> None:
-        try:
-            self._opening = cloudpickle.dumps(cast)
-        except Exception as error:
-            raise ValueError(f"the agents cannot be sent to workers: {error}") from None
+        self._opening = pickle_live(cast)
         self.width = count
         self._threads = ThreadPoolExecutor(count, "jollycat-worker")
         self._idle: queue.LifoQueue[Child] = queue.LifoQueue()

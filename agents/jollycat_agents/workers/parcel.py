@@ -6,12 +6,12 @@ import pickle
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import cloudpickle
-
+from jollycat_agents import storage
 from jollycat_agents.policies import specs
 from jollycat_agents.policies.interface import Policy
 from jollycat_agents.policies.specs import AgentLike, Spec
-from jollycat_agents.policies.user_code import as_policy
+from jollycat_agents.policies.user_code import FilePolicy, as_policy
+from jollycat_agents.workers.live import pickle_live
 from jollycat_env import checks
 from jollycat_env.rules import Rules
 
@@ -35,24 +35,23 @@ class Parcel:
     def is_built_in(self) -> bool:
         return self.spec is not None and self.spec.path is None
 
-    def unpack(self, folder: Path, rules: Rules) -> Policy:
-        """Load the policy. Code may go on using `folder`."""
+    def write_files(self, folder: Path) -> None:
+        for name, content in self.files.items():
+            storage.write_atomically(folder / name, content)
+
+    def load(self, folder: Path, rules: Rules) -> Policy:
+        """The policy, from the folder that its files were written to. Code may go on using it."""
         if self.live is not None:
             return as_policy(pickle.loads(self.live), rules)
         assert self.spec is not None
-        for name, content in self.files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
         path = self.spec.path and folder / self.spec.path
         return specs.build(Spec(self.spec.word, path, self.spec.argument), rules)
 
 
 def pack(agent: AgentLike, name: str) -> Parcel:
+    agent = agent.spec if isinstance(agent, FilePolicy) else agent
     if not isinstance(agent, str | os.PathLike):
-        try:
-            live = cloudpickle.dumps(agent)
-        except Exception as error:
-            raise ValueError(f"it cannot be sent to another process: {error}") from None
+        live = pickle_live(agent)
         return Parcel(name, _digest(b"live", live), True, live=live)
     spec = specs.parse_spec(agent)
     argument = (spec.argument or "").encode()

@@ -1,5 +1,6 @@
 """Many tables in one call, on the same kernel as the AEC environment."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from jollycat_env import checks, layout
+from jollycat_env.crew import step_in_threads
 from jollycat_env.kernel import tables
-from jollycat_env.kernel.records import Array, new_tables, pack
+from jollycat_env.kernel.records import Array, new_tables, pack, sized
 from jollycat_env.last_round import read_last_round
 from jollycat_env.options import (
     action_space,
@@ -18,8 +20,8 @@ from jollycat_env.options import (
     refusal,
 )
 from jollycat_env.rules import RulesLike
+from jollycat_env.snapshot import restore_snapshot, take_snapshot
 from jollycat_env.state import encode_states, state_space
-from jollycat_env.threads import side_by_side
 from jollycat_env.view import LastRound
 
 
@@ -83,6 +85,8 @@ class BatchEnv:
         self._features = layout.size(self.rules)
         self._tables = new_tables(self.num_tables, self.num_players)
         self._shown = new_tables(self.num_tables, self.num_players)
+        self._sized = sized(self._tables), sized(self._shown)
+        self._exchanges = np.zeros(self.num_tables, np.int8)
         self._everyone = np.ones(self.num_tables, np.bool_)
         self._streams = np.arange(self.num_tables, dtype=np.uint64)
         self._seed: int | None = None
@@ -122,11 +126,11 @@ class BatchEnv:
         playing = self._everyone
         if active is not None:
             playing = self._per_table("active", active, "b").copy()
-        index = tables.first_refused(self._tables, moves, playing, self._options.lenient)
+        index = tables.first_refused(self._exchanges, moves, playing, self._options.lenient)
         if index >= 0:
-            now = self._observe(self._new_arrays())
-            exchange = layout.DRAW if now.action_mask[index, layout.DRAW] else layout.TRADE
-            raise refusal(int(given[index]), f"player_{now.seat[index]} at table {index}", exchange)
+            table = self._tables[index]
+            who = f"player_{table['order'][table['turn']]} at table {index}"
+            raise refusal(int(given[index]), who, int(self._exchanges[index]))
         return self._advance(moves, playing, self._reused or self._new_arrays())
 
     def state(self) -> NDArray[np.float32]:
@@ -154,23 +158,29 @@ class BatchEnv:
         tables.observe_seats(self._rules, ended, rows)
         return rows.reshape(rows.shape[1:])
 
+    def _snapshot(self) -> dict[str, Array]:
+        return take_snapshot(self._tables, self._options)
+
+    def _restore(self, snapshot: Mapping[str, Array]) -> BatchStep:
+        restore_snapshot(self._tables, self._options, snapshot)
+        return self._observe()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._sized = sized(self._tables), sized(self._shown)  # a copy of a view is no view
+
     def _just_finished(self, table: int) -> bool:
         now = self._tables[table]
         return bool(now["round"] == 0 and now["turn"] == 0 and self._shown[table]["round"])
 
-    def _observe(self, arrays: tuple[Array, ...] | None = None) -> BatchStep:
+    def _observe(self) -> BatchStep:
         waiting = np.zeros(len(self._tables), np.int64)
-        return self._advance(waiting, ~self._everyone, arrays or self._reused or self._new_arrays())
+        return self._advance(waiting, ~self._everyone, self._reused or self._new_arrays())
 
     def _advance(self, moves: Array, playing: Array, arrays: tuple[Array, ...]) -> BatchStep:
-        options, count, threads = self._options, len(self._tables), self._threads
-        game = (self._rules, self._tables, self._shown, moves, playing)
-        arguments: tuple[Any, ...] = (*game, options.max_rounds, options.by_tokens, *arrays)
-
-        def advance_part(part: int) -> None:
-            tables.step(*arguments, count * part // threads, count * (part + 1) // threads)  # type: ignore[call-arg]
-
-        side_by_side(advance_part, threads)
+        games = (self._rules, *self._sized, self._exchanges, moves, playing)
+        options = (self._options.max_rounds, self._options.by_tokens)
+        step_in_threads(self._threads, (*games, *options, *arrays))
         return BatchStep(*arrays)
 
     def _new_arrays(self) -> tuple[Array, ...]:

@@ -1,4 +1,4 @@
-"""Plain threads for kernels that release the GIL. Unlike Numba's own, they survive a fork."""
+"""Plain threads for long calls that release the GIL. Unlike Numba's own, they survive a fork."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -25,14 +25,3 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: i
     if threads == 1:
         return list(map(work, items))
     return list(_pool(threads, os.getpid()).map(work, items))
-
-
-def side_by_side(work: Callable[[int], None], parts: int) -> None:
-    """Run `work(0)` to `work(parts - 1)` at once. The caller takes the first, and so saves one
-    thread's waking, which can take as long as a small part does."""
-    others = [_pool(parts - 1, os.getpid()).submit(work, part) for part in range(1, parts)]
-    try:
-        work(0)
-    finally:
-        for other in others:
-            other.result()

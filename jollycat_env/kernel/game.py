@@ -3,7 +3,7 @@
 from jollycat_env.checks import MAX_RANKS
 from jollycat_env.kernel import chance
 from jollycat_env.kernel.compiled import compiled, whole
-from jollycat_env.kernel.records import NOBODY_PAYS, PAIR_OFF, Record
+from jollycat_env.kernel.records import NOBODY_PAYS, PAIR_OFF, Record, players_at
 from jollycat_env.layout import BLOCKED, DRAW, TRADE
 
 JOLLY = 0
@@ -16,9 +16,9 @@ MOVED, SHOWDOWN, WON, TRUNCATED = range(4)
 def start_game(rules: Record, table: Record) -> None:
     table.game_key = chance.child_key(table.stream_key, table.game)
     table.round = 0
-    for seat in range(table.players):
+    for seat in range(players_at(table)):
         table.tokens[seat] = rules.tokens
-    table.dealer = chance.first_dealer_draw(table, table.players)
+    table.dealer = chance.first_dealer_draw(table, players_at(table))
     deal(rules, table)
 
 
@@ -35,7 +35,7 @@ def next_in(table: Record, seat: int) -> int:
 def set_turn_order(table: Record) -> None:
     """Those who are in act in turn, from the dealer's right round to the dealer."""
     seat, living = whole(table.dealer), 0
-    for _ in range(table.players):
+    for _ in range(players_at(table)):
         seat = whole(table.right[seat])
         if_out = (table.tokens[seat] - 1) >> 7  # OUT (all bits set) with no tokens, and else 0
         table.order[whole(living)] = seat
@@ -49,7 +49,7 @@ def deal(rules: Record, table: Record) -> None:
     """One card for each player who is in, and one on top of the deck."""
     set_turn_order(table)
     # Shuffling for every seat, in or out, keeps the loops predictable and deals the same cards.
-    chance.shuffle(rules, table, whole(table.players) + 1)
+    chance.shuffle(rules, table, players_at(table) + 1)
     table.turn = 0
 
 
@@ -100,9 +100,9 @@ def _lowest_among(table: Record, positions: int) -> tuple[int, int]:
     """The lowest card at these positions, and which of them hold it. One bit stands for each."""
     # Loops run over the whole table, since their length is then the same for a whole batch.
     lowest, holders = MAX_RANKS, 0
-    for position in range(table.players):
+    for position in range(players_at(table)):
         lowest = min(lowest, table.cards[position] | (~positions >> position & 1) * MAX_RANKS)
-    for position in range(table.players):
+    for position in range(players_at(table)):
         holders |= (table.cards[position] == lowest) << position
     return lowest, holders & positions
 
@@ -128,17 +128,17 @@ def settle(table: Record, losers: int, pair: bool) -> int:
     """Take the losers' tokens and bring back those whom a pair returns. Gives the number in."""
     returned = 0
     if pair:
-        for seat in range(table.players):
+        for seat in range(players_at(table)):
             if table.tokens[seat] == 0:
                 table.tokens[seat], returned = 1, returned | 1 << seat
     paid, living = 0, 0
-    for seat in range(table.players):
+    for seat in range(players_at(table)):
         pays = losers >> (table.position[seat] & 15) & 1  # OUT gives a bit that is never set
         paid |= pays << seat
         tokens = table.tokens[seat] = table.tokens[seat] - pays
         living += tokens > 0
     if living == 0:  # a payment that would put everyone out is cancelled
-        for seat in range(table.players):
+        for seat in range(players_at(table)):
             table.tokens[seat] += paid >> seat & 1
         paid, living = 0, table.living
     table.paid, table.returned = paid, returned
@@ -191,4 +191,4 @@ def reward(table: Record, seat: int, outcome: int, by_tokens: bool) -> float:
         return float(token_change(table, seat))
     if outcome != WON:
         return 0.0
-    return 1.0 if table.tokens[seat] > 0 else float(-1.0 / (table.players - 1))
+    return 1.0 if table.tokens[seat] > 0 else float(-1.0 / (players_at(table) - 1))

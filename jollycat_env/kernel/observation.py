@@ -7,7 +7,7 @@ import numpy as np
 from jollycat_env.checks import MAX_PLAYERS
 from jollycat_env.kernel import chance, game
 from jollycat_env.kernel.compiled import compiled, whole
-from jollycat_env.kernel.records import OUT, Array, Record
+from jollycat_env.kernel.records import OUT, Array, Record, players_at
 from jollycat_env.layout import BLOCKED, DRAW, KEEP, TRADE
 
 
@@ -25,7 +25,7 @@ def encode(rules: Record, table: Record, seat: Any, row: Array) -> None:
     row[whole(rules.dealer_at + table.living - 1 - position)] = 1
 
     place, out_at = whole(rules.tokens_at), whole(rules.out_at)
-    for step in range(table.players):
+    for step in range(players_at(table)):
         tokens = whole(table.tokens[seat])
         row[whole(place)] = rules.tokens_value[tokens]
         row[out_at + step] = rules.out_value[tokens]

@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
+from numba.extending import overload
 from numpy.typing import NDArray
 
 from jollycat_env import layout
@@ -16,6 +17,7 @@ Array: TypeAlias = NDArray[Any]
 NOBODY_PAYS = JOLLY_PAIRS.index("nobody_pays")
 PAIR_OFF = JOLLY_PAIRS.index("off")
 OUT = -1
+_DEFAULT_SIZE = 4
 
 RULES = np.dtype(
     [
@@ -62,6 +64,8 @@ TABLE = np.dtype(
     ],
     align=True,
 )
+_FIELDS, _SIZE = dict(TABLE.fields or {}), "players_"
+_NAMES = tuple(_FIELDS)
 
 
 @lru_cache(maxsize=64)
@@ -98,3 +102,30 @@ def new_tables(count: int, players: int) -> Array:
     tables["players"] = players
     tables["right"][:, :players] = np.arange(1, players + 1) % players
     return tables
+
+
+def sized(tables: Array) -> Array:
+    """A view of tables whose type tells their size, so that the compiler unrolls loops over seats.
+
+    Each such type costs seconds to compile, and large tables gain little, so only tables of the
+    default size get one.
+    """
+    if tables[0]["players"] != _DEFAULT_SIZE:
+        return tables
+    names = [f"{_SIZE}{_DEFAULT_SIZE}" if name == "players" else name for name in _NAMES]
+    formats, offsets = zip(*(_FIELDS[name] for name in _NAMES), strict=True)
+    same = {"formats": formats, "offsets": offsets, "itemsize": TABLE.itemsize, "aligned": True}
+    return tables.view(np.dtype({"names": names} | same))  # type: ignore[call-overload]
+
+
+def players_at(table: Record) -> int:
+    return int(table["players"])
+
+
+@overload(players_at, strict=False, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
+def _players_at(table: Record) -> Any:
+    for name in table.fields:
+        if name.startswith(_SIZE):
+            size = int(name.removeprefix(_SIZE))
+            return lambda table: size
+    return lambda table: table.players & 15

@@ -11,7 +11,7 @@ import numpy as np
 from jollycat_env.kernel import chance, game, observation
 from jollycat_env.kernel.compiled import compiled
 from jollycat_env.kernel.records import Array, Record
-from jollycat_env.layout import KEEP
+from jollycat_env.layout import DRAW, KEEP
 
 _TILE = 256
 
@@ -43,14 +43,21 @@ def _play(
 
 
 @compiled
-def first_refused(tables: Array, actions: Array, active: Array, lenient: bool) -> int:
+def first_refused(exchanges: Array, actions: Array, active: Array, lenient: bool) -> int:
     """The first active table whose action cannot be played, or -1."""
-    for index in range(len(tables)):
-        action = actions[index]
-        legal = (action == KEEP) | (action == game.exchange_action(tables[index]))
-        if active[index] & ~(legal | (lenient & (action >= 0) & (action <= 2))):
+    refusals = 0
+    for index in range(len(actions)):  # with no early exit, this loop runs in vectors
+        refusals += active[index] & _is_refused(actions[index], exchanges[index], lenient)
+    for index in range(len(actions) if refusals else 0):
+        if active[index] & _is_refused(actions[index], exchanges[index], lenient):
             return index
     return -1
+
+
+@compiled
+def _is_refused(action: int, exchange: int, lenient: bool) -> bool:
+    known = (action >= KEEP) & (action <= DRAW)
+    return not (action == KEEP) | (action == exchange) | (lenient & known)
 
 
 @compiled
@@ -63,9 +70,12 @@ def _clear(rows: Array, first: int, stop: int) -> None:
 
 @compiled
 def step(
+    first: int,
+    stop: int,
     rules: Array,
     tables: Array,
     shown: Array,
+    exchanges: Array,
     actions: Array,
     active: Array,
     max_rounds: int,
@@ -77,23 +87,24 @@ def step(
     terminated: Array,
     truncated: Array,
     illegal: Array,
-    first: int,
-    stop: int,
 ) -> None:
-    """One move at each active table from `first` to `stop`. A finished table starts anew."""
+    """One move at each active table from `first` to `stop`. A finished table starts anew.
+
+    `exchanges` is kept up to date with the action other than keep that is legal at each table.
+    """
     index: Any  # unsigned, so that indexing needs no test for counting from the end
     # In three passes over a few tables at a time, since which of them end a round is unpredictable.
     for low in range(first, stop, _TILE):
         high, ended = min(low + _TILE, stop), low
         for index in range(np.uint64(low), np.uint64(high)):
             table, action = tables[index], actions[index]
-            legal = action == game.exchange_action(table)
+            legal = action == exchanges[index]
             illegal[index] = active[index] & ~legal & (action != KEEP)
-            terminated[index] = truncated[index] = False
             if active[index]:
                 game.move(rules[0], table, action * legal)
             seats[np.uint64(ended)] = index  # for now, a list of the tables that go to a showdown
             ended += table.turn == table.living
+        terminated[low:high] = truncated[low:high] = False
         _clear(rewards, low, high)
         for waiting in seats[low:ended]:
             index = np.uint64(waiting)
@@ -109,6 +120,7 @@ def step(
             seats[index] = observation.encode_turn(
                 rules[0], tables[index], rows[index], masks[index]
             )
+            exchanges[index] = game.exchange_action(tables[index])
 
 
 @compiled

@@ -1,5 +1,6 @@
 import dataclasses
 import multiprocessing
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -99,3 +100,15 @@ def test_threads_work_after_a_fork():
     child.start()
     child.join(60)
     assert child.exitcode == 0
+
+
+def test_threaded_batches_may_be_stepped_at_the_same_time():
+    def play(threads):
+        batch = BatchEnv(300, threads=threads)
+        step = batch.reset(seed=1)
+        for _ in range(200):
+            step = batch.step(1 + step.action_mask[:, 2])
+        return step.observation.tobytes()
+
+    with ThreadPoolExecutor(3) as callers:
+        assert set(callers.map(play, [2, 2, 2, 3])) == {play(1)}

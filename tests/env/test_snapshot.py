@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from jollycat_env import BatchEnv
-from jollycat_env.snapshot import restore_snapshot, take_snapshot
 
 
 def play(batch, step, steps):
@@ -20,7 +19,7 @@ def played_and_fresh(players):
 @pytest.mark.parametrize("players", [4, 10])
 def test_restored_tables_play_on_as_the_originals_do(players):
     played, step, fresh = played_and_fresh(players)
-    restore_snapshot(fresh._tables, fresh._options, take_snapshot(played._tables, played._options))
+    fresh._restore(played._snapshot())
     assert (fresh.state() == played.state()).all()
     assert (play(fresh, step, 400).observation == play(played, step, 400).observation).all()
 
@@ -31,8 +30,8 @@ def test_restored_tables_play_on_as_the_originals_do(players):
 )
 def test_no_impossible_value_reaches_the_kernel(name, value):
     played, _, fresh = played_and_fresh(4)
-    snapshot, before = take_snapshot(played._tables, played._options), fresh.state()
+    snapshot, before = played._snapshot(), fresh.state()
     snapshot[name][7] = value
     with pytest.raises(ValueError, match=r"out of range|impossible"):
-        restore_snapshot(fresh._tables, fresh._options, snapshot)
+        fresh._restore(snapshot)
     assert (fresh.state() == before).all()

@@ -14,7 +14,7 @@ from jollycat_env.kernel.chance import TRAINING_STREAMS
 from jollycat_env.kernel.records import Array
 from jollycat_env.options import Options, action_space, check_options, check_seed, unit_box
 from jollycat_env.rules import RulesLike
-from jollycat_env.snapshot import restore_snapshot, take_snapshot
+from jollycat_env.snapshot import take_snapshot
 
 
 class _AllSeats:
@@ -31,19 +31,13 @@ class _AllSeats:
             max_rounds=options.max_rounds,
         )
         self.step = self._batch.step
+        self.snapshot, self.restore = self._batch._snapshot, self._batch._restore
 
     def reset(self, seed: int | None) -> BatchStep:
         return self._batch.reset(seed, self._streams)
 
     def final_observation(self, table: int, seat: int) -> Array:
         return np.asarray(self._batch.final_observations(table)[seat])
-
-    def snapshot(self) -> dict[str, Array]:
-        return take_snapshot(self._batch._tables, self._batch._options)
-
-    def restore(self, snapshot: Mapping[str, Array]) -> BatchStep:
-        restore_snapshot(self._batch._tables, self._batch._options, snapshot)
-        return self._batch._observe()
 
 
 class _FirstSeat:

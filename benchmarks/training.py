@@ -52,7 +52,7 @@ def main() -> None:
     for train in (train_ours, train_stock):
         train(ROLLOUT, 0)  # loads and compiles
     times = [
-        (time_to_gain(train_ours, s, 2e6), time_to_gain(train_stock, s, 2e6 * RUNG**3))
+        (time_to_gain(train_ours, s, 2e6), time_to_gain(train_stock, s, 2e6 * RUNG**2))
         for s in SEEDS
     ]
     ours, stock = (median(column) for column in zip(*times, strict=True))

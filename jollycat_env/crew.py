@@ -1,4 +1,4 @@
-"""The helper threads of a batch. Unlike Numba's own, they survive a fork and concurrent callers."""
+"""The extra threads of a batch. Unlike Numba's own, they survive a fork and concurrent callers."""
 
 import os
 import threading

@@ -130,7 +130,7 @@ def test_an_added_or_changed_entry_reuses_the_games_that_still_hold(tmp_path, pl
     field = [f"{word}:{rank}" for word in ("careful", "threshold") for rank in range(1, 7)]
     table, mine = {"games": 400, "seed": 3} | QUICK, tmp_path / "mine" / "agent.py"
     mine.parent.mkdir()
-    mine.write_text("def policy(v): return v.card < int(open('limit').read())\n")
+    mine.write_text("LIMIT = int(open('limit').read())\ndef policy(v): return v.card < LIMIT\n")
     leaderboard(field, out=tmp_path / "board", **table)
     for limit in "27":
         mine.with_name("limit").write_text(limit)

@@ -11,21 +11,24 @@ import numpy as np
 
 from jollycat_env.kernel import handover, tables
 
+_PARTS_A_THREAD = 8
+
 
 class _Crew:
-    def __init__(self, parts: int) -> None:
+    def __init__(self, threads: int) -> None:
         self.in_use = threading.Lock()
         self._bell = np.zeros(1, np.int64)
-        self._jobs: list[SimpleQueue[tuple[Any, ...]]] = [SimpleQueue() for _ in range(parts - 1)]
+        self._jobs: list[SimpleQueue[tuple[Any, ...]]] = [SimpleQueue() for _ in range(threads - 1)]
         for jobs in self._jobs:
             threading.Thread(target=_help, args=(jobs,), name="jollycat", daemon=True).start()
 
     def step(self, arguments: tuple[Any, ...]) -> None:
-        done, parts = np.zeros(1, np.int64), len(self._jobs) + 1
-        signals = (self._bell, self._bell.item(), done)
-        for part, jobs in enumerate(self._jobs, 1):
-            jobs.put((*signals, part, parts, *arguments))
-        finished = handover.step_part(*signals, 0, parts, *arguments)
+        parts = _PARTS_A_THREAD * (len(self._jobs) + 1)
+        taken, done = np.zeros(1, np.int64), np.zeros(1, np.int64)
+        signals = (self._bell, self._bell.item(), taken, done, parts)
+        for jobs in self._jobs:
+            jobs.put((*signals, False, *arguments))
+        finished = handover.step_parts(*signals, True, *arguments)
         while not finished:
             time.sleep(1e-5)
             finished = handover.reaches(done, parts)
@@ -33,12 +36,12 @@ class _Crew:
 
 def _help(jobs: "SimpleQueue[tuple[Any, ...]]") -> None:
     while True:
-        handover.step_part(*jobs.get())
+        handover.step_parts(*jobs.get())
 
 
 @cache
-def _crew(parts: int, process: int) -> _Crew:
-    return _Crew(parts)  # a forked child inherits no threads, so each process has its own
+def _crew(threads: int, process: int) -> _Crew:
+    return _Crew(threads)  # a forked child inherits no threads, so each process has its own
 
 
 def step_in_threads(threads: int, arguments: tuple[Any, ...]) -> None:

@@ -1,6 +1,6 @@
 """One batch step shared between threads, which hand over without sleeping.
 
-Waking a thread can take as long as a step of thousands of tables. So a helper that has done its
+Waking a thread can take as long as a step of thousands of tables. So a thread that has done its
 part watches a *bell* for a moment before it goes back to Python, and the caller rings the bell only
 once it has let go of the GIL. While steps follow each other closely, no thread ever sleeps.
 """
@@ -45,11 +45,20 @@ def reaches(counter: Array, value: int) -> bool:
 
 
 @compiled
-def step_part(bell: Array, rung: int, done: Array, part: int, parts: int, *arguments: Any) -> bool:
-    """Step one part of the tables; the caller's is 0. It is told whether all parts are done."""
-    if part == 0:
+def step_parts(
+    bell: Array, rung: int, taken: Array, done: Array, parts: int, calls: bool, *arguments: Any
+) -> bool:
+    """Step parts of the tables until none is left, so that a slow or late thread holds nobody up.
+
+    The thread that `calls` is told whether all parts are done.
+    """
+    if calls:
         _increment(bell)
     count = len(arguments[1])
-    tables.step(count * part // parts, count * (part + 1) // parts, *arguments)
-    _increment(done)
-    return reaches(done, parts) if part == 0 else reaches(bell, rung + 2)
+    for _ in range(parts):
+        part = _increment(taken)
+        if part >= parts:
+            break
+        tables.step(count * part // parts, count * (part + 1) // parts, *arguments)
+        _increment(done)
+    return reaches(done, parts) if calls else reaches(bell, rung + 2)

@@ -10,9 +10,9 @@ TARGETS = {"careful:4": 50_000, "odds": 10_000}
 
 def match(spec: str, games: int) -> Work:
     """The agent in every seat, on new deals each time."""
-    from jollycat_agents.evaluation.matches import table_options
     from jollycat_agents.evaluation.sampled import sample_match
     from jollycat_agents.policies.specs import load_agent
+    from jollycat_agents.table_flags import table_options
 
     options = table_options(4, "jolly_cat", None)
     agent, seeds = load_agent(spec, options.rules), iter(range(2**32))

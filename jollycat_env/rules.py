@@ -106,6 +106,11 @@ PRESETS = {
 KEYS = tuple(field.name for field in fields(Rules))
 
 
+def is_jolly(rules: Rules, rank: int) -> bool:
+    """Where a pair does nothing, as in Cuckoo, the lowest card is a card like any other."""
+    return rank == 0 and rules.jolly_pair != "off"
+
+
 def check_players(rules: Rules, players: object, name: str = "num_players") -> int:
     """The table size, if these rules allow it and have cards enough for it."""
     count = checks.whole_number(name, players, rules.min_players, rules.max_players)

@@ -11,7 +11,9 @@ import numpy as np
 
 from jollycat_agents.policies.interface import Chances, Masks, Observations
 from jollycat_env import layout
+from jollycat_env.game import Game
 from jollycat_env.kernel import tables as kernel
+from jollycat_env.kernel.chance import choice_draw
 from jollycat_env.kernel.compiled import compiled
 from jollycat_env.kernel.game import MOVED, WON
 from jollycat_env.kernel.records import Array, new_tables, pack
@@ -94,3 +96,17 @@ def _group_by_player(
         if outcomes[table] < WON and player != OUTSIDER:
             grouped[ends[player]] = table
             ends[player] += 1
+
+
+def chance_in(game: Game, player: Player) -> float:
+    """How likely a player would be to exchange as the seat to act in a single game."""
+    seen = game.observe(game.seat)
+    chances = player.exchange_chances(seen["observation"][None], seen["action_mask"][None])
+    return float(chances.item())
+
+
+def action_in(game: Game, player: Player) -> int:
+    """Its action there. It mixes by the same draw as at the tables of a `Seating`."""
+    chance = chance_in(game, player)
+    exchanges = choice_draw(game.table, game.seat) < chance if 0 < chance < 1 else chance > 0
+    return game.exchange if exchanges else layout.KEEP

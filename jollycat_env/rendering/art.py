@@ -5,6 +5,7 @@ import math
 from pygame import Vector2
 
 from jollycat_env.rendering.pen import Pen, Point
+from jollycat_env.rules import Rules, is_jolly
 
 NIGHT, PLATE, SLATE, MIST = "#141a26", "#202a3c", "#46546e", "#a4b1c7"
 FELT, FELT_DARK, FELT_LIGHT = "#17695a", "#0e463d", "#bfe6d8"
@@ -54,7 +55,7 @@ def shield(pen: Pen, colour: str) -> None:
     pen.polygon(colour, [(0, -11), (9, -8), (9, 1), (6, 7), (0, 12), (-6, 7), (-9, 1), (-9, -8)])
 
 
-def card(pen: Pen, rank: int | None, block_from: int) -> None:
+def card(pen: Pen, rank: int | None, rules: Rules) -> None:
     """A card, face down if it has no rank. One that blocks bears a shield."""
     pen.box(CREAM, (0, 0), CARD, 7)
     inside = CARD - Vector2(7, 7)
@@ -62,13 +63,13 @@ def card(pen: Pen, rank: int | None, block_from: int) -> None:
         pen.box(PLUM, (0, 0), inside, 4)
         pen.box(LILAC, (0, 0), inside - Vector2(7, 7), 3, line=1)
         paw(pen.at((0, 0), 1.1), LILAC)
-    elif rank == 0:
+    elif is_jolly(rules, rank):
         pen.box("#ffe9ae", (0, 0), inside, 4)
         cat(pen.at((0, -3), 0.45))
         pen.text(PLUM, (0, 28), "JOLLY", 16)
         pen.text(PLUM, (-19, -29), "0", 15)
     else:
-        blocks = rank >= block_from
+        blocks = rank >= rules.block_from
         colour = BLUE if blocks else "#c8412f"
         pen.box(colour, (0, 0), inside, 4, line=1)
         pen.text(colour, (0, -7), str(rank), 54, room=46)

@@ -8,6 +8,7 @@ from jollycat_env.game import NOBODY, Game
 from jollycat_env.kernel.game import MOVED, TRUNCATED, WON, token_change
 from jollycat_env.kernel.records import OUT, Record
 from jollycat_env.last_round import moves_made
+from jollycat_env.rules import Rules
 from jollycat_env.view import Move
 
 
@@ -28,7 +29,7 @@ class Scene:
     viewer: int | None
     dealer: int
     round: int
-    block_from: int
+    rules: Rules
     headline: str
     detail: str
     to_act: int | None = None
@@ -77,7 +78,7 @@ def _round(game: Game, viewer: int | None, names: Sequence[str]) -> Scene:
         viewer=viewer,
         dealer=dealer,
         round=int(table["round"]) + 1,
-        block_from=game.options.rules.block_from,
+        rules=game.options.rules,
         headline=f"{names[game.seat]} to act",
         detail=detail,
         to_act=game.seat,
@@ -105,7 +106,7 @@ def _showdown(game: Game, viewer: int | None, names: Sequence[str]) -> Scene:
         viewer=viewer,
         dealer=int(shown["dealer"]),
         round=int(shown["round"]),
-        block_from=game.options.rules.block_from,
+        rules=game.options.rules,
         headline=headline,
         detail=detail,
         showdown=True,

@@ -102,7 +102,7 @@ def _middle(pen: Pen, scene: Scene) -> None:
     else:
         pen.box(art.FELT_DARK, (3, -35), art.CARD * 0.95, 7)
         for layer in (2, 1, 0):
-            art.card(pen.at((2 * layer - 2, 2 * layer - 44), 0.85), None, scene.block_from)
+            art.card(pen.at((2 * layer - 2, 2 * layer - 44), 0.85), None, scene.rules)
     colour = art.GOLD if scene.showdown else art.CREAM
     pen.text(colour, (0, 32), scene.headline, 40, room=330)
     pen.text(art.FELT_LIGHT, (0, 62), scene.detail, 22, room=310)
@@ -117,7 +117,7 @@ def _seat(pen: Pen, scene: Scene, number: int, place: _Place) -> None:
         pen.box(art.FELT_DARK, place.card + Vector2(2, 4), art.CARD + Vector2(2, 0), 8)
         if accent:
             pen.box(accent, place.card, art.CARD + Vector2(10, 10), 11)
-        art.card(pen.at(place.card), seat.card, scene.block_from)
+        art.card(pen.at(place.card), seat.card, scene.rules)
     else:
         pen.box("#2b8270", place.card, art.CARD, 7, line=1.5)
     plate = pen.at(place.plate)
@@ -154,5 +154,5 @@ def _corners(pen: Pen, scene: Scene) -> None:
     pen.text(art.CREAM, (114, 36), "Jolly Cat", 30)
     pen.text(art.MIST, (878, 36), f"Round {scene.round:,}", 30, room=140)
     if scene.next_card is not None:
-        art.card(pen.at((910, 576), 0.8), scene.next_card, scene.block_from)
+        art.card(pen.at((910, 576), 0.8), scene.next_card, scene.rules)
         pen.text(art.MIST, (910, 622), "next card", 19)

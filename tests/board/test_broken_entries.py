@@ -6,7 +6,7 @@ import pytest
 
 from jollycat_agents import leaderboard
 from jollycat_agents.evaluation.consistency import typical_turns
-from jollycat_agents.evaluation.matches import table_options
+from jollycat_agents.table_flags import table_options
 from tests.processes import marked, running
 from tests.waiting import wait_until
 

@@ -8,7 +8,7 @@ import pytest
 
 from jollycat_agents import evaluate, exploit, leaderboard
 from jollycat_agents.board.schedule import Schedule, TablesTask
-from jollycat_agents.evaluation.matches import table_options
+from jollycat_agents.table_flags import table_options
 from tests.figures import agrees
 
 QUICK = {"tokens": 1, "gain": False, "workers": 1}

@@ -108,3 +108,14 @@ def test_pygame_loads_only_with_a_picture():
 def test_the_rendered_seat_must_be_at_the_table(seat):
     with pytest.raises(ValueError, match="render_seat"):
         jollycat_env.env(render_seat=seat)
+
+
+@pytest.mark.parametrize("mode", ["ansi", "rgb_array"])
+def test_the_lowest_card_is_a_jolly_only_where_a_pair_counts(mode):
+    def shown(jolly_pair, lowest):
+        env = jollycat_env.env(rules=jollycat_env.Rules(jolly_pair=jolly_pair), render_mode=mode)
+        env.reset(seed=0, options={"dealer": 3, "decks": [[lowest, 2, 3, 4, 5]]})
+        return env.render()
+
+    assert np.array_equal(shown("off", 1), shown("nobody_pays", 1))
+    assert not np.array_equal(shown("off", 0), shown("nobody_pays", 0))

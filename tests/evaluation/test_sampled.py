@@ -6,8 +6,9 @@ import jollycat_env
 from jollycat_agents import evaluate, load_policy
 from jollycat_agents.evaluation.games import play_games
 from jollycat_agents.evaluation.intervals import wilson
-from jollycat_agents.evaluation.matches import table_options
 from jollycat_agents.policies.specs import load_agent
+from jollycat_agents.seating import Seating
+from jollycat_agents.table_flags import table_options
 from tests.figures import SEAT_WIN_RATES, WIN_RATES, agrees
 
 
@@ -54,7 +55,7 @@ def test_the_mask_applies_to_a_policy_that_ignores_it():
 def test_every_game_is_played_to_the_end_that_the_batch_environment_reaches():
     options, policy = table_options(5, "jolly_cat", None), load_policy("careful:3")
     agent = load_agent(policy, options.rules)
-    results = play_games(options, 7, np.arange(50), np.zeros((50, 5), int), [agent])
+    results = play_games(Seating(options, 50), 7, np.arange(50), np.zeros((50, 5), int), [agent])
     batch = jollycat_env.BatchEnv(50, 5)
     step = batch.reset(seed=7)
     first, winners = step.seat, np.full(50, -1)
@@ -69,7 +70,9 @@ def test_a_game_does_not_depend_on_those_beside_it():
     options = table_options(4, "jolly_cat", None)
     agents = [load_agent("random", options.rules)]
     many, few = (
-        play_games(options, 0, streams, np.zeros((len(streams), 4), int), agents)
+        play_games(
+            Seating(options, len(streams)), 0, streams, np.zeros((len(streams), 4), int), agents
+        )
         for streams in (np.arange(100), np.arange(99, 0, -7))
     )
     assert many.rounds[99:0:-7].tolist() == few.rounds.tolist()

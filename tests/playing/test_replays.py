@@ -8,11 +8,12 @@ from PIL import Image
 
 import jollycat_agents
 import jollycat_env
-from jollycat_agents.evaluation.matches import play_match, table_options
+from jollycat_agents.evaluation.matches import play_match
 from jollycat_agents.playing import gif, replay_file
 from jollycat_agents.playing.replay import labels, play_back
 from jollycat_agents.playing.replay_file import read_replay, write_replay
 from jollycat_agents.policies.specs import load_agent
+from jollycat_agents.table_flags import table_options
 from jollycat_env.rendering.renderer import picture
 from jollycat_env.rendering.scene import scenes
 
@@ -78,6 +79,7 @@ def test_a_replay_survives_an_editor(sample, tmp_path, encoding):
         (lambda c: c.update(format="other"), "not a jollycat-replay"),
         (lambda c: c.pop("dealer"), "has no dealer"),
         (lambda c: c.update(names=[1, 2, 3, 4]), "must be text"),
+        (lambda c: c.update(names=["x" * 201] * 4), "1 to 200 characters"),
         (lambda c: c.update(max_rounds=1), "round 2: the game was already over"),
         (lambda c: c.update(rounds=[0] * 20_001), "1 to 20,000 items"),
         (lambda c: c["rounds"].pop(), "is missing"),

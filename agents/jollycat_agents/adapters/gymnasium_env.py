@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from jollycat_agents.adapters.one_seat import LEARNER, Lineup, Opponents
 from jollycat_agents.policies.interface import Masks, Observations
 from jollycat_agents.policies.specs import Agent
+from jollycat_agents.seating import action_in
 from jollycat_env import checks, layout
 from jollycat_env.game import NOBODY, Game
-from jollycat_env.kernel.chance import choice_draw
 from jollycat_env.kernel.game import TRUNCATED, WON
 from jollycat_env.options import action_space, check_options, check_seed, unit_box
 from jollycat_env.position import check_position
@@ -120,14 +120,9 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
             self._renderer.close()
 
     def _play_on(self) -> None:
-        """The opponents move, and mix by the same draws as in the vector environment."""
         game = self._game
         while (seat := game.seat) not in (LEARNER, NOBODY):
-            seen = game.observe(seat)
-            row, mask = seen["observation"][None], seen["action_mask"][None]
-            chance = self._seated[seat - 1].exchange_chances(row, mask).item()
-            exchanges = choice_draw(game.table, seat) < chance if 0 < chance < 1 else chance > 0
-            game.play(game.exchange if exchanges else layout.KEEP)
+            game.play(action_in(game, self._seated[seat - 1]))
             self._show()
 
     def _observe(self, illegal: bool) -> tuple[Observations, dict[str, Any]]:

@@ -5,7 +5,14 @@ import numbers
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from jollycat_agents.policies.specs import Agent, AgentLike, listed, load_agent, name_of
+from jollycat_agents.policies.specs import (
+    Agent,
+    AgentLike,
+    listed,
+    load_agent,
+    name_of,
+    unused_name,
+)
 from jollycat_env.checks import brief, suggestion
 from jollycat_env.options import Options
 
@@ -39,10 +46,7 @@ class Pool:
         """Add a member and give its name. A `name` that is taken replaces that member."""
         weight = _check_weight(weight)
         if name is None:
-            name, copies = name_of(opponent), 1
-            while name in self._specs:
-                copies += 1
-                name = f"{name_of(opponent)}#{copies}"
+            name = unused_name(name_of(opponent), self._specs)
         self._specs[name], self._weights[name], self._loaded[name] = opponent, weight, {}
         return name
 

@@ -32,9 +32,7 @@ def gather(given: Sequence[AgentLike], rules: Rules, out: Path | None = None) ->
     entries: dict[str, Entry] = {}
     size = 0
     for typed, agent in found:
-        name, copies = typed, 1
-        while name in entries:
-            name = f"{typed}#{(copies := copies + 1)}"
+        name = specs.unused_name(typed, entries)
         try:
             parcel = pack(agent, name)
         except (ValueError, OSError) as error:

@@ -6,6 +6,7 @@ import json
 from bisect import bisect
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from importlib import resources
 
 import jinja2
@@ -14,6 +15,7 @@ from markupsafe import Markup
 from jollycat_agents.board import tables
 from jollycat_agents.board.results import Board, Rate
 from jollycat_agents.printable import printable
+from jollycat_env.rules import from_mapping
 from jollycat_env.text import card_name
 
 _SHADE_EDGES = (2, 5, 10)  # points from the fair share, at which the heat map's colour deepens
@@ -50,7 +52,7 @@ def as_page(board: Board) -> str:
     )
     environment.filters.update(
         alikes=tables.look_alikes,
-        card=card_name,
+        card=partial(card_name, from_mapping(board.rules)),
         field_rate=tables.field_rate,
         json=json.dumps,
         percent="{:.2%}".format,

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from jollycat_agents.evaluation.games import GAMES_AT_ONCE, play_games
+from jollycat_agents.seating import Seating
 from jollycat_env.kernel import chance
 from jollycat_env.kernel.compiled import compiled
 from jollycat_env.kernel.records import Array
@@ -55,7 +56,8 @@ class TablesTask:
         places = (np.arange(size)[:, None] + np.arange(size)) % size  # by rotation and seat
         rotated = lineups.reshape(count, size)[:, places].reshape(-1, size)
         players = [cast[self.digests[index]] for index in present]
-        played = play_games(self.options, self.seed, self.streams.repeat(size), rotated, players)
+        seating = Seating(self.options, len(rotated))
+        played = play_games(seating, self.seed, self.streams.repeat(size), rotated, players)
         seats = played.winners.reshape(count, size)
         winners = np.where(seats < 0, -1, places[np.arange(size), seats])
         return np.asarray((winners[..., None] == np.arange(size)).sum(1), np.uint8)

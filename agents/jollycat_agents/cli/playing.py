@@ -21,36 +21,13 @@ def play(
         out: Save the game, finished or not, as a replay in this .json file.
         seed: The seed of the deals; by default a fresh one.
     """
-    from jollycat_agents import storage
-    from jollycat_agents.evaluation.matches import table_options
-    from jollycat_agents.playing.replay import check_recordable
-    from jollycat_agents.playing.replay_file import write_replay
-    from jollycat_agents.playing.terminal import TerminalGame
-    from jollycat_agents.policies.specs import load_agent
-    from jollycat_env.options import check_seed
+    from jollycat_agents.commands.play import play_in_terminal
+    from jollycat_agents.table_flags import table_options
 
-    specs = vs or ["odds"]
     options = table_options(table.players, table.rules, table.tokens, max_rounds)
-    if len(specs) >= options.players:
-        seats = table.players or options.rules.max_players
-        if len(specs) >= seats:
-            raise ValueError(f"--vs lists {len(specs)} opponents, too many for {seats} seats")
-        options = table_options(len(specs) + 1, options.rules, None, max_rounds)
-    path = None if out is None else storage.new_file(out, overwrite=overwrite, suffix=".json")
-    if path is not None:
-        check_recordable(options)
-    opponents = [load_agent(spec, options.rules, options.players) for spec in specs]
-    adviser = None if hint is None else load_agent(hint, options.rules, options.players)
-    game = TerminalGame(options, check_seed(seed), opponents, adviser)
-    try:
-        game.play()
-    except KeyboardInterrupt:
-        print()
-        raise
-    finally:
-        if path is not None:
-            write_replay(path, game.replay())
-            output.say(f"Saved the replay as {path}.")
+    play_in_terminal(
+        options, vs or ["odds"], hint, seed, out, overwrite=overwrite, grow=table.players is None
+    )
 
 
 def replay(

@@ -136,7 +136,7 @@ def check(
         gain: Compute its exact gain where that is quick, which asks it about every situation.
     """
     from jollycat_agents.commands.check import check
-    from jollycat_agents.evaluation.matches import table_sizes
+    from jollycat_agents.table_flags import table_sizes
     from jollycat_agents.workers.limits import Limits
 
     result = check(agent, table_sizes(**vars(tables)), Limits(**vars(limits)), games, seed, gain)

@@ -1,1 +1,1 @@
-"""The functions behind the commands. They compute and return; `cli` prints."""
+"""The functions behind the commands. All but `play` compute and return; `cli` prints."""

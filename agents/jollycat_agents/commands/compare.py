@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from jollycat_agents.evaluation.matches import batches, check_games, table_options
+from jollycat_agents.evaluation.matches import batches, check_games
 from jollycat_agents.evaluation.paired import Comparison, PairTask, summarise_pairs
 from jollycat_agents.policies.specs import AgentLike, listed, load_agent, usual_opponent
 from jollycat_agents.progress import progress_bar
+from jollycat_agents.table_flags import table_options
 from jollycat_agents.workers.runner import check_workers, match_runner
 from jollycat_env.options import check_seed
 from jollycat_env.rules import RulesLike

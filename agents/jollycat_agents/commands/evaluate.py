@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jollycat_agents.evaluation.matches import batches, check_games, table_options
+from jollycat_agents.evaluation.matches import batches, check_games
 from jollycat_agents.evaluation.sampled import MatchResult, MatchTask, summarise
 from jollycat_agents.playing.recording import save_matches
 from jollycat_agents.policies.specs import Agent, AgentLike, heuristics, listed, load_agent
 from jollycat_agents.progress import progress_bar
 from jollycat_agents.storage import PathLike
+from jollycat_agents.table_flags import table_options
 from jollycat_agents.workers.runner import check_workers, match_runner
 from jollycat_env.options import Options, check_seed
 from jollycat_env.rules import RulesLike
@@ -44,11 +45,13 @@ def evaluate(
     """Play `agent` among copies of each opponent in `vs`, by default the five heuristics.
 
     `games` is for each opponent, and is rounded up so that every seat is played equally often.
-    With `exact`, no game is played, and `max_rounds` is ignored.
+    With `exact`, no game is played, all cores are used, and `max_rounds` is ignored.
     The folder `replays` gets the first `replay_games` games against each opponent.
     """
     options = table_options(players, rules, tokens, max_rounds)
     games, seed = check_games(games, options.players), check_seed(seed)
+    if exact and scheduler is not None:
+        raise ValueError("--exact computes on this machine's cores, so it takes no --scheduler")
     check_workers(workers, scheduler)
     specs = heuristics(options.rules) if vs is None else listed(vs)
     if not specs:
@@ -62,11 +65,9 @@ def evaluate(
     if exact:
         return Evaluation(hero.name, seed, _compute(options, hero, opponents, progress))
     totals = np.zeros((len(opponents), options.players + 2), np.int64)
+    running = match_runner([agent, *specs], [hero, *opponents], options, workers, scheduler)
     with (
-        match_runner([agent, *specs], [hero, *opponents], options, workers, scheduler) as (
-            runner,
-            keys,
-        ),
+        running as (runner, keys),
         progress_bar("Evaluating", games * len(opponents), "games", show=progress) as report,
     ):
         for number, key in enumerate(keys[1:]):

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from jollycat_agents import storage
-from jollycat_agents.evaluation.matches import table_options
 from jollycat_agents.exact.games import chain_for
 from jollycat_agents.exact.mistakes import Chart, Mistake, find_mistakes
 from jollycat_agents.exact.response import best_response
 from jollycat_agents.exact.strategy import strategy_of
 from jollycat_agents.policies.specs import AgentLike, load_agent
+from jollycat_agents.table_flags import table_options
 from jollycat_env import checks
 from jollycat_env.rules import RulesLike
 

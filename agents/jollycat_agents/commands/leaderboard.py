@@ -14,10 +14,11 @@ from jollycat_agents.board.entries import Entry, gather
 from jollycat_agents.board.folder import open_board, publish
 from jollycat_agents.board.results import Board
 from jollycat_agents.board.standings import standings
-from jollycat_agents.evaluation.matches import table_sizes
 from jollycat_agents.exact.games import chain_for, has_quick_gain
 from jollycat_agents.policies.specs import AgentLike, heuristics, listed
 from jollycat_agents.settings import LOAD_LIMIT, MEMORY_LIMIT, TIME_LIMIT
+from jollycat_agents.table_flags import table_sizes
+from jollycat_agents.threads import cores
 from jollycat_agents.workers.cast import Cast
 from jollycat_agents.workers.limits import Limits
 from jollycat_agents.workers.parcel import pack
@@ -25,7 +26,6 @@ from jollycat_agents.workers.runner import check_workers, open_runner
 from jollycat_env import checks
 from jollycat_env.options import Options, check_seed
 from jollycat_env.rules import RulesLike
-from jollycat_env.threads import cores
 
 MAX_GAMES = 10**8
 _MOST_DEFAULT_WORKERS = 8

@@ -5,7 +5,6 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 
 from jollycat_agents import storage
-from jollycat_agents.evaluation.matches import table_options
 from jollycat_agents.exact.checkpoint import checkpoint_beside
 from jollycat_agents.exact.equilibrium import Search, find_equilibrium
 from jollycat_agents.exact.games import chain_for
@@ -13,6 +12,7 @@ from jollycat_agents.exact.strategy import as_table
 from jollycat_agents.policies import files
 from jollycat_agents.policies.interface import Policy
 from jollycat_agents.progress import progress_bar
+from jollycat_agents.table_flags import table_options
 from jollycat_env import checks
 from jollycat_env.rules import RulesLike
 

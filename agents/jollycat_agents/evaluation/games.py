@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from jollycat_agents.seating import Player, Seating
 from jollycat_env.kernel.game import WON
-from jollycat_env.options import Options
 
 GAMES_AT_ONCE = 8192
 NO_WINNER = -1
@@ -25,15 +24,14 @@ class Results:
 
 
 def play_games(
-    options: Options,
+    seating: Seating,
     seed: int,
     streams: NDArray[Any],
     lineups: NDArray[Any],
     players: Sequence[Player],
 ) -> Results:
     """The first game of each stream. `lineups[game]` starts at the first dealer's right."""
-    count, size = lineups.shape
-    seating, games = Seating(options, count), np.arange(count)
+    size, games = lineups.shape[1], np.arange(len(lineups))
     seating.start(games, seed, streams)
     first = seating.seats.copy()
     seating.occupants[:] = np.take_along_axis(lineups, (np.arange(size) - first[:, None]) % size, 1)

@@ -14,11 +14,11 @@ import numpy as np
 
 from jollycat_agents.exact.round_graph import RoundGraph, round_graph
 from jollycat_agents.exact.sweeps import LANES
+from jollycat_agents.threads import cores, in_threads
 from jollycat_env.kernel import game
 from jollycat_env.kernel.compiled import compiled
 from jollycat_env.kernel.records import Array, new_tables
 from jollycat_env.rules import Rules
-from jollycat_env.threads import cores, in_threads
 
 Result = TypeVar("Result")
 

@@ -21,7 +21,7 @@ from jollycat_agents.exact.strategy import Strategy
 from jollycat_agents.exact.values import self_play_flow
 from jollycat_env.kernel.records import Array, Record
 from jollycat_env.layout import BLOCKED, TRADE
-from jollycat_env.rules import Rules
+from jollycat_env.rules import Rules, is_jolly
 
 _ORDINALS = "First Second Third Fourth Fifth Sixth Seventh Eighth Ninth".split()  # noqa: SIM905
 _NEGLIGIBLE = 1e-12
@@ -135,7 +135,7 @@ def _group(rules: Rules, situations: Array, errors: Array) -> list[Mistake]:
 
 
 def _name(rules: Rules, card: int) -> str:
-    return "Jolly" if card == 0 and rules.jolly_pair != "off" else str(card)
+    return "Jolly" if is_jolly(rules, card) else str(card)
 
 
 def _describe_setting(rules: Rules, kind: _Kind, example: Record, *, alone: bool) -> str:

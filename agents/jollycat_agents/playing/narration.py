@@ -16,7 +16,7 @@ def narrate(game: Game, names: Sequence[str], viewer: int | None) -> Iterator[st
     if game.outcome != MOVED or game.table["turn"]:
         yield _move(game, names, viewer)
     if game.outcome != MOVED and game.last_round is not None:
-        yield from _showdown(game.last_round, game.shown["tokens"].tolist(), names)
+        yield from _showdown(game, game.last_round, names)
         yield ""
     rounds = f"{game.table['round']:,} round{'s' * int(game.table['round'] != 1)}"
     if game.outcome == WON:
@@ -36,14 +36,14 @@ def narrate_replay(replay: Replay, viewer: int | None) -> Iterator[str]:
 
 
 def _deal(game: Game, names: Sequence[str], viewer: int | None) -> Iterator[str]:
-    table, width = game.table, max(map(len, names))
+    rules, table, width = game.options.rules, game.table, max(map(len, names))
     yield f"== Round {table['round'] + 1} ".ljust(60, "=")
     for position, seat in enumerate(table["order"][: table["living"]].tolist()):
         tokens = int(table["tokens"][seat])
-        pile = "o" * tokens if game.options.rules.tokens <= 10 else f"{tokens:>3}"
-        card = card_name(table["cards"][position]) if viewer in (None, seat) else "?"
+        pile = "o" * tokens if rules.tokens <= 10 else f"{tokens:>3}"
+        card = card_name(rules, table["cards"][position]) if viewer in (None, seat) else "?"
         role = "  dealer" if seat == table["dealer"] else ""
-        room = min(game.options.rules.tokens, 10)
+        room = min(rules.tokens, 10)
         yield f"  {names[seat]:<{width}}  tokens {pile:<{room}}  card {card}{role}"
     if gone := [name for seat, name in enumerate(names) if table["position"][seat] == OUT]:
         yield f"  Out: {', '.join(gone)}"
@@ -59,7 +59,8 @@ def _move(game: Game, names: Sequence[str], viewer: int | None) -> str:
     )
     line = tell_move(move, names[mover], names[neighbour])
     changed = {"trade": [mover, neighbour], "draw": [mover]}.get(move.kind, [])
-    held = {seat: card_name(table["cards"][table["position"][seat]]) for seat in changed}
+    cards = table["cards"][table["position"]]
+    held = {seat: card_name(game.options.rules, cards[seat]) for seat in changed}
     if viewer is not None and viewer in held:
         return f"  {line}. Card now: {held[viewer]}."
     if viewer is None and held:
@@ -67,14 +68,14 @@ def _move(game: Game, names: Sequence[str], viewer: int | None) -> str:
     return f"  {line}."
 
 
-def _showdown(record: LastRound, tokens: list[int], names: Sequence[str]) -> Iterator[str]:
-    width = max(map(len, names))
+def _showdown(game: Game, record: LastRound, names: Sequence[str]) -> Iterator[str]:
+    rules, tokens, width = game.options.rules, game.shown["tokens"], max(map(len, names))
     yield ""
     yield "  Showdown"
     for seat, card in zip(record.seats, record.cards, strict=True):
         left = f"{tokens[seat]} left" if tokens[seat] else "out"
         note = f"paid a token: {left}" if seat in record.paid else ""
-        yield f"    {names[seat]:<{width}}  {card_name(card):<9}  {note}".rstrip()
+        yield f"    {names[seat]:<{width}}  {card_name(rules, card):<9}  {note}".rstrip()
     if not record.paid:
         yield "  Nobody paid."
     if record.returned:

@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from jollycat_agents import storage
+from jollycat_agents.evaluation.matches import play_match
 from jollycat_agents.playing.replay import Replay, Round, check_recordable, result_at, round_at
 from jollycat_agents.playing.replay_file import write_replay
 from jollycat_agents.policies.interface import Chances
@@ -26,6 +25,10 @@ class _RecordingSeating(Seating):
         super().__init__(options, count)
         self.rounds: list[list[Round]] = [[] for _ in range(count)]
 
+    def start(self, chosen: Array, seed: int, streams: Array) -> None:
+        super().start(chosen, seed, streams)
+        self.first_dealers: list[int] = self.tables["dealer"].tolist()
+
     def move(self, chosen: Array, chances: Chances) -> None:
         super().move(chosen, chances)
         for table in chosen[self.outcomes[chosen] != MOVED]:
@@ -36,18 +39,13 @@ def record_match(
     options: Options, seed: int, streams: range, agent: Agent, opponent: Agent
 ) -> list[Replay]:
     """The games that `play_match` plays with these arguments."""
-    seating, games = _RecordingSeating(options, len(streams)), np.arange(len(streams))
-    numbers, players = np.array(streams), [agent, opponent]
-    seating.start(games, seed, numbers)
-    dealers = seating.tables["dealer"].tolist()
-    seating.occupants[:] = 1
-    seating.occupants[games, (seating.seats + numbers) % options.players] = 0
-    seating.play_on(games, players)
+    seating, players = _RecordingSeating(options, len(streams)), (agent, opponent)
+    play_match(options, seed, streams, *players, seating)
     return [
         Replay(
             options,
             tuple(players[occupant].name for occupant in seating.occupants[game]),
-            dealers[game],
+            seating.first_dealers[game],
             tuple(seating.rounds[game]),
             result_at(seating.tables[game], int(seating.outcomes[game])),
         )

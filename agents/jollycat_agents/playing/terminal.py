@@ -6,10 +6,11 @@ from jollycat_agents.playing.narration import narrate
 from jollycat_agents.playing.replay import Replay, Round, labels, result_at, round_at
 from jollycat_agents.policies.specs import Agent
 from jollycat_agents.printable import printable
+from jollycat_agents.seating import action_in, chance_in
 from jollycat_env import layout
 from jollycat_env.game import NOBODY, Game
-from jollycat_env.kernel.chance import choice_draw
 from jollycat_env.options import Options
+from jollycat_env.rules import is_jolly
 from jollycat_env.text import card_name
 
 PERSON = 0
@@ -39,7 +40,8 @@ class TerminalGame:
             print(*narrate(game, self._labels, PERSON), sep="\n")
             if game.seat == NOBODY:
                 return
-            action = self._ask() if game.seat == PERSON else self._choose()
+            agent = self._agents.get(game.seat)
+            action = self._ask() if agent is None else action_in(game, agent)
             if action is None:
                 print("You left the game.")
                 return
@@ -59,17 +61,6 @@ class TerminalGame:
         if number := int(self._game.table["round"]):
             self._rounds[number] = round_at(self._game.shown)
 
-    def _chance(self, agent: Agent) -> float:
-        seen = self._game.observe(self._game.seat)
-        return float(
-            agent.exchange_chances(seen["observation"][None], seen["action_mask"][None])[0]
-        )
-
-    def _choose(self) -> int:
-        game = self._game
-        exchanges = choice_draw(game.table, game.seat) < self._chance(self._agents[game.seat])
-        return game.exchange if exchanges else layout.KEEP
-
     def _ask(self) -> int | None:
         game, table = self._game, self._game.table
         word, turn = layout.ACTIONS[game.exchange], int(table["turn"])
@@ -77,10 +68,11 @@ class TerminalGame:
         if game.exchange == layout.TRADE:
             offer += f" with {self._labels[table['order'][turn + 1]]}"
         if self._hint is not None:
-            chance = self._chance(self._hint)
+            chance = chance_in(game, self._hint)
             advice = f"{word if chance > 0.5 else 'keep'} ({max(chance, 1 - chance):.0%})"
             print(f"  Hint: {printable(self._hint.name)} would {advice}.")
-        prompt = f"> You hold {card_name(table['cards'][turn])}. [k]eep or {offer}? "
+        card = card_name(game.options.rules, table["cards"][turn])
+        prompt = f"> You hold {card}. [k]eep or {offer}? "
         answers = {"keep": layout.KEEP, word: game.exchange, "quit": None}
         while True:
             try:
@@ -107,6 +99,6 @@ class TerminalGame:
         ]
         if rules.block_from <= top:
             lines.append(f"A card of {rules.block_from} or more blocks a trade.")
-        if rules.jolly_pair != "off":
+        if is_jolly(rules, 0):
             lines.append("Two Jollies (0) at a showdown do not pay, and bring everyone back in.")
         return "\n".join([*lines, "Type q to quit."])

@@ -1,8 +1,9 @@
 """Agent specs: the one reader of the words and paths that name a policy."""
 
+import itertools
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -82,6 +83,12 @@ def name_of(spec: AgentLike) -> str:
     if isinstance(spec, FilePolicy):
         return Path(spec.spec).name
     return str(getattr(spec, "__name__", type(spec).__name__))
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """The name, or for a namesake `name#2`, `name#3` and so on."""
+    numbered = (f"{name}#{copy}" for copy in itertools.count(2))
+    return next(free for free in itertools.chain([name], numbered) if free not in taken)
 
 
 def listed(specs: Any) -> list[AgentLike]:

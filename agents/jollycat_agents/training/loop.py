@@ -1,49 +1,23 @@
 """The learning loop of a run: measure on the grid, save, and stop cleanly when asked to."""
 
-import io
 import signal
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from types import FrameType
-from typing import Any
 
 import torch
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.logger import KVWriter, Logger
-from tensorboard.compat.proto.event_pb2 import Event  # type: ignore[import-untyped]
-from tensorboard.summary.writer.record_writer import RecordWriter  # type: ignore[import-untyped]
+from stable_baselines3.common.logger import Logger
 from threadpoolctl import threadpool_limits
 
-from jollycat_agents import storage
 from jollycat_agents.progress import Report, progress_bar
+from jollycat_agents.training.event_log import EventLog
 from jollycat_agents.training.folder import TENSORBOARD, Progress, RunFolder
 from jollycat_agents.training.metrics import measure
 from jollycat_agents.training.model import Learner
 from jollycat_agents.training.plan import Plan
-
-
-class _EventLog(KVWriter):
-    """TensorBoard's events. Its own writer has a thread, which a full disk kills, and then waits
-    for that thread for ever."""
-
-    def __init__(self, folder: Path) -> None:
-        # TensorBoard reads files in the order of their names, and drops a record that is cut short.
-        self._path = folder / f"events.out.tfevents.{time.time():.6f}"
-        self._add(Event(file_version="brain.Event:2"))
-
-    def write(self, key_values: dict[str, Any], key_excluded: Any, step: int = 0) -> None:
-        event = Event(step=step)
-        for name, value in sorted(key_values.items()):
-            event.summary.value.add(tag=name, simple_value=float(value))
-        self._add(event)
-
-    def _add(self, event: Any) -> None:
-        event.wall_time, record = time.time(), io.BytesIO()
-        RecordWriter(record).write(event.SerializeToString())
-        storage.append(self._path, record.getvalue())
 
 
 class _Recorder(BaseCallback):
@@ -92,7 +66,7 @@ class _Recorder(BaseCallback):
 
 
 def learn(plan: Plan, folder: RunFolder, learner: Learner, start: Progress, show: bool) -> Progress:
-    learner.model.set_logger(Logger(None, [_EventLog(folder.path / TENSORBOARD)]))
+    learner.model.set_logger(Logger(None, [EventLog(folder.path / TENSORBOARD)]))
     with progress_bar("Training", plan.steps, "steps", show=show) as report:
         recorder = _Recorder(plan, folder, learner, start, report)
         with _deferring_signals(recorder):

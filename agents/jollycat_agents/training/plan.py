@@ -5,10 +5,11 @@ from dataclasses import dataclass, fields, replace
 from itertools import pairwise
 from typing import Any
 
-from jollycat_agents.evaluation.matches import check_games, table_sizes
+from jollycat_agents.evaluation.matches import check_games
 from jollycat_agents.policies.files import MAX_FILE_BYTES
 from jollycat_agents.policies.specs import Agent, listed, load_agent, usual_opponent
 from jollycat_agents.settings import Settings
+from jollycat_agents.table_flags import table_sizes
 from jollycat_env import checks, layout
 from jollycat_env.options import Options
 

@@ -1,0 +1,54 @@
+"""From the flags that commands share (players, rules, tokens, rounds) to checked options."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from jollycat_env import checks
+from jollycat_env.options import Options, check_options
+from jollycat_env.rules import Rules, RulesLike, check_players
+
+
+def table_options(
+    players: int | None, rules: RulesLike, tokens: int | None, max_rounds: int = 1000
+) -> Options:
+    """The table that commands' shared flags describe. By default it seats four if it can."""
+    rules = Rules.load(rules)
+    if tokens is not None:
+        rules = replace(rules, tokens=tokens)
+    if players is None:
+        players = min(max(4, rules.min_players), rules.max_players, sum(rules.copies) - 1)
+    return check_options(
+        check_players(rules, players, "players"), rules, "win", "raise", max_rounds
+    )
+
+
+def table_sizes(
+    players: Any, rules: RulesLike, tokens: int | None, max_rounds: int
+) -> list[Options]:
+    """A table for each size: `players` is a number, text such as `4-10` or `4,6`, or a list."""
+    rules = Rules.load(rules)
+    if players is None:
+        return [table_options(None, rules, tokens, max_rounds)]
+    parts = players if np.iterable(players) and not isinstance(players, str) else [players]
+    sizes = {size for part in parts for size in _sizes(part, rules)}
+    if not sizes:
+        raise ValueError("players lists no table size")
+    return [table_options(size, rules, tokens, max_rounds) for size in sorted(sizes)]
+
+
+def _sizes(part: Any, rules: Rules) -> Sequence[int]:
+    if not isinstance(part, str):
+        return [check_players(rules, part, "players")]
+    if "," in part:
+        return [size for piece in part.split(",") for size in _sizes(piece, rules)]
+    match = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:-\s*([0-9]{1,9})\s*)?", part)
+    if not match:
+        raise ValueError(f"players must be a number or a range like 4-10, not {checks.brief(part)}")
+    low, high = (check_players(rules, int(end or match[1]), "players") for end in match.groups())
+    if low > high:
+        raise ValueError(f"players {part} must go from the smaller size to the larger")
+    return range(low, high + 1)

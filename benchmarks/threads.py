@@ -1,32 +1,34 @@
-"""`BatchEnv` on two threads beside one, with a check that the games are the same."""
+"""`BatchEnv` on two threads beside one, with a check that the games are the same.
 
-from concurrent.futures import ThreadPoolExecutor
-from operator import call
+A virtual machine's two cores are not always worth two, so the bare kernel is timed in the same way.
+"""
 
 from benchmarks import machine
 from benchmarks.report import Row, show
 from benchmarks.timing import rates
 
 
-def main() -> None:
-    machine.pin(2)
+def measure(tables: int) -> list[Row]:
     import numpy as np
 
+    from benchmarks.bare_kernel import bare_play
     from benchmarks.random_play import RandomPlay
 
-    rows = []
-    for tables in (4096, 65_536):
-        one, two = (RandomPlay(tables, threads=threads).spread() for threads in (1, 2))
-        ends = [(*vars(play.latest).values(), play.env.state()) for play in (one, two)]
-        if not all(map(np.array_equal, *ends)):
-            raise SystemExit(f"two threads played other games than one, at {tables:,} tables")
-        speed = rates({"one": one, "two": two}, repeats=15)
-        rows.append(Row(f"{tables:,} tables", speed["two"], speed["one"], 1.6))
-    # The machine's own ceiling: two batches that share nothing, each on a thread of its own.
-    apart = [one, RandomPlay(tables).spread()]
-    with ThreadPoolExecutor(2) as pool:
-        speed = rates({"one": one, "apart": lambda: sum(pool.map(call, apart))}, repeats=15)
-    rows.append(Row("two separate batches of that size", speed["apart"], speed["one"]))
+    one, two = (RandomPlay(tables, threads=threads).spread() for threads in (1, 2))
+    ends = [(*vars(play.latest).values(), play.env.state()) for play in (one, two)]
+    if not all(map(np.array_equal, *ends)):
+        raise SystemExit(f"two threads played other games than one, at {tables:,} tables")
+    bare = {"bare two": bare_play(tables, 2), "bare one": bare_play(tables, 1)}
+    speed = rates({"one": one, "two": two, **bare}, repeats=100, seconds=0.05)
+    return [
+        Row(f"{tables:,} tables", speed["two"], speed["one"], 1.6),
+        Row("  the bare kernel, with no Python or handover", speed["bare two"], speed["bare one"]),
+    ]
+
+
+def main() -> None:
+    machine.pin(2)
+    rows = [*measure(4096), *measure(65_536)]
     show("Batch steps a second on two threads, beside one; the results are equal", rows)
 
 

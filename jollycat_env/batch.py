@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from jollycat_env import checks, layout
 from jollycat_env.crew import step_in_threads
-from jollycat_env.kernel import tables
+from jollycat_env.kernel import batch, tables
 from jollycat_env.kernel.records import Array, new_tables, pack, sized
 from jollycat_env.last_round import read_last_round
 from jollycat_env.options import (
@@ -23,6 +23,8 @@ from jollycat_env.rules import RulesLike
 from jollycat_env.snapshot import restore_snapshot, take_snapshot
 from jollycat_env.state import encode_states, state_space
 from jollycat_env.view import LastRound
+
+_PLAIN = (np.dtype(np.int8), np.dtype(np.int64))
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,7 @@ class BatchEnv:
         self._shown = new_tables(self.num_tables, self.num_players)
         self._sized = sized(self._tables), sized(self._shown)
         self._exchanges = np.zeros(self.num_tables, np.int8)
+        self._actions = np.zeros(self.num_tables, np.int8)
         self._everyone = np.ones(self.num_tables, np.bool_)
         self._streams = np.arange(self.num_tables, dtype=np.uint64)
         self._seed: int | None = None
@@ -122,16 +125,18 @@ class BatchEnv:
         """One move at each active table. If any action is refused, no table changes."""
         self._require_reset("step")
         given = self._per_table("actions", actions, "iub")
-        moves = given.astype(np.int64)
         playing = self._everyone
         if active is not None:
             playing = self._per_table("active", active, "b").copy()
-        index = tables.first_refused(self._exchanges, moves, playing, self._options.lenient)
+        # The check is compiled for two forms of array; any other costs a copy.
+        plain = given if given.dtype in _PLAIN and given.flags.carray else given.astype(np.int64)
+        lenient = self._options.lenient
+        index = batch.take_actions(plain, self._exchanges, playing, lenient, self._actions)
         if index >= 0:
             table = self._tables[index]
             who = f"player_{table['order'][table['turn']]} at table {index}"
             raise refusal(int(given[index]), who, int(self._exchanges[index]))
-        return self._advance(moves, playing, self._reused or self._new_arrays())
+        return self._advance(playing)
 
     def state(self) -> NDArray[np.float32]:
         """Every table's whole state, hidden cards included."""
@@ -174,14 +179,16 @@ class BatchEnv:
         return bool(now["round"] == 0 and now["turn"] == 0 and self._shown[table]["round"])
 
     def _observe(self) -> BatchStep:
-        waiting = np.zeros(len(self._tables), np.int64)
-        return self._advance(waiting, ~self._everyone, self._reused or self._new_arrays())
+        return self._advance(~self._everyone)
 
-    def _advance(self, moves: Array, playing: Array, arrays: tuple[Array, ...]) -> BatchStep:
-        games = (self._rules, *self._sized, self._exchanges, moves, playing)
-        options = (self._options.max_rounds, self._options.by_tokens)
-        step_in_threads(self._threads, (*games, *options, *arrays))
+    def _advance(self, playing: Array) -> BatchStep:
+        arrays = self._reused or self._new_arrays()
+        step_in_threads(self._threads, self._kernel_arguments(playing, arrays))
         return BatchStep(*arrays)
+
+    def _kernel_arguments(self, playing: Array, arrays: tuple[Array, ...]) -> tuple[Any, ...]:
+        games = (self._rules, *self._sized, self._exchanges, self._actions, playing)
+        return (*games, self._options.max_rounds, self._options.by_tokens, *arrays)
 
     def _new_arrays(self) -> tuple[Array, ...]:
         count = len(self._tables)

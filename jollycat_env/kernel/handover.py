@@ -10,10 +10,11 @@ from typing import Any
 from numba import types
 from numba.extending import intrinsic
 
-from jollycat_env.kernel import tables
+from jollycat_env.kernel import batch
 from jollycat_env.kernel.compiled import compiled
 from jollycat_env.kernel.records import Array
 
+PARTS_A_THREAD = 32
 _PATIENCE = 500_000  # looks at a counter: a few tenths of a millisecond
 
 
@@ -45,20 +46,21 @@ def reaches(counter: Array, value: int) -> bool:
 
 
 @compiled
-def step_parts(
-    bell: Array, rung: int, taken: Array, done: Array, parts: int, calls: bool, *arguments: Any
-) -> bool:
-    """Step parts of the tables until none is left, so that a slow or late thread holds nobody up.
+def step_parts(thread: int, bell: Array, rung: int, counters: Array, *arguments: Any) -> bool:
+    """Step parts of the tables until none is left. Thread 0 is told whether all are done.
 
-    The thread that `calls` is told whether all parts are done.
+    Each thread starts with the same share at every step, which its core still has in its cache.
+    It then takes the others' last parts, so that a slow or late thread holds nobody up.
+    `counters` starts as zeros: the parts that are done, then the claims on each part.
     """
-    if calls:
+    if thread == 0:
         _increment(bell)
-    count = len(arguments[1])
-    for _ in range(parts):
-        part = _increment(taken)
-        if part >= parts:
-            break
-        tables.step(count * part // parts, count * (part + 1) // parts, *arguments)
-        _increment(done)
-    return reaches(done, parts) if calls else reaches(bell, rung + 2)
+    count, parts = len(arguments[1]), len(counters) - 1
+    for turn in range(parts):
+        offset = turn if turn < PARTS_A_THREAD else PARTS_A_THREAD - 1 - turn
+        part = (thread * PARTS_A_THREAD + offset) % parts
+        claims = counters[1 + part :]
+        if not _read(claims) and not _increment(claims):
+            batch.step(count * part // parts, count * (part + 1) // parts, *arguments)
+            _increment(counters)
+    return reaches(bell, rung + 2) if thread else reaches(counters, parts)

@@ -35,6 +35,26 @@ def test_threads_and_reused_arrays_change_no_result(options):
     assert np.array_equal(run(BatchEnv(7, **options)), run(BatchEnv(7)))
 
 
+@pytest.mark.parametrize("dtype", ["?", "i1", "u1", "i2", "i4", "i8", ">i8", "u8"])
+@pytest.mark.parametrize("form", ["plain", "strided", "read-only"])
+def test_actions_may_come_in_any_array_of_whole_numbers(dtype, form):
+    actions = np.array([1, 0, 1], dtype)
+    actions = actions.repeat(2)[::2] if form == "strided" else actions
+    actions.flags.writeable = form != "read-only"
+    batch, reference = BatchEnv(3), BatchEnv(3)
+    batch.reset(seed=0), reference.reset(seed=0)
+    assert np.array_equal(batch.step(actions).observation, reference.step([1, 0, 1]).observation)
+
+
+@pytest.mark.parametrize("on_illegal", ["raise", "keep"])
+@pytest.mark.parametrize("action", [256, 257, -255, 2**32, 2**63 + 1])
+def test_a_large_action_is_not_taken_for_its_last_byte(on_illegal, action):
+    batch = BatchEnv(1, on_illegal=on_illegal)
+    batch.reset(seed=0)
+    with pytest.raises(ValueError, match=f"action {action} is not legal"):
+        batch.step(np.array([action]))
+
+
 @pytest.mark.parametrize("reuse", [False, True])
 def test_arrays_are_reused_only_on_request(reuse):
     batch = BatchEnv(3, reuse_arrays=reuse)

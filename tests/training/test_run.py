@@ -158,6 +158,11 @@ def test_a_wrong_setting_is_named_before_anything_is_written(tmp_path, settings,
     assert not (tmp_path / "run").exists()
 
 
+@pytest.mark.parametrize(("given", "device"), [({}, "cpu"), ({"device": "cpu:0"}, "cpu:0")])
+def test_the_device_reaches_torch(given, device):
+    assert Learner(make_plan(Settings(**given, **SMALL))).model.device == torch.device(device)
+
+
 def test_the_saved_policy_gives_the_probabilities_that_torch_gave():
     plan = make_plan(Settings(steps=20_000, **SMALL))
     learner = Learner(plan)

@@ -7,7 +7,7 @@ from time import perf_counter
 Work = Callable[[], int]  # does a little work, and says how many steps or games that was
 
 
-def rates(works: Mapping[str, Work], repeats: int = 7, seconds: float = 0.2) -> dict[str, float]:
+def rates(works: Mapping[str, Work], repeats: int = 21, seconds: float = 0.2) -> dict[str, float]:
     """Each one's median rate a second. They take turns, so that a slow spell hits them all."""
     for work in works.values():
         work()  # compiles

@@ -27,7 +27,7 @@ lint: .venv/has-dev
 bench: .venv/has-bench
 	$(BIN)/python -m benchmarks $(ONLY)
 
-# One test opens the leaderboard's page in Chromium.
+# The tests of the leaderboard's page open it in Chromium.
 browser: .venv/has-dev
 	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null \
 	|| command -v google-chrome >/dev/null \

@@ -3,10 +3,10 @@
 There is no Python between its steps and no handover, and its threads share nothing.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from benchmarks.timing import Work
+from jollycat_agents.threads import in_threads
 from jollycat_env import BatchEnv
 from jollycat_env.kernel import batch
 from jollycat_env.kernel.compiled import compiled
@@ -19,7 +19,7 @@ def _repeat(steps: int, first: int, stop: int, *arguments: Any) -> None:
 
 
 def bare_play(tables: int, threads: int) -> Work:
-    env, pool, steps = BatchEnv(tables), ThreadPoolExecutor(threads), max(2**20 // tables, 1)
+    env, steps = BatchEnv(tables), max(2**20 // tables, 1)
     env.reset(seed=0)
     arguments = env._kernel_arguments(env._everyone, env._new_arrays())
 
@@ -27,7 +27,7 @@ def bare_play(tables: int, threads: int) -> Work:
         _repeat(steps, tables * thread // threads, tables * (thread + 1) // threads, *arguments)
 
     def work() -> int:
-        list(pool.map(play, range(threads)))
+        in_threads(play, range(threads), threads)
         return steps * tables
 
     return work

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 import pettingzoo
 
+from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules
 from jollycat_env.view import LastRound, Move, View, decode
 
@@ -18,7 +19,18 @@ if TYPE_CHECKING:
     from jollycat_env.batch import BatchEnv, BatchStep
     from jollycat_env.search import redeal
 
-__all__ = ["BatchEnv", "BatchStep", "LastRound", "Move", "Rules", "View", "decode", "env", "redeal"]
+__all__ = [
+    "BatchEnv",
+    "BatchStep",
+    "LastRound",
+    "Move",
+    "Rules",
+    "UsageError",
+    "View",
+    "decode",
+    "env",
+    "redeal",
+]
 
 _LAZY = {"env": "aec", "BatchEnv": "batch", "BatchStep": "batch", "redeal": "search"}
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from jollycat_env import checks
+from jollycat_env.errors import UsageError
 from jollycat_env.game import NOBODY, Game
 from jollycat_env.kernel.game import MOVED, SHOWDOWN, TRUNCATED, WON
 from jollycat_env.options import action_space, check_options, observation_space
@@ -34,7 +35,7 @@ class JollyCatEnv(AECEnv):
         num_players: The table size.
         rules: A `Rules`, a preset's name or the path of a TOML file.
         reward: `"win"` (+1 and -1/(n-1) at the end) or `"tokens"` (the change at each showdown).
-        on_illegal: `"raise"` a `ValueError`, or count the action as `"keep"`.
+        on_illegal: `"raise"` a `UsageError`, or count the action as `"keep"`.
         max_rounds: The number of rounds after which a game is truncated.
         render_mode: `"ansi"` (text), `"rgb_array"` (a picture), `"human"` (a window) or `None`.
         render_seat: The seat whose view is rendered; with `None`, all cards are open.
@@ -167,7 +168,7 @@ class JollyCatEnv(AECEnv):
         if not self.agents:
             raise self._no_game("step")
         if action is not None:
-            raise ValueError(
+            raise UsageError(
                 f"the game is over, so the only action is None, not {checks.brief(action)}"
             )
         agent = self.agent_selection

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from jollycat_env import checks, layout
 from jollycat_env.crew import step_in_threads
+from jollycat_env.errors import UsageError
 from jollycat_env.kernel import batch, tables
 from jollycat_env.kernel.records import Array, new_tables, pack, sized
 from jollycat_env.last_round import read_last_round
@@ -74,7 +75,7 @@ class BatchEnv:
         reuse_arrays: bool = False,
     ) -> None:
         if render_mode is not None:
-            raise ValueError("a batch draws nothing: use env() to render a game")
+            raise UsageError("a batch draws nothing: use env() to render a game")
         self._options = check_options(num_players, rules, reward, on_illegal, max_rounds)
         self.num_tables = checks.whole_number("num_tables", num_tables, 1, checks.MAX_TABLES)
         self.num_players = self._options.players
@@ -108,7 +109,7 @@ class BatchEnv:
             streams = np.array(numbers, np.uint64)
         chosen = None if streams is None else self._per_table("streams", streams, "iu")
         if chosen is not None and chosen.min() < 0:
-            raise ValueError(f"streams must not be negative, but one is {chosen.min()}")
+            raise UsageError(f"streams must not be negative, but one is {chosen.min()}")
         if seed is None and self._seed is not None:
             self._tables["game"] += 1
         else:
@@ -156,7 +157,7 @@ class BatchEnv:
         self._require_reset("final_observations")
         table = checks.whole_number("table", table, 0, len(self._tables) - 1)
         if not self._just_finished(table):
-            raise ValueError(f"table {table} did not finish a game with its latest move")
+            raise UsageError(f"table {table} did not finish a game with its latest move")
         ended = self._shown[table : table + 1].copy()
         rows = np.zeros((1, self._options.players, self._features), np.float32)
         tables.finish(self._rules, ended)
@@ -209,7 +210,7 @@ class BatchEnv:
             array = np.asarray(values, object)
         if array.shape != self._tables.shape or array.dtype.kind not in kinds:
             what = "booleans" if kinds == "b" else "whole numbers"
-            raise ValueError(
+            raise UsageError(
                 f"{name} must be {len(self._tables)} {what}, one for each table, "
                 f"not {array.dtype} of shape {array.shape}"
             )

@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from jollycat_env.errors import UsageError
+
 MAX_PLAYERS = 10
 MAX_RANKS = 64
 MAX_CARDS = 1024
@@ -35,7 +37,7 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
     except TypeError:
         number = None
     if number is None or not low <= number <= high:
-        raise ValueError(
+        raise UsageError(
             f"{name} must be a whole number from {low:,} to {high:,}, not {brief(value)}"
         )
     return number
@@ -44,16 +46,16 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
 def whole_numbers(name: str, values: Any, low: int, high: int, most: int) -> tuple[int, ...]:
     values = values.tolist() if hasattr(values, "tolist") else values
     if not isinstance(values, list | tuple | range):
-        raise ValueError(f"{name} must be a list of whole numbers, not {brief(values)}")
+        raise UsageError(f"{name} must be a list of whole numbers, not {brief(values)}")
     if len(values) > most:
-        raise ValueError(f"{name} has {len(values):,} items; the most is {most:,}")
+        raise UsageError(f"{name} has {len(values):,} items; the most is {most:,}")
     return tuple(whole_number(f"each item of {name}", value, low, high) for value in values)
 
 
 def one_of(name: str, value: Any, choices: Iterable[str]) -> str:
     choices = tuple(choices)
     if not isinstance(value, str) or value not in choices:
-        raise ValueError(
+        raise UsageError(
             f"{name} must be one of {', '.join(choices)}, not {brief(value)}"
             + suggestion(value, choices)
         )
@@ -72,12 +74,12 @@ def read_bytes(path: Path, most: int) -> bytes:
     """A regular file's content. A pipe or a device is refused, since reading it may never end."""
     try:
         if not path.is_file():
-            raise ValueError("it is not a file" if path.exists() else "there is no such file")
+            raise UsageError("it is not a file" if path.exists() else "there is no such file")
         if (size := path.stat().st_size) > most:
-            raise ValueError(f"it has {size:,} bytes; the most is {most:,}")
+            raise UsageError(f"it has {size:,} bytes; the most is {most:,}")
         return path.read_bytes()
     except OSError as error:
-        raise ValueError(f"it cannot be read: {error.strerror}") from None
+        raise UsageError(f"it cannot be read: {error.strerror}") from None
 
 
 def read_text(path: Path, most: int) -> str:
@@ -94,4 +96,4 @@ def read_text(path: Path, most: int) -> str:
             return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
         except UnicodeError:
             continue
-    raise ValueError("it is not text in UTF-8 or UTF-16")
+    raise UsageError("it is not text in UTF-8 or UTF-16")

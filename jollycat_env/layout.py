@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jollycat_env.checks import MAX_PLAYERS, brief
+from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules
 
 VERSION = 0
@@ -62,9 +63,9 @@ def as_rows(observations: Any, rules: Rules) -> NDArray[np.float32]:
     try:
         rows = np.require(observations, np.float32, ("C", "A", "W"))
     except (TypeError, ValueError, OverflowError):
-        raise ValueError(f"observations must be numbers, not {brief(observations)}") from None
+        raise UsageError(f"observations must be numbers, not {brief(observations)}") from None
     if rows.ndim != 2 or rows.shape[1] != size(rules):
-        raise ValueError(
+        raise UsageError(
             f"observations under these rules have shape (n, {size(rules)}), not {rows.shape}"
         )
     return rows

@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium import spaces
 
 from jollycat_env import checks, layout
+from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules, RulesLike, check_players
 
 
@@ -40,8 +41,8 @@ def check_seed(seed: object) -> int:
     return checks.whole_number("seed", seed, 0, checks.MAX_SEED)
 
 
-def refusal(action: object, who: str, exchange: int) -> ValueError:
-    return ValueError(
+def refusal(action: object, who: str, exchange: int) -> UsageError:
+    return UsageError(
         f"action {checks.brief(action)} is not legal for {who}: "
         f"the legal actions are 0 (keep) and {exchange} ({layout.ACTIONS[exchange]})"
     )

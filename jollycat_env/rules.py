@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from jollycat_env import checks
+from jollycat_env.errors import UsageError
 
 TIES = ("all_pay", "dealer_wins")
 JOLLY_PAIRS = ("nobody_pays", "next_lowest_pays", "off")
@@ -47,17 +48,17 @@ class Rules:
         self._check_number("min_players", 2, checks.MAX_PLAYERS)
         self._check_number("max_players", 2, checks.MAX_PLAYERS)
         if self.min_players > self.max_players:
-            raise ValueError(
+            raise UsageError(
                 f"min_players ({self.min_players}) is above max_players ({self.max_players})"
             )
         if not self.min_players < sum(copies) <= checks.MAX_CARDS:
-            raise ValueError(
+            raise UsageError(
                 f"copies must add up to between {self.min_players + 1} cards (one for each player "
                 f"and one to draw) and {checks.MAX_CARDS:,}, not {sum(copies):,}"
             )
         self._check_number("block_from", 0, len(copies))
         if not isinstance(self.draw_blocked, bool):
-            raise ValueError(
+            raise UsageError(
                 f"draw_blocked must be true or false, not {checks.brief(self.draw_blocked)}"
             )
         checks.one_of("ties", self.ties, TIES)
@@ -72,21 +73,21 @@ class Rules:
         if isinstance(rules, Rules):
             return rules
         if not isinstance(rules, str | os.PathLike):
-            raise ValueError(
+            raise UsageError(
                 f"rules must be a Rules, a preset's name or a path, not {checks.brief(rules)}"
             )
         if isinstance(rules, str) and _plain(rules) in PRESETS:
             return PRESETS[_plain(rules)]
         path = Path(os.path.expanduser(rules))
         if not os.path.exists(path):
-            raise ValueError(
+            raise UsageError(
                 f"rules {checks.brief(os.fspath(rules))} is neither a file nor a preset: "
                 f"{', '.join(PRESETS)}{checks.suggestion(rules, PRESETS)}"
             )
         try:
             return _parse(checks.read_text(path, MAX_FILE_BYTES))
-        except ValueError as error:
-            raise ValueError(f"rules file {path}: {error}") from None
+        except UsageError as error:
+            raise UsageError(f"rules file {path}: {error}") from None
 
 
 RulesLike: TypeAlias = Rules | str | os.PathLike[str]
@@ -115,7 +116,7 @@ def check_players(rules: Rules, players: object, name: str = "num_players") -> i
     """The table size, if these rules allow it and have cards enough for it."""
     count = checks.whole_number(name, players, rules.min_players, rules.max_players)
     if count >= sum(rules.copies):
-        raise ValueError(
+        raise UsageError(
             f"{name} is {count}, which takes {count + 1} cards, but copies has {sum(rules.copies)}"
         )
     return count
@@ -124,11 +125,11 @@ def check_players(rules: Rules, players: object, name: str = "num_players") -> i
 def from_mapping(values: object) -> Rules:
     """Rules from the keys of a file. What it leaves out comes from `jolly_cat`."""
     if not isinstance(values, Mapping):
-        raise ValueError(f"rules must be keys with values, not {checks.brief(values)}")
+        raise UsageError(f"rules must be keys with values, not {checks.brief(values)}")
     for key in values:
         if key not in KEYS:
             hint = checks.suggestion(key, KEYS) or f" (the keys are {', '.join(KEYS)})"
-            raise ValueError(f"unknown key {checks.brief(key)}{hint}")
+            raise UsageError(f"unknown key {checks.brief(key)}{hint}")
     return Rules(**values)
 
 
@@ -140,11 +141,11 @@ def _parse(text: str) -> Rules:
     values: dict[str, Any] = {}
     for key, value in _parse_toml(text).items():
         if _plain(key) in values:
-            raise ValueError(f"the key {checks.brief(_plain(key))} is given twice")
+            raise UsageError(f"the key {checks.brief(_plain(key))} is given twice")
         values[_plain(key)] = _plain(value) if isinstance(value, str) else value
     version = values.pop("version", FILE_VERSION)
     if type(version) is not int or version != FILE_VERSION:
-        raise ValueError(
+        raise UsageError(
             f"version must be the number {FILE_VERSION}, the one format that this release reads, "
             f"not {checks.brief(version)}"
         )
@@ -157,10 +158,10 @@ def _parse_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(re.sub(r"[^\S\n]", " ", text).lower())
     except RecursionError:
-        raise ValueError("it is nested too deeply") from None
+        raise UsageError("it is nested too deeply") from None
     except tomllib.TOMLDecodeError as error:
         # The parser gives a line number; the line itself names the key.
         lines = text.split("\n")
         number = str(error).rpartition("at line ")[2].partition(",")[0]
         line = lines[int(number) - 1] if number.isdigit() else text.rstrip().rpartition("\n")[2]
-        raise ValueError(f"it is not valid TOML: {error}: {checks.brief(line)}") from None
+        raise UsageError(f"it is not valid TOML: {error}: {checks.brief(line)}") from None

@@ -13,6 +13,7 @@ import numpy as np
 
 from jollycat_env import checks
 from jollycat_env.aec import JollyCatEnv
+from jollycat_env.errors import UsageError
 from jollycat_env.game import NOBODY
 from jollycat_env.kernel import chance, game
 from jollycat_env.kernel.compiled import compiled
@@ -41,7 +42,7 @@ def redeal(env: Any, agent: str, *, seed: int | None = None) -> JollyCatEnv:
     """
     source = getattr(env, "unwrapped", env)
     if not isinstance(source, JollyCatEnv):
-        raise ValueError(
+        raise UsageError(
             f"redeal takes an environment from jollycat_env.env(), not {checks.brief(env)}"
         )
     old = source._game

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from jollycat_env import layout
+from jollycat_env.errors import UsageError
 from jollycat_env.kernel import tables as kernel
 from jollycat_env.kernel.records import Array, pack
 from jollycat_env.options import Options
@@ -25,7 +26,7 @@ def restore_snapshot(tables: Array, options: Options, snapshot: Mapping[str, Arr
     """Put tables that were started with the same seed and streams back into those games."""
     for name, blank in take_snapshot(tables, options).items():
         if (snapshot[name].shape, snapshot[name].dtype) != (blank.shape, blank.dtype):
-            raise ValueError(f"its games' {name} is not for these tables")
+            raise UsageError(f"its games' {name} is not for these tables")
     tokens, living = snapshot["tokens"], (snapshot["tokens"] > 0).sum(1)
     limits = {
         "game": 2**62,
@@ -36,9 +37,9 @@ def restore_snapshot(tables: Array, options: Options, snapshot: Mapping[str, Arr
     }
     for name, limit in limits.items():
         if not ((snapshot[name] >= 0) & (snapshot[name] < limit)).all():
-            raise ValueError(f"its games' {name} is out of range")
+            raise UsageError(f"its games' {name} is out of range")
     if (living < 2).any() or not tokens[np.arange(len(tokens)), snapshot["dealer"]].all():
-        raise ValueError("one of its games is in an impossible position")
+        raise UsageError("one of its games is in an impossible position")
     for name in ("game", "round", "dealer", "turn"):
         tables[name] = snapshot[name]
     tables["tokens"][:, : options.players] = tokens

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from jollycat_env import layout
 from jollycat_env.checks import MAX_PLAYERS, brief
+from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules, RulesLike
 
 
@@ -77,9 +78,9 @@ def decode(observation: Any, rules: RulesLike = "jolly_cat") -> View:
     try:
         shape = np.shape(observation)
     except ValueError:
-        raise ValueError(f"an observation is a flat array, not {brief(observation)}") from None
+        raise UsageError(f"an observation is a flat array, not {brief(observation)}") from None
     if shape != (layout.size(rules),):
-        raise ValueError(
+        raise UsageError(
             f"an observation under these rules is {layout.size(rules)} numbers, "
             f"not {brief(observation)} with shape {shape}"
         )
@@ -119,7 +120,7 @@ def _whole_numbers(
     for name, values in field.items():
         scaled = values.clip(-1, 2) * scales.get(name, 1)
         if not ((values >= 0) & (values <= 1) & (abs(scaled - scaled.round()) < 1e-3)).all():
-            raise ValueError(f"this is no observation under these rules: see its `{name}` field")
+            raise UsageError(f"this is no observation under these rules: see its `{name}` field")
         counts[name] = scaled.round().astype(np.int64)
     living, is_in = counts["living"][:, 0], 1 - counts["out"][:, 0]
     seats = living + counts["out"].sum(1)
@@ -137,7 +138,7 @@ def _whole_numbers(
         & (moves.sum(1) < living)
     )
     if not agrees.all():
-        raise ValueError("this is no observation: its fields contradict each other")
+        raise UsageError("this is no observation: its fields contradict each other")
     return counts
 
 

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO, TypeAlias
 import filelock
 
 from jollycat_env import checks
+from jollycat_env.errors import UsageError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 LOCK = ".lock"
@@ -74,19 +75,19 @@ def parse_json(text: str) -> dict[str, Any]:
     try:
         content = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"it is not valid JSON ({error})") from None
+        raise UsageError(f"it is not valid JSON ({error})") from None
     if not isinstance(content, dict):
-        raise ValueError("it does not hold a JSON object")
+        raise UsageError("it does not hold a JSON object")
     return content
 
 
 def check_format(content: dict[str, Any], name: str, newest: int) -> int:
     """The version of a stored file, which must be of this format and not from a later release."""
     if content.get("format") != name:
-        raise ValueError(f"it is not a {name} file")
+        raise UsageError(f"it is not a {name} file")
     version = checks.whole_number("its version", content.get("version"), 1, 10**6)
     if version > newest:
-        raise ValueError(f"it has format version {version}; upgrade jollycat, which reads {newest}")
+        raise UsageError(f"it has format version {version}; upgrade jollycat, which reads {newest}")
     return version
 
 
@@ -94,20 +95,20 @@ def new_file(path: PathLike, *, overwrite: bool, suffix: str) -> Path:
     """A path that may be written. Checked before the work, so that none is wasted."""
     target = Path(os.path.expanduser(path))
     if target.suffix.lower() != suffix:
-        raise ValueError(f"the name of {target} must end in {suffix}")
+        raise UsageError(f"the name of {target} must end in {suffix}")
     try:
         target.stat()
     except (FileNotFoundError, NotADirectoryError):
         pass
     except OSError as error:
-        raise ValueError(f"{target} cannot be written: {error.strerror}") from None
+        raise UsageError(f"{target} cannot be written: {error.strerror}") from None
     if target.is_dir():
-        raise ValueError(f"{target} is a folder")
+        raise UsageError(f"{target} is a folder")
     if target.exists() and not overwrite:
-        raise ValueError(f"{target} exists: choose another name, or pass --overwrite")
+        raise UsageError(f"{target} exists: choose another name, or pass --overwrite")
     folder = next(parent for parent in target.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise ValueError(f"{target} cannot be written: {folder} is not a writable folder")
+        raise UsageError(f"{target} cannot be written: {folder} is not a writable folder")
     return target
 
 
@@ -124,13 +125,13 @@ def is_leftover(path: Path) -> bool:
 def sole_writer(folder: Path) -> Iterator[None]:
     """Hold a folder against other runs. The system frees the lock if this process dies."""
     if folder.exists() and not folder.is_dir():
-        raise ValueError(f"{folder} is a file, not a folder")
+        raise UsageError(f"{folder} is a file, not a folder")
     folder.mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(folder / LOCK)
     try:
         lock.acquire(blocking=False)
     except filelock.Timeout:
-        raise ValueError(f"another run is writing to {folder}") from None
+        raise UsageError(f"another run is writing to {folder}") from None
     try:
         for fragment in filter(_is_fragment, folder.iterdir()):
             fragment.unlink()

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from jollycat_env import checks
+from jollycat_env.errors import UsageError
 from jollycat_env.options import Options, check_options
 from jollycat_env.rules import Rules, RulesLike, check_players
 
@@ -36,7 +37,7 @@ def table_sizes(
     parts = players if np.iterable(players) and not isinstance(players, str) else [players]
     sizes = {size for part in parts for size in _sizes(part, rules)}
     if not sizes:
-        raise ValueError("players lists no table size")
+        raise UsageError("players lists no table size")
     return [table_options(size, rules, tokens, max_rounds) for size in sorted(sizes)]
 
 
@@ -47,8 +48,8 @@ def _sizes(part: Any, rules: Rules) -> Sequence[int]:
         return [size for piece in part.split(",") for size in _sizes(piece, rules)]
     match = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:-\s*([0-9]{1,9})\s*)?", part)
     if not match:
-        raise ValueError(f"players must be a number or a range like 4-10, not {checks.brief(part)}")
+        raise UsageError(f"players must be a number or a range like 4-10, not {checks.brief(part)}")
     low, high = (check_players(rules, int(end or match[1]), "players") for end in match.groups())
     if low > high:
-        raise ValueError(f"players {part} must go from the smaller size to the larger")
+        raise UsageError(f"players {part} must go from the smaller size to the larger")
     return range(low, high + 1)

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from jollycat_env.errors import UsageError
 from jollycat_env.kernel.compiled import compiled_allocating
 from jollycat_env.kernel.records import Array
 
@@ -60,12 +61,12 @@ def seat_advantages(
         np.require(values, np.float32, ["C", "A", "W"]),
     )
     if paid.ndim != 3 or {acting.shape, ended.shape, guessed.shape} != {paid.shape[:2]}:
-        raise ValueError(
+        raise UsageError(
             "rewards must have shape (steps, tables, players), and seats, dones and values "
             f"(steps, tables), not {paid.shape}, {acting.shape}, {ended.shape} and {guessed.shape}"
         )
     if acting.dtype.kind not in "iu" or ((acting < NO_DECISION) | (acting >= paid.shape[2])).any():
-        raise ValueError(f"seats must be whole numbers from -1 to {paid.shape[2] - 1}")
+        raise UsageError(f"seats must be whole numbers from -1 to {paid.shape[2] - 1}")
     acting = np.require(acting, np.int64, ["C", "A", "W"])
     return SeatAdvantages(*_link(acting, paid, ended, guessed, float(gamma), float(gae_lambda)))
 

@@ -11,6 +11,7 @@ from jollycat_agents.policies.interface import Masks, Observations
 from jollycat_agents.policies.specs import Agent
 from jollycat_agents.seating import action_in
 from jollycat_env import checks, layout
+from jollycat_env.errors import UsageError
 from jollycat_env.game import NOBODY, Game
 from jollycat_env.kernel.game import TRUNCATED, WON
 from jollycat_env.options import action_space, check_options, check_seed, unit_box
@@ -73,7 +74,7 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
         seed = None if seed is None else check_seed(seed)
         tokens = None if options is None else check_position(options, game.options).tokens
         if tokens is not None and not tokens[LEARNER]:
-            raise ValueError("player_0 is the learner, and must start with a token")
+            raise UsageError("player_0 is the learner, and must start with a token")
         self._lineup.check()
         super().reset(seed=seed)
         game.reset(seed, options)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from jollycat_agents.adapters.one_seat import OneSeat, Opponents
 from jollycat_agents.policies.interface import Masks, Observations
 from jollycat_env import checks, layout
+from jollycat_env.errors import UsageError
 from jollycat_env.options import action_space, check_options, check_seed, unit_box
 from jollycat_env.rules import RulesLike
 
@@ -43,7 +44,7 @@ class OneSeatVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
     ) -> None:
         options = check_options(num_players, rules, reward, "keep", max_rounds)
         if render_mode is not None:
-            raise ValueError('the native tables draw nothing: use vectorization_mode="sync"')
+            raise UsageError('the native tables draw nothing: use vectorization_mode="sync"')
         name = getattr(autoreset_mode, "value", autoreset_mode)
         mode = AutoresetMode(checks.one_of("autoreset_mode", name, (m.value for m in _MODES)))
         self._tables = OneSeat(options, num_envs, opponents)
@@ -67,7 +68,7 @@ class OneSeatVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
     ) -> tuple[Observations, Infos]:
         """Start each table's first game of `seed`, or without one its next game."""
         if options:
-            raise ValueError('the native tables take no options: use vectorization_mode="sync"')
+            raise UsageError('the native tables take no options: use vectorization_mode="sync"')
         seed = None if seed is None else check_seed(seed)
         super().reset(seed=seed)
         self._tables.reset(seed)

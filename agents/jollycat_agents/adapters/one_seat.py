@@ -11,6 +11,7 @@ from jollycat_agents.policies.interface import Masks, Observations
 from jollycat_agents.policies.specs import Agent, AgentLike, load_agent
 from jollycat_agents.seating import OUTSIDER, Seating
 from jollycat_env import checks, layout
+from jollycat_env.errors import UsageError
 from jollycat_env.kernel import chance
 from jollycat_env.kernel import tables as kernel
 from jollycat_env.kernel.compiled import compiled
@@ -37,7 +38,7 @@ class Lineup:
         elif len(opponents) == players - 1:
             self._opponents = [load_agent(spec, rules, players) for spec in opponents]
         else:
-            raise ValueError(
+            raise UsageError(
                 f"opponents lists {len(opponents)} agents for {players - 1} seats; "
                 "give one for each seat, or a Pool to draw from"
             )
@@ -94,7 +95,7 @@ class OneSeat:
         tables = self.seating.tables
         restore_snapshot(tables, self.options, snapshot)
         if (tables["order"][self.everyone, tables["turn"]] != LEARNER).any():
-            raise ValueError("one of its games is not waiting for the learner")
+            raise UsageError("one of its games is not waiting for the learner")
         self._seat_opponents(self.everyone)
 
     def play(self, chosen: Array, exchanges: NDArray[np.bool_]) -> NDArray[np.float64]:
@@ -131,11 +132,11 @@ class OneSeat:
             raise RuntimeError("no game is running: call reset() before step()")
         given, tables = np.asarray(actions), self.seating.tables
         if given.shape != tables.shape or given.dtype.kind not in "iub":
-            raise ValueError(
+            raise UsageError(
                 f"each table takes one whole number as its action, not {checks.brief(actions)}"
             )
         if (wrong := (given < layout.KEEP) | (given > layout.DRAW)).any():
-            raise ValueError(f"{given[wrong][0]} is no action: 0 is keep, 1 trade and 2 draw")
+            raise UsageError(f"{given[wrong][0]} is no action: 0 is keep, 1 trade and 2 draw")
         exchanges = given == np.where(tables["dealer"] == LEARNER, layout.DRAW, layout.TRADE)
         return exchanges, ~exchanges & (given != layout.KEEP)
 

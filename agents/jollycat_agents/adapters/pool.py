@@ -14,6 +14,7 @@ from jollycat_agents.policies.specs import (
     unused_name,
 )
 from jollycat_env.checks import brief, suggestion
+from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
 
 
@@ -65,13 +66,13 @@ class Pool:
 
     def _member(self, name: str) -> str:
         if name not in self._specs:
-            raise ValueError(f"the pool has no {brief(name)}{suggestion(name, self._specs)}")
+            raise UsageError(f"the pool has no {brief(name)}{suggestion(name, self._specs)}")
         return name
 
     def _agents(self, options: Options) -> list[tuple[Agent, float]]:
         drawn = {name: weight for name, weight in self._weights.items() if weight > 0}
         if not drawn:
-            raise ValueError("the pool has no opponent with a weight above 0")
+            raise UsageError("the pool has no opponent with a weight above 0")
         for name in drawn:
             if options not in self._loaded[name]:
                 policy = load_agent(self._specs[name], options.rules, options.players).policy
@@ -81,5 +82,5 @@ class Pool:
 
 def _check_weight(weight: Any) -> float:
     if not isinstance(weight, numbers.Real) or not 0 <= float(weight) < math.inf:
-        raise ValueError(f"a weight must be a finite number, 0 or more, not {brief(weight)}")
+        raise UsageError(f"a weight must be a finite number, 0 or more, not {brief(weight)}")
     return float(weight)

@@ -10,6 +10,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 from jollycat_agents.adapters.one_seat import LEARNER, OneSeat, Opponents
 from jollycat_env import checks, layout
 from jollycat_env.batch import BatchEnv, BatchStep
+from jollycat_env.errors import UsageError
 from jollycat_env.kernel.chance import TRAINING_STREAMS
 from jollycat_env.kernel.records import Array
 from jollycat_env.options import Options, action_space, check_options, check_seed, unit_box
@@ -105,7 +106,7 @@ class SelfPlayVecEnv(VecEnv):
     ) -> None:
         sizes = list(num_players) if isinstance(num_players, Sequence) else [num_players]
         if not sizes:
-            raise ValueError("num_players lists no table size")
+            raise UsageError("num_players lists no table size")
         checks.whole_number("num_tables", num_tables, len(sizes), checks.MAX_TABLES)
         options = [check_options(size, rules, reward, "keep", max_rounds) for size in sizes]
         self._rows = np.array_split(np.arange(num_tables), len(sizes))
@@ -167,7 +168,7 @@ class SelfPlayVecEnv(VecEnv):
         """Who is seated from each table's next game."""
         for part in self._parts:
             if not isinstance(part, _FirstSeat):
-                raise ValueError("these tables were made without opponents: all seats learn")
+                raise UsageError("these tables were made without opponents: all seats learn")
             part.set_opponents(opponents)
 
     def _snapshot(self) -> dict[str, Array]:

@@ -21,6 +21,7 @@ from jollycat_agents.adapters.rollout import Rollout
 from jollycat_agents.adapters.sb3_env import SelfPlayVecEnv
 from jollycat_agents.adapters.soap import Soap
 from jollycat_agents.settings import Settings
+from jollycat_env.errors import UsageError
 from jollycat_env.kernel.records import Array
 from jollycat_env.layout import DRAW, KEEP, TRADE
 
@@ -80,7 +81,7 @@ class SelfPlayPPO(MaskablePPO):
 
     def _tables(self) -> SelfPlayVecEnv:
         if not isinstance(self.env, SelfPlayVecEnv):
-            raise ValueError(
+            raise UsageError(
                 f"SelfPlayPPO learns on an unwrapped SelfPlayVecEnv, not {type(self.env).__name__}"
             )
         return self.env

@@ -10,6 +10,7 @@ from jollycat_agents.evaluation.consistency import typical_answers
 from jollycat_agents.policies.specs import SHIPPED, load_agent
 from jollycat_agents.seating import Seating
 from jollycat_agents.workers.cast import blaming
+from jollycat_env.errors import UsageError
 from jollycat_env.kernel.records import Array
 from jollycat_env.options import Options
 
@@ -71,7 +72,7 @@ def shipped_answers(tables: Sequence[Options]) -> Mapping[str, Array]:
     for spec in ("random", "keep", "odds", *SHIPPED, *ranked):
         try:
             agents = [load_agent(spec, table.rules, table.players) for table in tables]
-        except ValueError:
+        except UsageError:
             continue
         answers[spec] = np.concatenate(list(map(typical_answers, agents, tables)))
     return answers

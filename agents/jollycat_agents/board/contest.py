@@ -11,6 +11,7 @@ from jollycat_agents.progress import progress_bar
 from jollycat_agents.workers.limits import AgentFailedError, Failure
 from jollycat_agents.workers.parcel import Parcel
 from jollycat_agents.workers.runner import Runner
+from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
 
 
@@ -51,7 +52,7 @@ class Contest:
                 return
             except AgentFailedError as error:
                 if all(parcel.digest != error.digest for parcel in self.running):
-                    raise ValueError(f"a panel agent failed: {error.failure.reason}") from None
+                    raise UsageError(f"a panel agent failed: {error.failure.reason}") from None
                 self.failures[error.digest] = error.failure
 
     def _digests(self) -> list[str]:

@@ -9,6 +9,7 @@ from jollycat_agents.policies import specs
 from jollycat_agents.policies.specs import AgentLike
 from jollycat_agents.workers.limits import Failure
 from jollycat_agents.workers.parcel import Parcel, pack
+from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules
 
 MAX_ENTRIES = 500
@@ -28,19 +29,19 @@ def gather(given: Sequence[AgentLike], rules: Rules, out: Path | None = None) ->
     """A spec that names nothing is the organiser's mistake, and raises. A bad file only fails."""
     found = [pair for spec in given for pair in _expand(spec, rules, out)]
     if not 0 < len(found) <= MAX_ENTRIES:
-        raise ValueError(f"a board takes 1 to {MAX_ENTRIES} entries, not {len(found):,}")
+        raise UsageError(f"a board takes 1 to {MAX_ENTRIES} entries, not {len(found):,}")
     entries: dict[str, Entry] = {}
     size = 0
     for typed, agent in found:
         name = specs.unused_name(typed, entries)
         try:
             parcel = pack(agent, name)
-        except (ValueError, OSError) as error:
+        except (UsageError, OSError) as error:
             entries[name] = Entry(name, None, Failure("invalid", str(error)))
             continue
         entries[name] = Entry(name, parcel)
         if (size := size + sum(map(len, parcel.files.values()))) > MAX_TOTAL_BYTES:
-            raise ValueError(
+            raise UsageError(
                 f"with {name}, the entries pass {MAX_TOTAL_BYTES // 2**20:,} MB in all"
             )
     return list(entries.values())
@@ -58,13 +59,13 @@ def _expand(agent: AgentLike, rules: Rules, out: Path | None) -> Iterator[tuple[
             if spec.path and out:
                 here, there = (Path(os.path.realpath(path)) for path in (spec.path, out))
                 if here == there or (folder is None and here in there.parents):
-                    raise ValueError(f"--out {out} would put the board's files among its own")
+                    raise UsageError(f"--out {out} would put the board's files among its own")
     if folder is None:
         yield specs.name_of(agent), agent
         return
     members = [path for path in sorted(folder.iterdir()) if _is_entry(path, out)]
     if not members:
-        raise ValueError(f"the folder {folder} holds no entries")
+        raise UsageError(f"the folder {folder} holds no entries")
     yield from ((path.name, path) for path in members)
 
 

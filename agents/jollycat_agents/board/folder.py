@@ -13,6 +13,7 @@ from jollycat_agents.board.page import as_page
 from jollycat_agents.board.results import Board
 from jollycat_agents.board.tables import as_csv, as_markdown
 from jollycat_env import checks, layout
+from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
 
 _PUBLISHED = ("results.json", "results.csv", "results.md", "index.html")
@@ -30,7 +31,7 @@ def open_board(
             for name in (*published, store.FILE, f"{store.FILE}-journal"):
                 (folder / name).unlink(missing_ok=True)
         elif published and not (folder / store.FILE).exists():
-            raise ValueError(
+            raise UsageError(
                 f"{folder} has a {published[0]} but no {store.FILE} to go on from: "
                 "choose another --out, or pass --overwrite"
             )
@@ -40,12 +41,12 @@ def open_board(
             stored = games.setting()
             if stored is None:
                 if not games.is_empty() or (published and not overwrite):
-                    raise ValueError(f"{folder / store.FILE} is damaged: pass --overwrite")
+                    raise UsageError(f"{folder / store.FILE} is damaged: pass --overwrite")
                 stored = shared | {"seed": secrets.randbits(32) if seed is None else seed}
                 games.begin(stored)
             for key, value in (shared | ({} if seed is None else {"seed": seed})).items():
                 if stored.get(key) != value:
-                    raise ValueError(
+                    raise UsageError(
                         f"the board in {folder} has {key} = {stored.get(key)}, not {value}: "
                         "choose another --out, or pass --overwrite"
                     )

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from jollycat_agents import storage
+from jollycat_env.errors import UsageError
 from jollycat_env.kernel.records import Array
 
 FILE = "games.sqlite"
@@ -88,4 +89,4 @@ def open_store(folder: Path) -> Iterator[Store]:
             raise OSError(f"{path} cannot be written ({error}); finished games are kept") from None
         if kind.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
             raise OSError(f"another program holds {path}; finished games are kept") from None
-        raise ValueError(f"{path} is damaged ({error}): pass --overwrite to play anew") from None
+        raise UsageError(f"{path} is damaged ({error}): pass --overwrite to play anew") from None

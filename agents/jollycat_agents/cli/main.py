@@ -11,6 +11,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from jollycat_agents.cli import analysis, evaluate, playing, ranking, train
 from jollycat_agents.printable import printable
+from jollycat_env.errors import UsageError
 
 MISTAKE, INTERRUPTED = 2, 130
 
@@ -56,7 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except CycloptsError as error:
         _say(f"error: {' '.join(str(error).split())}")
         return MISTAKE
-    except (ValueError, OSError, ModuleNotFoundError) as error:
+    except (UsageError, OSError, ModuleNotFoundError) as error:
         _say(f"error: {error}")
         return MISTAKE
     except MemoryError:

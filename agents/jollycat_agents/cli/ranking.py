@@ -6,6 +6,7 @@ from cyclopts import Parameter
 
 import jollycat_agents
 from jollycat_agents.cli import flags, output
+from jollycat_env.errors import UsageError
 
 
 def compare(
@@ -143,7 +144,7 @@ def check(
     if json:
         output.print_json(result)
     if result.status != "ok":
-        raise ValueError(f"{agent} would fail ({result.status}): {result.reason}")
+        raise UsageError(f"{agent} would fail ({result.status}): {result.reason}")
     if not json:
         output.say(f"{agent} is ok, at {result.games_per_second:,.0f} games a second.")
         if result.gain is not None:

@@ -12,6 +12,7 @@ from jollycat_agents.exact.games import has_quick_gain
 from jollycat_agents.policies.specs import heuristics, load_agent
 from jollycat_agents.workers.cast import Cast
 from jollycat_agents.workers.limits import AgentFailedError, Limits
+from jollycat_env.errors import UsageError
 from jollycat_env.options import Options, check_seed
 
 
@@ -33,7 +34,7 @@ def check(
     rules, seed = tables[0].rules, check_seed(seed)
     entry, *others = gather([agent], rules)
     if others or entry.name != agent:
-        raise ValueError(f"agent {agent}: the folder holds neither policy.safetensors nor agent.py")
+        raise UsageError(f"agent {agent}: the folder holds neither policy.safetensors nor agent.py")
     if entry.parcel is None:
         assert entry.failure is not None
         return Check(agent, None, **vars(entry.failure))

@@ -8,6 +8,7 @@ from jollycat_agents.policies.specs import AgentLike, listed, load_agent, usual_
 from jollycat_agents.progress import progress_bar
 from jollycat_agents.table_flags import table_options
 from jollycat_agents.workers.runner import check_workers, match_runner
+from jollycat_env.errors import UsageError
 from jollycat_env.options import check_seed
 from jollycat_env.rules import RulesLike
 
@@ -35,7 +36,7 @@ def compare(
     games, seed = check_games(games, options.players), check_seed(seed)
     specs = [a, b, *listed(usual_opponent(options.rules) if vs is None else vs)]
     if len(specs) != 3:
-        raise ValueError(f"vs must be one opponent, not {len(specs) - 2}")
+        raise UsageError(f"vs must be one opponent, not {len(specs) - 2}")
     check_workers(workers, scheduler)
     agents = [load_agent(spec, options.rules, options.players) for spec in specs]
     counts = np.zeros(4, np.int64)

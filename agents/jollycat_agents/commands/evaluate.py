@@ -13,6 +13,7 @@ from jollycat_agents.progress import progress_bar
 from jollycat_agents.storage import PathLike
 from jollycat_agents.table_flags import table_options
 from jollycat_agents.workers.runner import check_workers, match_runner
+from jollycat_env.errors import UsageError
 from jollycat_env.options import Options, check_seed
 from jollycat_env.rules import RulesLike
 
@@ -51,15 +52,15 @@ def evaluate(
     options = table_options(players, rules, tokens, max_rounds)
     games, seed = check_games(games, options.players), check_seed(seed)
     if exact and scheduler is not None:
-        raise ValueError("--exact computes on this machine's cores, so it takes no --scheduler")
+        raise UsageError("--exact computes on this machine's cores, so it takes no --scheduler")
     check_workers(workers, scheduler)
     specs = heuristics(options.rules) if vs is None else listed(vs)
     if not specs:
-        raise ValueError("vs lists no opponent")
+        raise UsageError("vs lists no opponent")
     hero, *opponents = (load_agent(s, options.rules, options.players) for s in [agent, *specs])
     if replays is not None:
         if exact:
-            raise ValueError("--exact plays no games, so it has no --replays")
+            raise UsageError("--exact plays no games, so it has no --replays")
         match = (options, seed, hero, opponents)
         save_matches(replays, *match, games=games, wanted=replay_games, overwrite=overwrite)
     if exact:

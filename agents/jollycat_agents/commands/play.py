@@ -9,6 +9,7 @@ from jollycat_agents.playing.replay_file import write_replay
 from jollycat_agents.playing.terminal import TerminalGame
 from jollycat_agents.policies.specs import load_agent
 from jollycat_agents.printable import printable
+from jollycat_env.errors import UsageError
 from jollycat_env.options import Options, check_seed
 from jollycat_env.rules import check_players
 
@@ -26,7 +27,7 @@ def play_in_terminal(
     """With `grow`, the table gets as many seats as the opponents need."""
     rules = options.rules
     if len(vs) >= (seats := rules.max_players if grow else options.players):
-        raise ValueError(f"--vs lists {len(vs)} opponents, too many for {seats} seats")
+        raise UsageError(f"--vs lists {len(vs)} opponents, too many for {seats} seats")
     if len(vs) >= options.players:
         options = replace(options, players=check_players(rules, len(vs) + 1, "players"))
     path = None if out is None else storage.new_file(out, overwrite=overwrite, suffix=".json")

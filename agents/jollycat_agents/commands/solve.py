@@ -14,6 +14,7 @@ from jollycat_agents.policies.interface import Policy
 from jollycat_agents.progress import progress_bar
 from jollycat_agents.table_flags import table_options
 from jollycat_env import checks
+from jollycat_env.errors import UsageError
 from jollycat_env.rules import RulesLike
 
 _SMALL_GAME = 10_000  # information sets; an iteration then takes about a millisecond
@@ -56,7 +57,7 @@ def solve(
     options = table_options(players, rules, tokens)
     iterations = checks.whole_number("iterations", iterations, 1, 10**7)
     if target is not None and not (isinstance(target, numbers.Real) and 1e-12 <= target <= 1):
-        raise ValueError(f"target must be from 1e-12 to 1, not {checks.brief(target)}")
+        raise UsageError(f"target must be from 1e-12 to 1, not {checks.brief(target)}")
     path = None if out is None else storage.new_file(out, overwrite=overwrite, suffix=files.SUFFIX)
     chain = chain_for(options, "use `train` to learn a policy, or fewer --players or --tokens")
     small = sum(block.count * len(block.graph.keys) for block in chain.blocks) < _SMALL_GAME

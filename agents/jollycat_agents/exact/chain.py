@@ -15,6 +15,7 @@ import numpy as np
 from jollycat_agents.exact.round_graph import RoundGraph, round_graph
 from jollycat_agents.exact.sweeps import LANES
 from jollycat_agents.threads import cores, in_threads
+from jollycat_env.errors import UsageError
 from jollycat_env.kernel import game
 from jollycat_env.kernel.compiled import compiled
 from jollycat_env.kernel.records import Array, new_tables
@@ -23,7 +24,7 @@ from jollycat_env.rules import Rules
 Result = TypeVar("Result")
 
 
-class EndlessGameError(ValueError):
+class EndlessGameError(UsageError):
     """The rules let a game go on for ever."""
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from jollycat_agents import storage
 from jollycat_agents.exact.chain import Chain
 from jollycat_agents.exact.equilibrium import Search
+from jollycat_env.errors import UsageError
 
 _VERSION = 1
 _SECONDS_BETWEEN = 2.0
@@ -30,14 +31,14 @@ class Checkpoint:
         if not self.path.exists():
             return
         if not self.path.is_file():  # reading a pipe may never end
-            raise ValueError(f"the checkpoint {self.path} is not a file: delete it to start again")
+            raise UsageError(f"the checkpoint {self.path} is not a file: delete it to start again")
         count, digest = np.zeros(1, np.int64), hashlib.sha256()
         with self.path.open("rb") as file:
             for array in [count, *search.strategy, *search.regrets]:
                 file.readinto(array.data)
                 digest.update(array.data)
             if file.read(64) != digest.digest():
-                raise ValueError(f"the checkpoint {self.path} is damaged: delete it to start again")
+                raise UsageError(f"the checkpoint {self.path} is damaged: delete it to start again")
         search.iterations = int(count[0])
 
     def save_if_due(self, search: Search) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from math import comb
 
+from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules
 
 MAX_INFORMATION_SETS = 100_000_000
@@ -59,7 +60,7 @@ def _situations(rules: Rules, living: int) -> int:
 def require_feasible(rules: Rules, players: int, instead: str) -> None:
     size = size_of(rules, players)
     if not size.feasible:
-        raise ValueError(
+        raise UsageError(
             f"a game of {players} players is too large for exact analysis: it has "
             f"{size.information_sets:,} information sets (the limit is {MAX_INFORMATION_SETS:,}), "
             f"{size.histories:,} ways to play a round ({MAX_HISTORIES:,}) and "

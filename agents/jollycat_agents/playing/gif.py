@@ -9,6 +9,7 @@ from PIL import GifImagePlugin, Image
 from jollycat_agents import storage
 from jollycat_agents.playing.replay import Replay, labels, play_back
 from jollycat_agents.progress import progress_bar
+from jollycat_env.errors import UsageError
 from jollycat_env.rendering.renderer import picture
 from jollycat_env.rendering.scene import Scene, scenes
 
@@ -22,7 +23,7 @@ def write_gif(path: Path, replay: Replay, viewer: int | None, *, progress: bool 
     """Write a frame for each deal and each move, and give their number."""
     count = sum(1 + len(each.moves) for each in replay.rounds)
     if count > MAX_FRAMES:
-        raise ValueError(
+        raise UsageError(
             f"this game takes {count:,} frames, and a GIF has at most {MAX_FRAMES:,}: "
             "leave out --out to read it as text"
         )

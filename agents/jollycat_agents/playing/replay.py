@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from jollycat_agents.printable import printable
 from jollycat_env import layout
+from jollycat_env.errors import UsageError
 from jollycat_env.game import NOBODY, Game
 from jollycat_env.kernel.game import TRUNCATED, WON
 from jollycat_env.kernel.records import Record
@@ -40,7 +41,7 @@ class Replay:
 
 def check_recordable(options: Options) -> None:
     if options.max_rounds > MAX_ROUNDS:
-        raise ValueError(f"a replay holds at most {MAX_ROUNDS:,} rounds: lower --max-rounds")
+        raise UsageError(f"a replay holds at most {MAX_ROUNDS:,} rounds: lower --max-rounds")
 
 
 def round_at(table: Record) -> Round:
@@ -71,13 +72,13 @@ def play_back(replay: Replay) -> Iterator[Game]:
     for number, recorded in enumerate(replay.rounds, 1):
         try:
             yield from _play_round(game, recorded, is_last=number == len(replay.rounds))
-        except ValueError as error:
-            raise ValueError(f"round {number}: {error}") from None
+        except UsageError as error:
+            raise UsageError(f"round {number}: {error}") from None
     if game.seat != NOBODY and game.table["round"] == len(replay.rounds):
-        raise ValueError(f"round {len(replay.rounds) + 1} is missing")
+        raise UsageError(f"round {len(replay.rounds) + 1} is missing")
     result = result_at(game.table, game.outcome)
     if result != replay.result:
-        raise ValueError(
+        raise UsageError(
             f"its result is not what its moves lead to: outcome {result.outcome}, "
             f"winner {result.winner}, tokens {list(result.tokens)}"
         )
@@ -85,15 +86,15 @@ def play_back(replay: Replay) -> Iterator[Game]:
 
 def _play_round(game: Game, recorded: Round, is_last: bool) -> Iterator[Game]:
     if game.seat == NOBODY:
-        raise ValueError("the game was already over")
+        raise UsageError("the game was already over")
     living, moves = int(game.table["living"]), len(recorded.moves)
     if len(recorded.deck) != living + 1:
-        raise ValueError(f"{living} players take {living + 1} cards, not {len(recorded.deck)}")
+        raise UsageError(f"{living} players take {living + 1} cards, not {len(recorded.deck)}")
     if moves > living or (moves < living and not is_last):
-        raise ValueError(f"{living} players make {living} moves, not {moves}")
+        raise UsageError(f"{living} players make {living} moves, not {moves}")
     for position, kind in enumerate(recorded.moves):
         game.play(layout.KEEP if kind == "keep" else game.exchange)
         made = moves_made(game.shown if game.outcome else game.table)[position].kind
         if made != kind:
-            raise ValueError(f"move {position + 1} is {kind}, but the rules make it {made}")
+            raise UsageError(f"move {position + 1} is {kind}, but the rules make it {made}")
         yield game

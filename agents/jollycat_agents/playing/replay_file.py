@@ -9,6 +9,7 @@ from typing import Any
 from jollycat_agents import storage
 from jollycat_agents.playing.replay import MAX_NAME, MAX_ROUNDS, Replay, Result, Round, play_back
 from jollycat_env import checks, layout
+from jollycat_env.errors import UsageError
 from jollycat_env.options import check_options
 from jollycat_env.rules import from_mapping
 
@@ -38,8 +39,8 @@ def read_replay(path: storage.PathLike) -> Replay:
         replay = _parse(storage.parse_json(text))
         for _ in play_back(replay):
             pass
-    except ValueError as error:
-        raise ValueError(f"replay {os.fspath(path)[:300]}: {error}") from None
+    except UsageError as error:
+        raise UsageError(f"replay {os.fspath(path)[:300]}: {error}") from None
     return replay
 
 
@@ -50,7 +51,7 @@ def _parse(content: dict[str, Any]) -> Replay:
     rules = from_mapping(rules)
     names = _items("names", names, rules.min_players, rules.max_players)
     if not all(isinstance(name, str) and 0 < len(name) <= MAX_NAME for name in names):
-        raise ValueError(f"each name must be text of 1 to {MAX_NAME} characters")
+        raise UsageError(f"each name must be text of 1 to {MAX_NAME} characters")
     rounds = _items("rounds", rounds, 1, MAX_ROUNDS)
     return Replay(
         options=check_options(len(names), rules, "win", "raise", max_rounds),
@@ -82,15 +83,15 @@ def _result(content: Any, players: int) -> Result:
 
 def _fields(name: str, content: Any, *keys: str) -> list[Any]:
     if not isinstance(content, dict):
-        raise ValueError(f"{name} must be a JSON object, not {checks.brief(content)}")
+        raise UsageError(f"{name} must be a JSON object, not {checks.brief(content)}")
     if missing := [key for key in keys if key not in content]:
-        raise ValueError(f"{name} has no {', '.join(missing)}")
+        raise UsageError(f"{name} has no {', '.join(missing)}")
     return [content[key] for key in keys]
 
 
 def _items(name: str, content: Any, least: int, most: int) -> list[Any]:
     if not isinstance(content, list):
-        raise ValueError(f"{name} must be a list, not {checks.brief(content)}")
+        raise UsageError(f"{name} must be a list, not {checks.brief(content)}")
     if not least <= len(content) <= most:
-        raise ValueError(f"{name} must have {least} to {most:,} items, not {len(content):,}")
+        raise UsageError(f"{name} must have {least} to {most:,} items, not {len(content):,}")
     return content

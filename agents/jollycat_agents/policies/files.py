@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from jollycat_agents import storage
 from jollycat_agents.policies.network import Network
 from jollycat_env import checks, layout
+from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules, check_players, from_mapping
 
 if TYPE_CHECKING:
@@ -38,11 +39,11 @@ def read_tensors(path: Path) -> tuple[Tensors, dict[str, Any]]:
     try:
         tensors = safetensors.numpy.load(data)
     except (safetensors.SafetensorError, KeyError, TypeError) as error:
-        raise ValueError(f"it is damaged, or is no safetensors file of ours ({error})") from None
+        raise UsageError(f"it is damaged, or is no safetensors file of ours ({error})") from None
     header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
     metadata = header.get("__metadata__") or {}
     if _KEY not in metadata:
-        raise ValueError("it has no Jolly Cat metadata; write such files with save_policy")
+        raise UsageError("it has no Jolly Cat metadata; write such files with save_policy")
     return tensors, storage.parse_json(metadata[_KEY])
 
 
@@ -71,7 +72,7 @@ def read_policy(path: Path) -> Network | Table:
     tensors, header = read_tensors(path)
     storage.check_format(header, FORMAT, VERSION)
     if header.get("observation_version") != layout.VERSION:
-        raise ValueError(
+        raise UsageError(
             f"it was made for observation version {checks.brief(header.get('observation_version'))}"
             f", not {layout.VERSION}"
         )
@@ -80,9 +81,9 @@ def read_policy(path: Path) -> Network | Table:
     try:
         policy = (_network if kind == "network" else _table)(rules, tensors, header)
     except KeyError as error:
-        raise ValueError(f"it lacks the tensor {error}") from None
+        raise UsageError(f"it lacks the tensor {error}") from None
     if "crc32" in header and header["crc32"] != _checksum(tensors):
-        raise ValueError("it is damaged: its weights do not match their checksum")
+        raise UsageError("it is damaged: its weights do not match their checksum")
     return policy
 
 

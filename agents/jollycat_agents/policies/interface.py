@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jollycat_env.checks import brief
+from jollycat_env.errors import UsageError
 from jollycat_env.layout import DRAW, KEEP, TRADE
 from jollycat_env.rules import KEYS, Rules
 
@@ -26,7 +27,7 @@ class Policy(Protocol):
         """The probabilities of keep, trade and draw, shape (n, 3). Row i depends on row i alone."""
 
 
-class PolicyError(ValueError):
+class PolicyError(UsageError):
     """A policy raised an exception, or gave an answer that is no set of probabilities."""
 
 
@@ -34,7 +35,7 @@ def from_exchange(exchange: NDArray[Any], action_masks: Any) -> Chances:
     """The three probabilities, given that of the one legal exchange."""
     masks = np.asarray(action_masks)
     if masks.shape != (len(exchange), 3):
-        raise ValueError(f"action_masks must have shape ({len(exchange)}, 3), not {masks.shape}")
+        raise UsageError(f"action_masks must have shape ({len(exchange)}, 3), not {masks.shape}")
     probabilities = np.empty(masks.shape)
     probabilities[:, TRADE] = exchange * masks[:, TRADE]
     probabilities[:, DRAW] = exchange * masks[:, DRAW]
@@ -115,7 +116,7 @@ def check_fit(policy: object, rules: Rules, players: int | None = None) -> None:
             if getattr(own, key) != getattr(rules, key) and not key.endswith("_players")
         ]
         if differences:
-            raise ValueError(f"it was made for other rules: {'; '.join(differences)}")
+            raise UsageError(f"it was made for other rules: {'; '.join(differences)}")
     only = getattr(policy, "only_for_players", None)
     if players is not None and only not in (None, players):
-        raise ValueError(f"it was made for {only} players, not {players}")
+        raise UsageError(f"it was made for {only} players, not {players}")

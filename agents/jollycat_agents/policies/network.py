@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from jollycat_agents.policies.interface import Chances, Masks, Observations, from_exchange
 from jollycat_env import checks, layout
+from jollycat_env.errors import UsageError
 from jollycat_env.layout import DRAW, KEEP, TRADE
 from jollycat_env.rules import Rules
 
@@ -57,14 +58,14 @@ def _check_layers(layers: Sequence[Layer], inputs: int) -> list[Layer]:
     checks.whole_number("the number of layers", len(layers), 1, MAX_LAYERS)
     for depth, (matrix, bias) in enumerate(layers):
         if matrix.ndim != 2 or matrix.shape[1] != inputs or bias.shape != matrix.shape[:1]:
-            raise ValueError(
+            raise UsageError(
                 f"layer {depth} should take {inputs} inputs, but its weights have shape "
                 f"{matrix.shape} and its bias {bias.shape}"
                 + ("" if depth else ": it was made for other rules or another observation")
             )
         if any(p.dtype != np.float32 or not np.isfinite(p).all() for p in (matrix, bias)):
-            raise ValueError(f"layer {depth} holds values that are not finite float32 numbers")
+            raise UsageError(f"layer {depth} holds values that are not finite float32 numbers")
         inputs = len(bias)
     if inputs != 3:
-        raise ValueError(f"the last layer has {inputs} outputs, not one for each of the 3 actions")
+        raise UsageError(f"the last layer has {inputs} outputs, not one for each of the 3 actions")
     return list(layers)

@@ -13,6 +13,7 @@ from jollycat_agents.policies.specs import load_agent
 from jollycat_agents.policies.table import Table
 from jollycat_agents.policies.torch_module import TorchPolicy
 from jollycat_env import layout
+from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules, RulesLike
 
 _PROBES = 2048
@@ -35,14 +36,14 @@ def save_policy(
     """
     target = storage.new_file(path, overwrite=True, suffix=files.SUFFIX)
     if target.exists() and not overwrite:
-        raise ValueError(f"{target} exists: choose another name, or pass overwrite=True")
+        raise UsageError(f"{target} exists: choose another name, or pass overwrite=True")
     agent = load_agent(policy, Rules.load(rules))
     try:
         plain = _as_network(agent.policy) if isinstance(agent.policy, TorchPolicy) else agent.policy
         if not isinstance(plain, Network | Table):
-            raise ValueError("it has no weights to read")
-    except ValueError as error:
-        raise ValueError(f"{agent.name} cannot be saved: {error}; {_ADVICE}") from error.__cause__
+            raise UsageError("it has no weights to read")
+    except UsageError as error:
+        raise UsageError(f"{agent.name} cannot be saved: {error}; {_ADVICE}") from error.__cause__
     files.write_policy(target, plain)
     return target
 
@@ -54,13 +55,13 @@ def _as_network(policy: TorchPolicy) -> Network:
     rows[::2] = rows[::2] < rng.random((_PROBES // 2, 1)) ** 2  # mostly zeros, as in play
     layers = _layers_run(policy, rows)
     if not layers:
-        raise ValueError("it runs no Linear layer")
+        raise UsageError("it runs no Linear layer")
     expected = np.diff(policy.logits(rows))  # only the differences matter to a softmax
     for activation in ACTIVATIONS:
         network = Network(policy.rules, layers, activation)
         if abs(np.diff(network.logits(rows)) - expected).max() <= 1e-6 + 1e-4 * abs(expected).max():
             return network
-    raise ValueError("its Linear layers alone do not give its probabilities")
+    raise UsageError("its Linear layers alone do not give its probabilities")
 
 
 def _layers_run(policy: TorchPolicy, rows: Observations) -> list[Layer]:
@@ -73,7 +74,7 @@ def _layers_run(policy: TorchPolicy, rows: Observations) -> list[Layer]:
     try:
         policy.logits(rows)
     except RuntimeError as error:
-        raise ValueError(f"on our observations it raised {describe_exception(error)}") from error
+        raise UsageError(f"on our observations it raised {describe_exception(error)}") from error
     finally:
         for hook in hooks:
             hook.remove()

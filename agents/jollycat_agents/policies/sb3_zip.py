@@ -17,6 +17,7 @@ from typing import Any
 from jollycat_agents import extras, storage
 from jollycat_agents.policies.network import Network, Weights
 from jollycat_env import checks, layout
+from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules
 
 SUFFIX = ".zip"
@@ -46,8 +47,8 @@ def read_archive(path: Path, rules: Rules) -> Network:
     return Network(rules, layers, activation)
 
 
-def _unsupported(reason: str) -> ValueError:
-    return ValueError(
+def _unsupported(reason: str) -> UsageError:
+    return UsageError(
         f"{reason}. Only PPO and MaskablePPO with the plain MlpPolicy are read without running "
         "their code. If you trust the file, wrap it in an agent.py, such as "
         "`policy = jollycat_agents.torch_policy(PPO.load(FILE))`, or in a policy class"
@@ -57,7 +58,7 @@ def _unsupported(reason: str) -> ValueError:
 def _section(data: dict[str, Any], key: str) -> dict[str, Any]:
     section = data.get(key)
     if not isinstance(section, dict):
-        raise ValueError(f"it is no Stable-Baselines3 model: its data has no {key}")
+        raise UsageError(f"it is no Stable-Baselines3 model: its data has no {key}")
     return section
 
 
@@ -93,15 +94,15 @@ def _opened(content: bytes) -> Iterator[zipfile.ZipFile]:
             yield archive
     except Exception as error:  # zipfile and its codecs have many, and damage can raise them all
         reason = " ".join(str(error)[:200].split())
-        raise ValueError(f"it cannot be read as a Stable-Baselines3 archive: {reason}") from None
+        raise UsageError(f"it cannot be read as a Stable-Baselines3 archive: {reason}") from None
 
 
 def _check_parts(parts: list[zipfile.ZipInfo]) -> None:
     if (size := sum(part.file_size for part in parts)) > MAX_UNPACKED_BYTES:
-        raise ValueError(f"it unpacks to {size:,} bytes; the most is {MAX_UNPACKED_BYTES:,}")
+        raise UsageError(f"it unpacks to {size:,} bytes; the most is {MAX_UNPACKED_BYTES:,}")
     # zipfile unpacks the other methods whole, whatever size the archive declares.
     if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts):
-        raise ValueError("it is compressed by another method than deflate")
+        raise UsageError("it is compressed by another method than deflate")
 
 
 def _unpack(content: bytes, name: str) -> bytes:
@@ -124,10 +125,10 @@ def _read_weights(content: bytes) -> dict[str, Weights]:
             state = torch.load(io.BytesIO(content), map_location="cpu", weights_only=True)
         tensors = {str(name): torch.Tensor.detach(value) for name, value in state.items()}
     except Exception:  # torch's own message advises turning the protection off
-        raise ValueError("its policy.pth is damaged, or holds something besides weights") from None
+        raise UsageError("its policy.pth is damaged, or holds something besides weights") from None
     # A tensor may repeat a few stored values any number of times.
     if sum(tensor.numel() for tensor in tensors.values()) > len(content):
-        raise ValueError("its policy.pth is damaged: its tensors are larger than it is")
+        raise UsageError("its policy.pth is damaged: its tensors are larger than it is")
     for name, tensor in tensors.items():
         if not _TENSOR.fullmatch(name):
             raise _unsupported(f"it has the tensor {checks.brief(name)}")

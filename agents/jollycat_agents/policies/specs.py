@@ -22,6 +22,7 @@ from jollycat_agents.policies.interface import (
 )
 from jollycat_agents.policies.user_code import FilePolicy, as_policy
 from jollycat_env import checks
+from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules, RulesLike
 
 AgentLike: TypeAlias = str | os.PathLike[str] | Policy | Callable[..., Any]
@@ -120,21 +121,21 @@ def naming(spec: AgentLike) -> Iterator[None]:
     """Put the agent's name in front of the errors that arise."""
     try:
         yield
-    except ValueError as error:
-        kind = PolicyError if isinstance(error, PolicyError) else ValueError
+    except UsageError as error:
+        kind = PolicyError if isinstance(error, PolicyError) else UsageError
         name = name_of(spec)[:300] or "''"
         raise kind(f"agent {name}: {error}") from error.__cause__
     except OSError as error:
-        raise ValueError(f"agent {name_of(spec)[:300]}: it cannot be read: {error}") from None
+        raise UsageError(f"agent {name_of(spec)[:300]}: it cannot be read: {error}") from None
 
 
 def parse_spec(spec: str | os.PathLike[str]) -> Spec:
     text = os.fspath(spec)
     if len(text) > MAX_SPEC_LENGTH:
-        raise ValueError(f"a spec has at most {MAX_SPEC_LENGTH:,} characters, not {len(text):,}")
+        raise UsageError(f"a spec has at most {MAX_SPEC_LENGTH:,} characters, not {len(text):,}")
     bare = text.strip().strip("\"'").strip()
     if not bare:
-        raise ValueError("the spec is empty")
+        raise UsageError("the spec is empty")
     word, colon, argument = (part.strip() for part in bare.lower().partition(":"))
     if isinstance(spec, str) and (word in _RANKED or (word in _WORDS and not colon)):
         return Spec(word=word, argument=argument)
@@ -145,8 +146,8 @@ def parse_spec(spec: str | os.PathLike[str]) -> Spec:
         if os.path.exists(expanded := os.path.expanduser(candidate)):
             return Spec(path=Path(expanded), argument=named[2] if named else None)
     if named or bare.lower().endswith(_SUFFIXES) or re.search(r"[/\\]", bare):
-        raise ValueError("there is no such file or folder")
-    raise ValueError(
+        raise UsageError("there is no such file or folder")
+    raise UsageError(
         f"no such agent, file or folder{checks.suggestion(word, _WORDS + _RANKED)}; "
         f"the built-in agents are {', '.join(_WORDS)}, threshold:T and careful:T"
     )
@@ -161,14 +162,14 @@ def build(spec: Spec, rules: Rules) -> Policy:
             return FilePolicy(path / FOLDER_AGENT, "policy", rules, in_folder=True)
         if (path / RUN_POLICY).is_file():
             return files.read_policy(path / RUN_POLICY)
-        raise ValueError(f"the folder holds neither {RUN_POLICY} nor {FOLDER_AGENT}")
+        raise UsageError(f"the folder holds neither {RUN_POLICY} nor {FOLDER_AGENT}")
     if suffix == ".py":
         return FilePolicy(path, spec.argument or "policy", rules)
     if suffix == files.SUFFIX:
         return files.read_policy(path)
     if suffix == sb3_zip.SUFFIX:
         return sb3_zip.read_archive(path, rules)
-    raise ValueError(f"an agent's file must end in one of {', '.join(_SUFFIXES)}")
+    raise UsageError(f"an agent's file must end in one of {', '.join(_SUFFIXES)}")
 
 
 def _built_in(spec: Spec, rules: Rules) -> Policy:

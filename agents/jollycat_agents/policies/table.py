@@ -7,6 +7,7 @@ import numpy as np
 from jollycat_agents.policies.interface import Chances, Masks, Observations, from_exchange
 from jollycat_env import layout
 from jollycat_env.checks import MAX_PLAYERS
+from jollycat_env.errors import UsageError
 from jollycat_env.kernel import observation
 from jollycat_env.kernel.compiled import compiled
 from jollycat_env.kernel.records import Array, new_tables, pack
@@ -44,7 +45,7 @@ class Page:
         for field, expected in zip(fields(self), types, strict=True):
             array = getattr(self, field.name)
             if array.ndim != 1 or array.dtype != expected:
-                raise ValueError(f"its {field.name} should be a list of {expected.__name__}")
+                raise UsageError(f"its {field.name} should be a list of {expected.__name__}")
         cells = len(self.states) * len(self.situations)
         ordered = (self.states, self.situations, self.mixed_cells)
         if not (
@@ -54,7 +55,7 @@ class Page:
             and self.mixed_cells.max(initial=0) < cells
             and ((self.mixed_chances >= 0) & (self.mixed_chances <= 1)).all()
         ):
-            raise ValueError("its table is damaged")
+            raise UsageError("its table is damaged")
 
     @staticmethod
     def build(rules: Rules, examples: Observations, situations: Array, chances: Array) -> "Page":
@@ -96,7 +97,7 @@ class Table:
             rows, page = living == count, self.pages.get(count)
             chances = page.look_up(states[rows], situations[rows]) if page else None
             if chances is None:
-                raise ValueError(
+                raise UsageError(
                     "this observation is not in the table, which has the seat to act "
                     f"in a game of {self.only_for_players} players"
                 )

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from jollycat_agents.policies.interface import Chances, Masks, Observations, Policy, PolicyError
 from jollycat_agents.policies.network import masked_softmax
 from jollycat_env import checks, layout
+from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules, RulesLike
 
 _switching = threading.RLock()  # two threads must not save and restore one module's mode at once
@@ -24,7 +25,7 @@ def torch_policy(module: Any, rules: RulesLike = "jolly_cat") -> Policy:
     """
     found = module_of(module)
     if found is None:
-        raise ValueError(f"{checks.brief(module)} is no torch module or Stable-Baselines3 model")
+        raise UsageError(f"{checks.brief(module)} is no torch module or Stable-Baselines3 model")
     return TorchPolicy(found, Rules.load(rules))
 
 
@@ -42,7 +43,7 @@ class TorchPolicy:
         self.module, self.rules = module, rules
         self._from_sb3 = hasattr(module, "obs_to_tensor")
         if self._from_sb3 and not hasattr(module, "get_distribution"):
-            raise ValueError(
+            raise UsageError(
                 f"{type(module).__name__} is no actor-critic policy: "
                 "pass a module that gives three logits, or wrap it in a policy class"
             )

@@ -25,6 +25,7 @@ from jollycat_agents.policies.interface import (
 from jollycat_agents.policies.torch_module import TorchPolicy, module_of
 from jollycat_agents.policies.user_modules import user_modules
 from jollycat_env import checks, layout
+from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules
 from jollycat_env.view import View, decode_rows
 
@@ -70,7 +71,7 @@ def as_policy(thing: Any, rules: Rules) -> Policy:
         return TorchPolicy(module, rules)
     if callable(thing):
         return ViewFunction(thing, rules)
-    raise ValueError(
+    raise UsageError(
         f"{checks.brief(thing)} is no policy: it needs a probabilities(observations, action_masks) "
         "method, or must be a function of a View"
     )
@@ -91,7 +92,7 @@ class FilePolicy:
         with self._own_modules(), chdir(self.path.parent) if in_folder else nullcontext():
             module = self._run(source)
             if not hasattr(module, name):
-                raise ValueError(
+                raise UsageError(
                     f"{path.name} defines no {checks.brief(name)}"
                     f"{checks.suggestion(name, vars(module))}; name the policy as FILE.py:name"
                 )

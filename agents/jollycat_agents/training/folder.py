@@ -17,6 +17,7 @@ from jollycat_agents.settings import Settings
 from jollycat_agents.training.metrics import Metrics, as_csv, as_curve
 from jollycat_agents.training.plan import Plan, settings_from
 from jollycat_env import checks
+from jollycat_env.errors import UsageError
 from jollycat_env.rules import from_mapping
 
 FORMAT, VERSION = "jollycat-run", 1
@@ -72,7 +73,7 @@ class RunFolder:
             settings_from(stored)
             # A default in the place of a lost value would go on with another run than this one.
             if lost := [field.name for field in fields(Settings) if field.name not in stored]:
-                raise ValueError(f"it lacks {', '.join(lost)}")
+                raise UsageError(f"it lacks {', '.join(lost)}")
             return stored
 
     def save(self, plan: Plan, state: files.Tensors, network: Network, progress: Progress) -> None:
@@ -91,13 +92,13 @@ class RunFolder:
     def read_progress(self) -> tuple[files.Tensors, Progress] | None:
         if not os.path.lexists(self.path / RESUME):
             if (self.path / RUN_POLICY).exists():
-                raise ValueError(f"{self.path} has a policy but no {RESUME}, so it cannot go on")
+                raise UsageError(f"{self.path} has a policy but no {RESUME}, so it cannot go on")
             return None
         with self.reading(RESUME) as path:
             state, header = files.read_tensors(path)
             storage.check_format(header, FORMAT, VERSION)
             if header.pop("digest", None) != _digest(state, header):
-                raise ValueError("it is damaged: its checksum is wrong")
+                raise UsageError("it is damaged: its checksum is wrong")
             progress = header["progress"]
             rows = tuple(Metrics(**row) for row in progress["metrics"])
             return state, Progress(progress["steps"], progress["seconds"], rows)
@@ -108,9 +109,9 @@ class RunFolder:
             yield self.path / name
         except (LookupError, TypeError, RuntimeError) as error:
             reason = " ".join(str(error).split())[:200]
-            raise ValueError(f"{self.path / name} does not fit this run: {reason}") from None
-        except ValueError as error:
-            raise ValueError(f"{self.path / name}: {error}") from None
+            raise UsageError(f"{self.path / name} does not fit this run: {reason}") from None
+        except UsageError as error:
+            raise UsageError(f"{self.path / name}: {error}") from None
 
 
 def _write_network(path: Path, plan: Plan, network: Network, progress: Progress) -> None:

@@ -11,6 +11,7 @@ from jollycat_agents.policies.files import Tensors
 from jollycat_agents.policies.network import Network
 from jollycat_agents.training.plan import Plan
 from jollycat_env.checks import brief
+from jollycat_env.errors import UsageError
 from jollycat_env.kernel.records import Array
 from jollycat_env.rules import Rules
 
@@ -83,5 +84,5 @@ def _check_device(name: str) -> torch.device:
         torch.zeros(1, device=device).cpu()
     except Exception as error:  # each backend has an exception of its own
         reason = str(error).partition("\n")[0][:200]
-        raise ValueError(f"device {brief(name)} cannot be used: {reason}") from None
+        raise UsageError(f"device {brief(name)} cannot be used: {reason}") from None
     return device

@@ -11,6 +11,7 @@ from jollycat_agents.policies.specs import Agent, listed, load_agent, usual_oppo
 from jollycat_agents.settings import Settings
 from jollycat_agents.table_flags import table_sizes
 from jollycat_env import checks, layout
+from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
 
 MAX_ROLLOUT_BYTES = MAX_BATCH_BYTES = 2**30
@@ -53,7 +54,7 @@ def settings_from(values: dict[str, Any]) -> Settings:
     names = [field.name for field in fields(Settings)]
     for name in values:
         if name not in names:
-            raise ValueError(
+            raise UsageError(
                 f"unknown setting {checks.brief(name)}{checks.suggestion(name, names)}"
             )
     return Settings(**values)
@@ -67,7 +68,7 @@ def make_plan(settings: Settings) -> Plan:
     for name, (low, high) in _REAL.items():
         value = getattr(settings, name)
         if not isinstance(value, numbers.Real) or not (value >= low and value <= high):  # type: ignore[operator]
-            raise ValueError(f"{name} must be from {low} to {high}, not {checks.brief(value)}")
+            raise UsageError(f"{name} must be from {low} to {high}, not {checks.brief(value)}")
         checked[name] = float(value)
     checks.one_of("reward", settings.reward, ("win", "tokens"))
     tables = table_sizes(settings.players, settings.rules, settings.tokens, settings.max_rounds)
@@ -109,6 +110,6 @@ def _check_memory(settings: Settings, largest: Options) -> None:
         ("the saved state of these tables, hidden and critic_hidden", state, MAX_FILE_BYTES),
     ):
         if 4 * floats > most:
-            raise ValueError(
+            raise UsageError(
                 f"{what} would take {-(-4 * floats // 2**20):,} MB; the most is {most >> 20:,} MB"
             )

@@ -9,6 +9,7 @@ from jollycat_agents.policies.files import Tensors
 from jollycat_agents.policies.specs import RUN_POLICY
 from jollycat_agents.training.folder import RESUME, SETTINGS, Progress, RunFolder, stored_form
 from jollycat_agents.training.plan import Plan, make_plan, settings_from
+from jollycat_env.errors import UsageError
 
 # What a resumed run may change: nothing that its saved state or its metrics depend on.
 _CHANGEABLE = ("steps", "threads", "device")
@@ -60,7 +61,7 @@ def train(
         with storage.sole_writer(folder.path):
             _check_folder(folder, resume, overwrite)  # another run may have come and gone
             if resume and folder.read_settings() != stored:
-                raise ValueError(f"another run has just changed {folder.path / SETTINGS}")
+                raise UsageError(f"another run has just changed {folder.path / SETTINGS}")
             if overwrite:
                 folder.clear()
             done = Progress(0, 0.0, ())
@@ -90,16 +91,16 @@ def train(
 
 def _check_folder(folder: RunFolder, resume: bool, overwrite: bool) -> None:
     if resume and overwrite:
-        raise ValueError("choose one of --resume and --overwrite")
+        raise UsageError("choose one of --resume and --overwrite")
     if resume and not folder.holds_run():
-        raise ValueError(f"{folder.path} holds no run to resume")
+        raise UsageError(f"{folder.path} holds no run to resume")
     if not resume and not overwrite and folder.holds_anything():
         if folder.holds_run():
-            raise ValueError(
+            raise UsageError(
                 f"{folder.path} already holds a run: pass --resume to go on with it, "
                 "--overwrite to replace it, or choose another --out"
             )
-        raise ValueError(f"{folder.path} is not empty: choose another --out, or pass --overwrite")
+        raise UsageError(f"{folder.path} is not empty: choose another --out, or pass --overwrite")
 
 
 def _check_within(some: Tensors, others: Tensors) -> None:
@@ -113,7 +114,7 @@ def _check_within(some: Tensors, others: Tensors) -> None:
             or miscounted
             or (other.dtype, other.shape) != (tensor.dtype, tensor.shape)
         ):
-            raise ValueError(f"its tensor {name} does not fit the run's {SETTINGS}")
+            raise UsageError(f"its tensor {name} does not fit the run's {SETTINGS}")
 
 
 def _resumed_plan(folder: RunFolder, stored: dict[str, Any], given: dict[str, Any]) -> Plan:
@@ -121,12 +122,12 @@ def _resumed_plan(folder: RunFolder, stored: dict[str, Any], given: dict[str, An
         before = stored_form(settings_from(stored))
     try:
         plan = make_plan(settings_from(stored | given))
-    except ValueError as error:
-        raise ValueError(f"cannot go on from {folder.path / SETTINGS}: {error}") from None
+    except UsageError as error:
+        raise UsageError(f"cannot go on from {folder.path / SETTINGS}: {error}") from None
     now = stored_form(plan.settings)
     for name in now:
         if name not in _CHANGEABLE and now[name] != before[name]:
-            raise ValueError(
+            raise UsageError(
                 f"the run in {folder.path} has {name} = {before[name]}, and cannot go on with "
                 f"{now[name]}; only {', '.join(_CHANGEABLE)} may change"
             )

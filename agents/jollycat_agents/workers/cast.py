@@ -18,6 +18,7 @@ from jollycat_agents.seating import Player
 from jollycat_agents.workers.isolated import IsolatedAgent
 from jollycat_agents.workers.limits import AgentFailedError, Failure, Limits
 from jollycat_agents.workers.parcel import Parcel
+from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules
 
 
@@ -26,7 +27,7 @@ def blaming(digest: str) -> Iterator[None]:
     """Take whatever is wrong with a policy as this agent's failure."""
     try:
         yield
-    except (ValueError, ModuleNotFoundError) as error:
+    except (UsageError, ModuleNotFoundError) as error:
         raise AgentFailedError(digest, Failure.of(error)) from None
 
 

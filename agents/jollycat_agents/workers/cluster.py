@@ -10,6 +10,7 @@ from uuid import uuid4
 from distributed import Client, KilledWorker
 
 from jollycat_agents.workers.cast import Cast
+from jollycat_env.errors import UsageError
 
 _CONNECT_SECONDS = 10
 # On a worker: the casts in use. If we are killed, the scheduler drops ours, which ends its agents.
@@ -54,12 +55,12 @@ class ClusterWorkers:
         try:
             self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
-            raise ValueError(f"scheduler {address} cannot be reached: {error}") from None
+            raise UsageError(f"scheduler {address} cannot be reached: {error}") from None
         try:
             self._client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)
         except TimeoutError:
             self._client.close()
-            raise ValueError(f"scheduler {address} has no workers") from None
+            raise UsageError(f"scheduler {address} has no workers") from None
         self._job = uuid4().hex
         self.width = 2 * max(sum(self._client.nthreads().values()), 1)
         # A task, not scattered data: the scheduler can then make it again after losing a worker.

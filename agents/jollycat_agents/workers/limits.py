@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from jollycat_agents.policies.interface import PolicyError
 from jollycat_env import checks
+from jollycat_env.errors import UsageError
 
 ROWS_PER_CALL = 1024
 STATUSES = ("invalid", "error", "exited", "timeout", "memory", "nonsense")
@@ -21,7 +22,7 @@ class Limits:
         for name in ("time_limit", "load_limit"):
             value = getattr(self, name)
             if not (isinstance(value, numbers.Real) and 0 < float(value) <= _MAX_SECONDS):
-                raise ValueError(
+                raise UsageError(
                     f"{name} must be above 0 and at most {_MAX_SECONDS:,} seconds, "
                     f"not {checks.brief(value)}"
                 )

@@ -5,6 +5,7 @@ import threading
 import cloudpickle
 
 from jollycat_agents.policies.user_modules import user_modules
+from jollycat_env.errors import UsageError
 
 _registering = threading.Lock()
 
@@ -23,7 +24,7 @@ def pickle_live(thing: object) -> bytes:
         try:
             return bytes(cloudpickle.dumps(thing))
         except Exception as error:
-            raise ValueError(
+            raise UsageError(
                 f"a live policy cannot be sent to another process ({error}); "
                 "put it in a file, and give its path"
             ) from None

@@ -13,6 +13,7 @@ from jollycat_agents.policies.specs import AgentLike, Spec
 from jollycat_agents.policies.user_code import FilePolicy, as_policy
 from jollycat_agents.workers.live import pickle_live
 from jollycat_env import checks
+from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules
 
 MAX_BYTES = 512 * 2**20
@@ -82,7 +83,7 @@ def _read_folder(folder: Path) -> dict[str, bytes]:
         paths += found
         size, seen = size + sum(path.stat().st_size for path in found), seen + len(names) + 1
         if size > MAX_BYTES or seen > MAX_FILES:
-            raise ValueError(f"a folder may hold {MAX_BYTES // 2**20} MB in {MAX_FILES:,} files")
+            raise UsageError(f"a folder may hold {MAX_BYTES // 2**20} MB in {MAX_FILES:,} files")
     return {p.relative_to(folder).as_posix(): checks.read_bytes(p, MAX_BYTES) for p in paths}
 
 

@@ -9,6 +9,7 @@ from jollycat_agents import extras
 from jollycat_agents.policies.interface import PolicyError
 from jollycat_agents.policies.specs import Agent, AgentLike
 from jollycat_env import checks
+from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
 
 MAX_WORKERS = 256
@@ -49,7 +50,7 @@ def check_workers(workers: int, scheduler: str | None) -> None:
     checks.whole_number("workers", workers, 1, MAX_WORKERS)
     if scheduler is not None:
         if not isinstance(scheduler, str) or not scheduler.strip():
-            raise ValueError(f"scheduler must be an address, not {checks.brief(scheduler)}")
+            raise UsageError(f"scheduler must be an address, not {checks.brief(scheduler)}")
         extras.require("cluster", "--scheduler")
 
 

@@ -91,9 +91,20 @@ def check_format(content: dict[str, Any], name: str, newest: int) -> int:
     return version
 
 
+def folder_path(out: PathLike) -> Path:
+    """The folder that `--out` names. An unset shell variable must not mean the current one."""
+    return _named(out, "folder")
+
+
+def _named(out: PathLike, kind: str) -> Path:
+    if not os.fspath(out).strip():
+        raise UsageError(f"--out is empty: give the name of a {kind}")
+    return Path(os.path.expanduser(out))
+
+
 def new_file(path: PathLike, *, overwrite: bool, suffix: str) -> Path:
     """A path that may be written. Checked before the work, so that none is wasted."""
-    target = Path(os.path.expanduser(path))
+    target = _named(path, "file")
     if target.suffix.lower() != suffix:
         raise UsageError(f"the name of {target} must end in {suffix}")
     try:

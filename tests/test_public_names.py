@@ -3,8 +3,10 @@ import importlib
 import pytest
 
 PUBLIC = {
-    "jollycat_env": "BatchEnv BatchStep LastRound Move Rules View decode env redeal",
-    "jollycat_agents": "Policy Pool compare evaluate explain exploit leaderboard load_policy "
+    "jollycat_env": "BatchEnv BatchStep LastRound Move Rules UsageError View decode env redeal",
+    "jollycat_agents": "Board Chart Comparison Evaluation Explanation Exploitation MatchResult "
+    "Mistake Policy Pool Rate SeatAdvantages Solution Standing Training UsageError "
+    "compare evaluate explain exploit leaderboard load_policy "
     "save_policy seat_advantages solve torch_policy train",
     "jollycat_agents.sb3": "SelfPlayPPO SelfPlayVecEnv",
 }

@@ -91,14 +91,14 @@ def check_format(content: dict[str, Any], name: str, newest: int) -> int:
     return version
 
 
-def folder_path(out: PathLike) -> Path:
+def folder_path(out: PathLike, flag: str = "--out") -> Path:
     """The folder that `--out` names. An unset shell variable must not mean the current one."""
-    return _named(out, "folder")
+    return _named(out, "folder", flag)
 
 
-def _named(out: PathLike, kind: str) -> Path:
+def _named(out: PathLike, kind: str, flag: str = "--out") -> Path:
     if not os.fspath(out).strip():
-        raise UsageError(f"--out is empty: give the name of a {kind}")
+        raise UsageError(f"{flag} is empty: give the name of a {kind}")
     return Path(os.path.expanduser(out))
 
 

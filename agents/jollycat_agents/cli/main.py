@@ -3,6 +3,8 @@
 import os
 import re
 import sys
+import traceback
+import warnings
 from collections.abc import Callable, Sequence
 from importlib import metadata
 from typing import Any
@@ -10,10 +12,11 @@ from typing import Any
 from cyclopts import App, CycloptsError, Parameter
 
 from jollycat_agents.cli import analysis, evaluate, playing, ranking, train
+from jollycat_agents.cli.numbers import plain_numbers
 from jollycat_agents.printable import printable
-from jollycat_env.errors import UsageError
 
 MISTAKE, INTERRUPTED = 2, 130
+_TRACEBACK = "--traceback"
 
 _COMMANDS: list[Callable[..., Any]] = [
     train.train,
@@ -31,6 +34,7 @@ _COMMANDS: list[Callable[..., Any]] = [
 app = App(
     name="jollycat",
     help="Train, evaluate and rank agents for the card game Jolly Cat.",
+    help_epilogue=f"Add {_TRACEBACK} to any command to see where an error arose.",
     help_format="plaintext",
     version=lambda: metadata.version("jollycat"),
     default_parameter=Parameter(negative_iterable=(), negative_none=(), consume_multiple=True),
@@ -40,30 +44,52 @@ for order, command in enumerate(_COMMANDS):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        command, bound, _ = app.parse_args(
-            _join_sizes(sys.argv[1:] if arguments is None else arguments),
-            print_error=False,
-            exit_on_error=False,
-        )
-        status = command(*bound.args, **bound.kwargs)
-        sys.stdout.flush()
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+            return _run([word for word in words if word != _TRACEBACK])
     except KeyboardInterrupt as interrupt:
         _say(f"stopped: {interrupt}" if str(interrupt) else "stopped")
         return INTERRUPTED
     except BrokenPipeError:  # the reader has all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except CycloptsError as error:
-        _say(f"error: {' '.join(str(error).split())}")
+    except Exception as error:
+        if (mistake := _mistake(error)) is None:
+            raise  # a fault of ours, which Python reports with its traceback
+        if _TRACEBACK in words:
+            _print_traceback(error)
+        _say(f"error: {mistake}")
         return MISTAKE
-    except (UsageError, OSError, ModuleNotFoundError) as error:
-        _say(f"error: {error}")
-        return MISTAKE
-    except MemoryError:
-        _say("error: there is not enough memory for this request")
-        return MISTAKE
+
+
+def _run(words: list[str]) -> int:
+    words = plain_numbers(app, _join_sizes(words))
+    command, bound, _ = app.parse_args(words, print_error=False, exit_on_error=False)
+    status = command(*bound.args, **bound.kwargs)
+    sys.stdout.flush()
     return int(status or 0)
+
+
+def _mistake(error: Exception) -> str | None:
+    """What to tell the user, if the cause lies in the request or the machine."""
+    if isinstance(error, CycloptsError):
+        return " ".join(str(error).split())
+    if isinstance(error, MemoryError):
+        return "there is not enough memory for this request"
+    from jollycat_env.errors import UsageError  # here, so that --help loads no environment
+
+    return str(error) if isinstance(error, UsageError | OSError | ModuleNotFoundError) else None
+
+
+def _print_traceback(error: BaseException) -> None:
+    link: BaseException | None = error
+    while link is not None:  # errors are often raised anew to add a name: show the first ones too
+        link.__suppress_context__ = False
+        link = link.__cause__ or link.__context__
+    for line in "".join(traceback.format_exception(error)).splitlines():
+        print(printable(line), file=sys.stderr)
 
 
 def _join_sizes(arguments: Sequence[str]) -> list[str]:

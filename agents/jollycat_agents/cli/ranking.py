@@ -6,7 +6,6 @@ from cyclopts import Parameter
 
 import jollycat_agents
 from jollycat_agents.cli import flags, output
-from jollycat_env.errors import UsageError
 
 
 def compare(
@@ -139,6 +138,7 @@ def check(
     from jollycat_agents.commands.check import check
     from jollycat_agents.table_flags import table_sizes
     from jollycat_agents.workers.limits import Limits
+    from jollycat_env.errors import UsageError
 
     result = check(agent, table_sizes(**vars(tables)), Limits(**vars(limits)), games, seed, gain)
     if json:

@@ -5,8 +5,10 @@ import numpy as np
 from jollycat_agents.evaluation.matches import batches, check_games
 from jollycat_agents.evaluation.paired import Comparison, PairTask, summarise_pairs
 from jollycat_agents.policies.specs import AgentLike, listed, load_agent, usual_opponent
+from jollycat_agents.policies.training_size import warn_of_default_size
 from jollycat_agents.progress import progress_bar
 from jollycat_agents.table_flags import table_options
+from jollycat_agents.workers.hidden_state import watching_for_hidden_state
 from jollycat_agents.workers.runner import check_workers, match_runner
 from jollycat_env.errors import UsageError
 from jollycat_env.options import check_seed
@@ -39,8 +41,10 @@ def compare(
         raise UsageError(f"vs must be one opponent, not {len(specs) - 2}")
     check_workers(workers, scheduler)
     agents = [load_agent(spec, options.rules, options.players) for spec in specs]
+    warn_of_default_size([a, b], players, options.players)
     counts = np.zeros(4, np.int64)
     with (
+        watching_for_hidden_state(agents, options, games),
         match_runner(specs, agents, options, workers, scheduler) as (runner, keys),
         progress_bar("Comparing", games, "deals", show=progress) as report,
     ):

@@ -9,9 +9,11 @@ from jollycat_agents.evaluation.matches import batches, check_games
 from jollycat_agents.evaluation.sampled import MatchResult, MatchTask, summarise
 from jollycat_agents.playing.recording import save_matches
 from jollycat_agents.policies.specs import Agent, AgentLike, heuristics, listed, load_agent
+from jollycat_agents.policies.training_size import warn_of_default_size
 from jollycat_agents.progress import progress_bar
 from jollycat_agents.storage import PathLike
 from jollycat_agents.table_flags import table_options
+from jollycat_agents.workers.hidden_state import watching_for_hidden_state
 from jollycat_agents.workers.runner import check_workers, match_runner
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options, check_seed
@@ -58,6 +60,7 @@ def evaluate(
     if not specs:
         raise UsageError("vs lists no opponent")
     hero, *opponents = (load_agent(s, options.rules, options.players) for s in [agent, *specs])
+    warn_of_default_size([agent], players, options.players)
     if replays is not None:
         if exact:
             raise UsageError("--exact plays no games, so it has no --replays")
@@ -68,6 +71,7 @@ def evaluate(
     totals = np.zeros((len(opponents), options.players + 2), np.int64)
     running = match_runner([agent, *specs], [hero, *opponents], options, workers, scheduler)
     with (
+        watching_for_hidden_state([hero, *opponents], options, games),
         running as (runner, keys),
         progress_bar("Evaluating", games * len(opponents), "games", show=progress) as report,
     ):

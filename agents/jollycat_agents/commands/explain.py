@@ -8,6 +8,7 @@ from jollycat_agents.exact.mistakes import Chart, Mistake, find_mistakes
 from jollycat_agents.exact.response import best_response
 from jollycat_agents.exact.strategy import strategy_of
 from jollycat_agents.policies.specs import AgentLike, load_agent
+from jollycat_agents.policies.training_size import warn_of_default_size
 from jollycat_agents.table_flags import table_options
 from jollycat_env import checks
 from jollycat_env.rules import RulesLike
@@ -46,6 +47,7 @@ def explain(
     top = checks.whole_number("top", top, 1, 10**6)
     path = None if out is None else storage.new_file(out, overwrite=overwrite, suffix=".png")
     subject = load_agent(agent, options.rules, options.players)
+    warn_of_default_size([agent], players, options.players)
     chain = chain_for(options, "use fewer --players, or `exploit --method learned` for the gain")
     strategy = strategy_of(subject, chain)
     response = best_response(chain, strategy)

@@ -17,14 +17,32 @@ def require_same_answers(
 ) -> None:
     """Ask again, in another order, and refuse an agent that changes its mind."""
     again = agent.exchange_chances(rows[::-1].copy(), masks[::-1].copy())[::-1]
-    worst = np.argmax(abs(again - answers))
-    if abs(again[worst] - answers[worst]) > _ROUNDING:
+    if change := change_of_mind(rules, rows, answers, again):
         raise PolicyError(
-            f"agent {agent.name} gave two answers to the same observation: it exchanges with "
-            f"probability {answers[worst]:.4g}, then {again[worst]:.4g}, in "
-            f"{decode(rows[worst], rules)}. A policy must have no memory and no randomness; "
+            f"agent {agent.name} {change}. A policy must have no memory and no randomness; "
             "to mix, return a probability"
         )
+
+
+def change_of_mind(rules: Rules, rows: Observations, first: Chances, again: Chances) -> str | None:
+    """The largest difference between two sets of answers, in words, unless they agree."""
+    worst = np.argmax(abs(again - first))
+    if abs(again[worst] - first[worst]) <= _ROUNDING:
+        return None
+    return (
+        f"gave two answers to the same observation: it exchanges with probability "
+        f"{first[worst]:.4g}, then {again[worst]:.4g}, in {decode(rows[worst], rules)}"
+    )
+
+
+def ask_regrouped(agent: Player, rows: Observations, masks: Masks) -> Chances:
+    """The answers when like rows come together, in batches that grow from a single row."""
+    order = np.lexsort(rows.T[::-1])
+    cuts = np.unique(np.geomspace(1, len(rows), 24).astype(np.intp))[:-1]
+    answers = np.empty(len(rows))
+    for part in np.split(order, cuts):
+        answers[part] = agent.exchange_chances(rows[part], masks[part])
+    return answers
 
 
 def typical_turns(options: Options, count: int = 2000) -> tuple[Observations, Masks]:

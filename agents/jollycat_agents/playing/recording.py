@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from jollycat_agents import storage
 from jollycat_agents.evaluation.matches import play_match
@@ -70,7 +69,7 @@ def save_matches(
     paths = [
         [
             storage.new_file(
-                Path(folder, _file_name(row, opponent.name, game)),
+                storage.folder_path(folder, "--replays") / _file_name(row, opponent.name, game),
                 overwrite=overwrite,
                 suffix=".json",
             )

@@ -107,11 +107,11 @@ class RunFolder:
     def reading(self, name: str) -> Iterator[Path]:
         try:
             yield self.path / name
-        except (LookupError, TypeError, RuntimeError) as error:
-            reason = " ".join(str(error).split())[:200]
-            raise UsageError(f"{self.path / name} does not fit this run: {reason}") from None
         except UsageError as error:
             raise UsageError(f"{self.path / name}: {error}") from None
+        except (LookupError, TypeError, RuntimeError, ValueError) as error:
+            reason = " ".join(str(error).split())[:200]
+            raise UsageError(f"{self.path / name} does not fit this run: {reason}") from None
 
 
 def _write_network(path: Path, plan: Plan, network: Network, progress: Progress) -> None:

@@ -1,14 +1,14 @@
 """`train`: start a run in a folder, or go on with the one that is there."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from jollycat_agents import extras, storage
 from jollycat_agents.policies.files import Tensors
-from jollycat_agents.policies.specs import RUN_POLICY
+from jollycat_agents.policies.specs import RUN_POLICY, load_agent
 from jollycat_agents.training.folder import RESUME, SETTINGS, Progress, RunFolder, stored_form
 from jollycat_agents.training.plan import Plan, make_plan, settings_from
+from jollycat_agents.workers.hidden_state import watching_for_hidden_state
 from jollycat_env.errors import UsageError
 
 # What a resumed run may change: nothing that its saved state or its metrics depend on.
@@ -48,7 +48,7 @@ def train(
     Ctrl-C saves the run before `KeyboardInterrupt` is raised. With `resume`, the run in `out` goes
     on under its own settings; with `overwrite`, it is replaced.
     """
-    folder = RunFolder(Path(out).expanduser())
+    folder = RunFolder(storage.folder_path(out))
     _check_folder(folder, resume, overwrite)
     stored = folder.read_settings() if resume else None
     plan = _resumed_plan(folder, stored, settings) if stored else make_plan(settings_from(settings))
@@ -56,6 +56,10 @@ def train(
     from jollycat_agents.training.loop import learn, torch_threads
     from jollycat_agents.training.model import Learner
 
+    table = plan.judged_at
+    opponents = [load_agent(spec, table.rules, table.players) for spec in plan.settings.vs]
+    with watching_for_hidden_state([*opponents, plan.judge], table, plan.steps):
+        pass  # a warning at the end of a run would come too late
     with torch_threads(plan.settings.threads):
         learner = Learner(plan)
         with storage.sole_writer(folder.path):

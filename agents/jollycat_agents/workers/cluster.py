@@ -1,6 +1,7 @@
 """Workers of a Dask cluster, which share no folder with us."""
 
 import pickle
+import traceback
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,6 +23,7 @@ def _run(job: str, task: bytes, cast: Cast) -> tuple[Any, Exception | None]:
     try:
         return pickle.loads(task)(cast), None
     except Exception as error:  # as a value, so that the worker logs no agent's text
+        error.add_note(f"In a worker:\n{traceback.format_exc()}")
         return None, error.with_traceback(None)
 
 

@@ -3,6 +3,7 @@
 import pickle
 import sys
 import tempfile
+import traceback
 
 from jollycat_agents.workers.channel import read_message, take_standard_streams, write_message
 
@@ -18,6 +19,7 @@ def main(folder: str) -> None:
             cast = pickle.loads(opening) if cast is None else cast
             outcome = (pickle.loads(question)(cast), None)
         except Exception as error:
+            error.add_note(f"In a worker:\n{traceback.format_exc()}")
             outcome = (None, error)
         write_message(outbox, pickle.dumps(outcome))
 

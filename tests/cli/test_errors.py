@@ -1,0 +1,67 @@
+import pytest
+
+import jollycat_agents
+import jollycat_env
+from jollycat_agents import UsageError, evaluate, train
+from jollycat_agents.policies import specs
+
+
+def test_a_users_mistake_is_one_class_and_still_a_value_error():
+    assert jollycat_env.UsageError is UsageError
+    assert issubclass(UsageError, ValueError)
+    with pytest.raises(UsageError):
+        jollycat_env.env(num_players=3)
+    with pytest.raises(UsageError):
+        evaluate(lambda view: "yes", vs="keep", games=4)
+
+
+def test_a_fault_of_ours_is_not_reported_as_the_users(jollycat, monkeypatch):
+    monkeypatch.setattr(specs, "build", lambda *_: int("ours"))
+    with pytest.raises(ValueError, match=r"^invalid literal") as raised:
+        jollycat("evaluate", "keep")
+    assert not isinstance(raised.value, UsageError)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_the_traceback_leads_to_the_line_that_raised(jollycat, tmp_path, workers):
+    (tmp_path / "mine.py").write_text("def policy(view):\n    return 1 / 0\n")
+    words = ("evaluate", tmp_path / "mine.py", "--games", 4, "--workers", workers)
+    assert "ZeroDivisionError" in jollycat(*words).mistake
+    ran = jollycat(*words, "--traceback")
+    assert ran.status == 2
+    assert 'mine.py", line 2, in policy' in ran.err
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "train --out",
+        "leaderboard keep --out",
+        "solve --out",
+        "exploit keep --out",
+        "explain keep --out",
+        "play --out",
+        "evaluate keep --replays",
+    ],
+)
+def test_an_empty_output_path_is_refused(jollycat, tmp_path, monkeypatch, words):
+    monkeypatch.chdir(tmp_path)
+    assert f"{words.split()[-1]} is empty" in jollycat(*words.split(), "").mistake
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_run_from_another_table_size_is_played_at_four_with_a_note(jollycat, tmp_path):
+    train(tmp_path, players=8, steps=1, tables=8, eval_games=8)
+    words = ("evaluate", tmp_path, "--vs", "keep", "--games", 8, "--json")
+    ran = jollycat(*words)
+    assert ran.json["results"][0]["players"] == 4
+    assert "pass --players 8" in ran.err
+    assert "--players 8" in jollycat("compare", "keep", tmp_path, "--games", 8).err
+    for players in (4, 8):
+        assert "--players" not in jollycat(*words, "--players", players).err
+
+
+def test_results_have_public_types():
+    result = evaluate("keep", vs="keep", games=4)
+    assert isinstance(result, jollycat_agents.Evaluation)
+    assert isinstance(result.results[0], jollycat_agents.MatchResult)

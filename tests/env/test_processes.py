@@ -40,9 +40,9 @@ from jollycat_env.kernel import tables
 env = jollycat_env.env()
 env.reset(seed=0)
 env.step(0)
-print(tables.step_one.stats.cache_path)
+print(tables.step_one.stats.cache_misses.total())
 """
-    assert python(code, NUMBA_CACHE_DIR=str(tmp_path / "file" / "cache")) == "None\n"
+    assert python(code, NUMBA_CACHE_DIR=str(tmp_path / "file" / "cache")) == "1\n"
 
 
 def test_a_full_disk_costs_only_the_cache_of_compiled_code(tmp_path):

@@ -18,7 +18,7 @@ from jollycat_env.view import LastRound
 
 NOBODY = -1
 _SHUFFLED = Position()
-_SHOWN = slice(TABLE.itemsize, None)
+_PUBLIC = slice(2 * TABLE.itemsize, None)
 # By the exchange that is open; a seat that is not to act has none.
 _MASKS = tuple(np.array(mask, np.int8) for mask in ([0, 0, 0], [1, 1, 0], [1, 0, 1]))
 
@@ -43,19 +43,26 @@ class Game:
         self.outcome = MOVED
         self.last_round: LastRound | None = None
         self._rules = pack(options.rules)
-        self._pair = new_tables(2, options.players)  # the table, and its copy at the last showdown
+        # The table, its copy at the last showdown, and what everyone saw of that copy.
+        self._trio = new_tables(3, options.players)
         self._size = layout.size(options.rules)
         self._max_rounds = options.max_rounds
         self._row: NDArray[np.float32] | None = None  # the next observation, until it is taken
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "_pair" in state:  # pickled by version 0.1
+            self._trio = new_tables(3, self.options.players)
+            self._trio[:2] = vars(self).pop("_pair")
+
     @property
     def table(self) -> Record:
-        return self._pair[0]
+        return self._trio[0]
 
     @property
     def shown(self) -> Record:
         """The table as it stood at the latest showdown."""
-        return self._pair[1]
+        return self._trio[1]
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
         position = _SHUFFLED if options is None else check_position(options, self.options)
@@ -64,7 +71,7 @@ class Game:
         else:
             self.seed, self.number = check_seed(seed), 0
         self.position = position  # only now, so that a refused reset leaves the game as it was
-        self.seat = tables.start_one(self._rules, self._pair, np.uint64(self.seed), self.number)
+        self.seat = tables.start_one(self._rules, self._trio, np.uint64(self.seed), self.number)
         self.exchange, self.outcome, self.last_round, self._row = layout.TRADE, MOVED, None, None
         if options is not None:
             self._set_position()
@@ -75,7 +82,7 @@ class Game:
             self.table["tokens"][: len(tokens)] = tokens
         if dealer is not None:
             self.table["dealer"] = dealer
-        tables.redeal(self._rules, self._pair, dealer is None)
+        tables.redeal(self._rules, self._trio, dealer is None)
         self.seat = int(self.table["order"][0])
         self._stack_deck()
 
@@ -106,12 +113,12 @@ class Game:
     def play(self, action: int) -> int:
         """Play a legal action in a running game, and give the outcome."""
         self._row = row = np.zeros(self._size, np.float32)
-        result = tables.step_one(self._rules, self._pair, action, self._max_rounds, row)
+        result = tables.step_one(self._rules, self._trio, action, self._max_rounds, row)
         self.exchange = result & 15
         self.seat = result >> 4 & 15
         self.outcome = outcome = result >> 8
         if outcome:
-            self.last_round = lazy_last_round(self._pair.tobytes()[_SHOWN])
+            self.last_round = lazy_last_round(self._trio.tobytes()[_PUBLIC])
             if outcome != SHOWDOWN:
                 self.seat = NOBODY
             if self.position.decks and outcome != WON:
@@ -122,7 +129,7 @@ class Game:
         """Each seat's reward for the latest move."""
         rewards = np.zeros(self.options.players)
         if self.outcome != MOVED:
-            tables.rewards_of(self._pair, self.outcome, self.options.by_tokens, rewards)
+            tables.rewards_of(self._trio, self.outcome, self.options.by_tokens, rewards)
         values: list[float] = rewards.tolist()
         return values
 
@@ -138,9 +145,9 @@ class Game:
 
     def _encode(self, seat: int) -> NDArray[np.float32]:
         row = np.zeros(self._size, np.float32)
-        tables.observe_one(self._rules, self._pair, 0, seat, row)
+        tables.observe_one(self._rules, self._trio, 0, seat, row)
         return row
 
     def state(self) -> NDArray[np.float32]:
-        state: NDArray[np.float32] = encode_states(self._pair[:1], self.options)[0]
+        state: NDArray[np.float32] = encode_states(self._trio[:1], self.options)[0]
         return state

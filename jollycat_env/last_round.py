@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from jollycat_env.kernel.records import TABLE, Record
+from jollycat_env.layout import BLOCKED
 from jollycat_env.view import LastRound, Move, move_of
 
 _FIELDS = tuple(field.name for field in fields(LastRound))
@@ -13,7 +14,9 @@ _FIELDS = tuple(field.name for field in fields(LastRound))
 
 def moves_made(table: Record) -> tuple[Move, ...]:
     made = table["moves"][: table["turn"]].tolist()
-    return tuple(map(move_of, made, table["dealt"][1:].tolist()))
+    # Moves are shared objects, so one looked up by a hidden card would tell it by its identity.
+    beside = zip(made, table["dealt"][1:].tolist(), strict=False)
+    return tuple(move_of(kind, card if kind == BLOCKED else 0) for kind, card in beside)
 
 
 def read_last_round(shown: Record) -> LastRound:
@@ -30,15 +33,16 @@ def read_last_round(shown: Record) -> LastRound:
 class LazyLastRound(LastRound):
     """A `LastRound` that is decoded when it is first read, since most agents never read it.
 
-    It compares, prints, copies and pickles as the plain record, which holds no hidden card.
+    It holds only the public part of the table, and compares, prints, copies and pickles as the
+    plain record.
     """
 
-    __slots__ = ("_shown",)
+    __slots__ = ("_public",)
 
     def __getattr__(self, name: str) -> Any:
         if name not in _FIELDS:
             raise AttributeError(f"a LastRound has no attribute {name!r}")
-        vars(self).update(vars(read_last_round(np.frombuffer(self._shown, TABLE)[0])))
+        vars(self).update(vars(read_last_round(np.frombuffer(self._public, TABLE)[0])))
         return vars(self)[name]
 
     def _plain(self) -> LastRound:
@@ -57,12 +61,7 @@ class LazyLastRound(LastRound):
         return LastRound, tuple(getattr(self, name) for name in _FIELDS)
 
 
-def lazy_last_round(shown: bytes) -> LastRound:
+def lazy_last_round(public: bytes) -> LastRound:
     record = object.__new__(LazyLastRound)
-    object.__setattr__(record, "_shown", shown)
+    object.__setattr__(record, "_public", public)
     return record
-
-
-def public_copy(record: LastRound | None) -> LastRound | None:
-    """The record without the table that a lazy one is read from."""
-    return record._plain() if isinstance(record, LazyLastRound) else record

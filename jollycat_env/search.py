@@ -18,7 +18,6 @@ from jollycat_env.game import NOBODY
 from jollycat_env.kernel import chance, game
 from jollycat_env.kernel.compiled import compiled
 from jollycat_env.kernel.records import OUT, Array, Record, new_tables
-from jollycat_env.last_round import public_copy
 from jollycat_env.layout import BLOCKED, KEEP, TRADE
 from jollycat_env.options import Options, check_seed
 
@@ -53,20 +52,18 @@ def redeal(env: Any, agent: str, *, seed: int | None = None) -> JollyCatEnv:
 
     blank = _blank(old.options)
     new = _shallow(blank._game)
-    new._pair = new_tables(2, old.options.players)
+    new._trio = new_tables(3, old.options.players)
     left = np.array(old.options.rules.copies, np.int64)
-    new.seed = int(_redeal(old._rules, old._pair, new._pair, seat, key, left))
+    new.seed = int(_redeal(old._rules, old._trio, new._trio, seat, key, left))
     new.seat, new.exchange = old.seat, old.exchange
-    new.outcome, new.last_round = old.outcome, public_copy(old.last_round)
+    new.outcome, new.last_round = old.outcome, old.last_round
 
     copy = _shallow(blank)
     copy._game, copy._paid, copy.agent_selection = new, source._paid, source.agent_selection
     for name in _CONTAINERS:
         setattr(copy, name, getattr(source, name).copy())
     copy.action_spaces = {name: _shallow(space) for name, space in blank.action_spaces.items()}
-    copy.infos = {
-        name: info | {"last_round": new.last_round} for name, info in source.infos.items()
-    }
+    copy.infos = {name: info.copy() for name, info in source.infos.items()}
     if old.options.lenient:  # to the others, an illegal action looked like any keep
         for name, info in copy.infos.items():
             info["illegal_action"] &= name == agent

@@ -11,6 +11,7 @@ import numpy as np
 from jollycat_env.kernel import chance, game, observation
 from jollycat_env.kernel.compiled import compiled
 from jollycat_env.kernel.records import Array, Record
+from jollycat_env.layout import BLOCKED
 
 
 @compiled
@@ -40,26 +41,41 @@ def _play(
 
 
 @compiled
-def step_one(rules: Array, pair: Array, action: int, max_rounds: int, row: Array) -> int:
-    """One legal move at `pair[0]`, whose showdown copy is `pair[1]`.
+def _publish(shown: Record, public: Record) -> None:
+    """Copy what everyone saw of a finished round. The rest of `public` is zeros, and stays so."""
+    public.players, public.living, public.turn = shown.players, shown.living, shown.turn
+    public.paid, public.returned = shown.paid, shown.returned
+    for position in range(shown.players):
+        played, move = position < shown.living, shown.moves[position]
+        public.order[position] = shown.order[position] * played
+        public.cards[position] = shown.cards[position] * played
+        public.moves[position] = move * played
+        public.dealt[position + 1] = game.shown_card(shown, position) * (played & (move == BLOCKED))
+
+
+@compiled
+def step_one(rules: Array, trio: Array, action: int, max_rounds: int, row: Array) -> int:
+    """One legal move at `trio[0]`, with its showdown copy and that copy's public part behind it.
 
     Writes the next seat's observation into a row of zeros. Gives the outcome, that seat, and the
     exchange open to it, as hexadecimal digits: one integer is far cheaper to return than a tuple.
     """
-    outcome = _play(rules[0], pair, pair[1:], 0, action, max_rounds)
-    table = pair[0]
+    outcome = _play(rules[0], trio, trio[1:], 0, action, max_rounds)
+    if outcome != game.MOVED:
+        _publish(trio[1], trio[2])
+    table = trio[0]
     seat = np.int64(table.order[table.turn])
     observation.encode(rules[0], table, seat, row)
     return int(outcome << 8 | seat << 4 | game.exchange_action(table))
 
 
 @compiled
-def start_one(rules: Array, pair: Array, seed: Any, number: int) -> int:
-    """Start this game of stream 0 at `pair[0]`, and give the seat to act."""
-    pair[0].stream_key = chance.stream_key(seed, 0)
-    pair[0].game = number
-    game.start_game(rules[0], pair[0])
-    return int(pair[0].order[0])
+def start_one(rules: Array, trio: Array, seed: Any, number: int) -> int:
+    """Start this game of stream 0 at `trio[0]`, and give the seat to act."""
+    trio[0].stream_key = chance.stream_key(seed, 0)
+    trio[0].game = number
+    game.start_game(rules[0], trio[0])
+    return int(trio[0].order[0])
 
 
 @compiled

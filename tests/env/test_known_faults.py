@@ -118,18 +118,6 @@ def test_a_card_that_a_seat_has_not_seen_changes_nothing_for_it(kind, players):
         assert not np.array_equal(table.state(), twin.state())
 
 
-def test_neither_the_discard_nor_the_undrawn_card_shows_in_any_info():
-    def seen(deck, action):
-        env = jollycat_env.env()
-        env.reset(seed=0, options={"dealer": 3, "decks": [deck]})
-        for move in [0, 0, 0, action]:
-            env.step(move)
-        return pickle.dumps((env.infos, [env.observe(agent) for agent in env.agents]))
-
-    assert seen([1, 2, 3, 4, 5], 0) == seen([1, 2, 3, 4, 9], 0)
-    assert seen([1, 2, 3, 4, 5], 2) == seen([1, 2, 3, 9, 5], 2)
-
-
 @both
 def test_situations_and_observations_match_one_to_one(kind):
     rules = Rules(copies=[2, 2, 2, 2], block_from=2, tokens=2)

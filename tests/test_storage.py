@@ -62,6 +62,14 @@ def test_a_file_that_cannot_be_written_is_refused_beforehand(tmp_path, name, cau
         storage.new_file(tmp_path / name, overwrite=False, suffix=".json")
 
 
+@pytest.mark.parametrize("out", ["", " \t"])
+def test_an_empty_output_path_is_refused(out):
+    with pytest.raises(ValueError, match="--out is empty"):
+        storage.folder_path(out)
+    with pytest.raises(ValueError, match="--out is empty"):
+        storage.new_file(out, overwrite=False, suffix=".json")
+
+
 def test_a_tilde_that_names_nobody_is_part_of_the_name(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert storage.new_file("~draft.json", overwrite=False, suffix=".json").name == "~draft.json"

@@ -1,9 +1,12 @@
 """Writing files so that nothing is lost: whole or not at all, and one writer to a folder."""
 
+import errno
 import json
 import os
 import re
 import secrets
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,6 +20,8 @@ from jollycat_env.errors import UsageError
 PathLike: TypeAlias = str | os.PathLike[str]
 LOCK = ".lock"
 _PARTIAL = ".partial"
+_IN_USE = (5, 32)  # Windows: access denied, and a sharing violation
+_PAUSE_SECONDS, _QUIET_TRIES, _TRIES = 0.1, 10, 3000
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
@@ -34,11 +39,28 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            partial.replace(path)
+            _rename(partial, path)
         _sync_folder(path.parent)
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def _rename(partial: Path, path: Path) -> None:
+    """Windows replaces no file that is open: a virus scanner's for a moment, a spreadsheet's until
+    someone closes it. Waiting spares the run that a look at its results would end."""
+    for attempt in range(_TRIES):
+        try:
+            partial.replace(path)
+            return
+        except PermissionError as error:
+            writable = path.is_file() and os.access(path, os.W_OK)
+            if getattr(error, "winerror", None) not in _IN_USE or not writable:
+                raise
+        if attempt == _QUIET_TRIES:
+            print(f"{path.name!a} is open in another program: close it to go on", file=sys.stderr)
+        time.sleep(_PAUSE_SECONDS)
+    raise PermissionError(errno.EACCES, "The file is open in another program")
 
 
 def append(path: Path, content: bytes) -> None:

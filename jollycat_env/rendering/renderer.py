@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jollycat_env import checks, text
+from jollycat_env.errors import UsageError
 from jollycat_env.game import Game
 from jollycat_env.rendering.scene import Scene, scenes
 
@@ -70,10 +71,15 @@ def _open_window() -> "Window | None":
 def _load_pygame() -> None:
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     try:
-        import_module("pygame")
+        pygame = import_module("pygame")
     except ModuleNotFoundError:
         raise ModuleNotFoundError(
             "a picture needs pygame, which comes with the `render` extra: "
             'in a clone of jollycat, run pip install ".[render]"',
             name="pygame",
         ) from None
+    if not getattr(pygame, "IS_CE", False):
+        raise UsageError(
+            "drawing needs pygame-ce, but the older pygame is installed under the same name: "
+            "run pip uninstall -y pygame pygame-ce && pip install pygame-ce"
+        )

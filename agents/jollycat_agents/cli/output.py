@@ -16,7 +16,8 @@ def results_only() -> Iterator[None]:
     """While agents run, send whatever they print to standard error."""
     sys.stdout.flush()
     kept = os.dup(1)
-    os.dup2(2, 1)
+    if not sys.stdout.isatty():  # on Windows, a console's stream raises if its descriptor moves
+        os.dup2(2, 1)
     try:
         with redirect_stdout(sys.stderr):
             yield

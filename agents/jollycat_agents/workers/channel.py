@@ -28,6 +28,8 @@ def take_standard_streams(*, quiet: bool) -> tuple[IO[bytes], IO[bytes]]:
     os.dup2(nothing, 0)
     if quiet:
         os.dup2(nothing, 2)
+        # On Windows, a console's stream raises once its descriptor points anywhere else.
+        sys.stderr = os.fdopen(nothing, "w", errors="replace")
     os.dup2(2, 1)
-    sys.stdout = sys.stderr
+    sys.stdout = sys.__stdout__ = sys.__stderr__ = sys.stderr  # type: ignore[misc,assignment]
     return inbox, outbox

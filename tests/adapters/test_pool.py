@@ -3,6 +3,7 @@ from collections import Counter
 import gymnasium
 import numpy as np
 import pytest
+import torch
 
 import jollycat_env  # noqa: F401
 from jollycat_agents import Pool
@@ -63,6 +64,27 @@ def test_members_that_have_left_are_not_kept_for_ever():
         pool.add("random", name="latest")
         envs.reset(seed=seed)
     assert len(pool) == 1 and len(envs._tables.players) <= 2
+
+
+@pytest.mark.parametrize(
+    "kind", [iter, set, frozenset, np.array, lambda x: dict.fromkeys(x).keys()]
+)
+def test_any_iterable_gives_its_members_in_a_fixed_order(kind):
+    names = ["careful:3", "careful:4", "keep", "odds", "random", "threshold:4"]
+    assert list(Pool(kind(names)).weights.items()) == [(name, 1) for name in names]
+
+
+def test_an_agent_that_can_be_iterated_is_one_member():
+    assert (
+        len(Pool("keep")) == len(Pool(torch.nn.Sequential(torch.nn.ReLU(), torch.nn.ReLU()))) == 1
+    )
+
+
+def test_a_set_of_namesakes_has_no_order_and_is_refused():
+    namesakes = [lambda view: True, lambda view: False]
+    with pytest.raises(ValueError, match="pass a list"):
+        Pool(set(namesakes))
+    assert len(Pool(namesakes)) == 2
 
 
 def test_members_of_one_name_are_numbered():

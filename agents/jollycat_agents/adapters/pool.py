@@ -5,14 +5,7 @@ import numbers
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from jollycat_agents.policies.specs import (
-    Agent,
-    AgentLike,
-    listed,
-    load_agent,
-    name_of,
-    unused_name,
-)
+from jollycat_agents.policies.specs import Agent, AgentLike, load_agent, name_of, unused_name
 from jollycat_env.checks import brief, suggestion
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
@@ -24,7 +17,7 @@ class Pool:
     A change takes effect from each table's next game.
 
     Args:
-        opponents: Specs or policies, as a list (equal weights) or a dictionary of weights.
+        opponents: Specs or policies, as any iterable (equal weights) or a dictionary of weights.
     """
 
     def __init__(self, opponents: Iterable[AgentLike] | Mapping[Any, float] = ()) -> None:
@@ -35,7 +28,7 @@ class Pool:
             for spec, weight in opponents.items():
                 self.add(spec, weight=weight)
         else:
-            for spec in listed(opponents):
+            for spec in _members(opponents):
                 self.add(spec)
 
     @property
@@ -78,6 +71,19 @@ class Pool:
                 policy = load_agent(self._specs[name], options.rules, options.players).policy
                 self._loaded[name][options] = Agent(name, policy)
         return [(self._loaded[name][options], weight) for name, weight in drawn.items()]
+
+
+def _members(opponents: Any) -> list[AgentLike]:
+    """The agents, in an order that is the same in every process, since the draws depend on it."""
+    # A string can be iterated, and so can a policy such as `torch.nn.Sequential`.
+    alone = isinstance(opponents, str) or callable(opponents) or hasattr(opponents, "probabilities")
+    if alone or not isinstance(opponents, Iterable):
+        return [opponents]
+    if not isinstance(opponents, set | frozenset):
+        return list(opponents)
+    if len({name_of(member) for member in opponents}) < len(opponents):
+        raise UsageError("a set gives no order to opponents that share a name: pass a list")
+    return sorted(opponents, key=name_of)
 
 
 def _check_weight(weight: Any) -> float:

@@ -2,12 +2,13 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from jollycat_agents.adapters.one_seat import LEARNER, OneSeat, Opponents
+from jollycat_agents.adapters.one_seat import LEARNER, Lineup, OneSeat, Opponents
 from jollycat_env import checks, layout
 from jollycat_env.batch import BatchEnv, BatchStep
 from jollycat_env.errors import UsageError
@@ -16,6 +17,8 @@ from jollycat_env.kernel.records import Array
 from jollycat_env.options import Options, action_space, check_options, check_seed, unit_box
 from jollycat_env.rules import RulesLike
 from jollycat_env.snapshot import take_snapshot
+
+_FIXED = ("num_tables", "num_envs", "num_players", "rules", "reward", "max_rounds", "render_mode")
 
 
 class _AllSeats:
@@ -34,6 +37,10 @@ class _AllSeats:
         self.step = self._batch.step
         self.snapshot, self.restore = self._batch._snapshot, self._batch._restore
 
+    @property
+    def options(self) -> Options:
+        return self._batch._options
+
     def reset(self, seed: int | None) -> BatchStep:
         return self._batch.reset(seed, self._streams)
 
@@ -48,6 +55,10 @@ class _FirstSeat:
         self._tables = OneSeat(options, len(streams), opponents)
         self._tables.streams = streams
         self.set_opponents = self._tables.set_opponents
+
+    @property
+    def options(self) -> Options:
+        return self._tables.options
 
     def reset(self, seed: int | None) -> BatchStep:
         self._tables.reset(seed)
@@ -94,6 +105,10 @@ class SelfPlayVecEnv(VecEnv):
         latest: The `BatchStep` behind the last step: who acts next, and every seat's reward.
     """
 
+    # With one learner, its reward and its steps in each table's game so far. Games that were
+    # restored, or pickled without these, are not counted: their totals are NaN.
+    _totals: Array | None = None
+
     def __init__(
         self,
         num_tables: int = 1024,
@@ -127,20 +142,38 @@ class SelfPlayVecEnv(VecEnv):
         self._next_seed = check_seed(seed)
         return [self._next_seed] * self.num_envs
 
+    def set_options(self, options: list[dict[str, Any]] | dict[str, Any] | None = None) -> None:
+        if any(options) if isinstance(options, list) else options:
+            raise UsageError(
+                "SelfPlayVecEnv takes no set_options: for set positions, "
+                'use SB3\'s make_vec_env("JollyCat-v0")'
+            )
+
     def reset(self) -> Array:
         self.latest = self._join([part.reset(self._next_seed) for part in self._parts])
         self._next_seed = None
+        self._totals = np.zeros((self.num_envs, 2))
         self.resets += 1
         return self.latest.observation
 
     def advance(self, actions: Array) -> BatchStep:
         """A step without the dictionaries of `step`, for a learner that reads `latest`."""
+        self._require_reset("step")
+        actions = self._checked(actions)  # first, so that a refusal leaves every table as it is
         parts = zip(self._parts, self._rows, strict=True)
+        before = self.latest
         self.latest = self._join([part.step(actions[rows]) for part, rows in parts])
+        if self.learning_seats == 1:
+            if self._totals is None:
+                self._totals = np.full((self.num_envs, 2), np.nan)
+            self._totals[before.terminated | before.truncated] = 0
+            self._totals[:, 0] += self.latest.rewards[:, LEARNER]
+            self._totals[:, 1] += 1
         return self.latest
 
     def step_async(self, actions: Array) -> None:
-        self._actions = np.asarray(actions)
+        self._require_reset("step")
+        self._actions = np.array(actions)
 
     def step_wait(self) -> VecEnvStepReturn:
         """The rewards are those of the seats that moved; `latest.rewards` has everyone's."""
@@ -152,24 +185,60 @@ class SelfPlayVecEnv(VecEnv):
             )
         movers = self.latest.seat
         step = self.advance(self._actions)
+        rewards = step.rewards[np.arange(self.num_envs), movers]
+        return step.observation, rewards, step.terminated | step.truncated, self._infos(movers)
+
+    def _infos(self, movers: Array) -> list[dict[str, Any]]:
+        """The library's dictionaries for the latest step, which these seats made."""
+        step = self.latest
         dones = step.terminated | step.truncated
-        infos: list[dict[str, Any]] = [{} for _ in dones]
+        infos: list[dict[str, Any]]
+        if self.learning_seats == 1:
+            assert self._totals is not None
+            infos = [{"TimeLimit.truncated": cut} for cut in step.truncated.tolist()]
+            for row in np.flatnonzero(dones & ~np.isnan(self._totals[:, 0])).tolist():
+                reward, length = self._totals[row].tolist()
+                infos[row]["episode"] = {"r": reward, "l": int(length)}
+        else:  # with `TimeLimit.truncated`, the library would bootstrap from another seat's view
+            infos = [{} for _ in range(self.num_envs)]
         for part, rows in zip(self._parts, self._rows, strict=True):
             for table in np.flatnonzero(dones[rows]).tolist():
-                # No `TimeLimit.truncated`: the library would bootstrap from another seat's view.
                 final = part.final_observation(table, movers[rows[table]])
                 infos[rows[table]]["terminal_observation"] = final
-        return step.observation, step.rewards[np.arange(len(dones)), movers], dones, infos
+        return infos
+
+    def _checked(self, actions: Any) -> Array:
+        given = np.asarray(actions)
+        whole = given.shape == (self.num_envs,) and given.dtype.kind in "iub"
+        if not whole or given.min() < layout.KEEP or given.max() > layout.DRAW:
+            raise UsageError(
+                f"each of the {self.num_envs} tables takes one action, 0 (keep), 1 (trade) or "
+                f"2 (draw), not {checks.brief(actions)}"
+            )
+        return given
+
+    def _require_reset(self, method: str) -> None:
+        if not hasattr(self, "latest"):
+            raise RuntimeError(f"no game is running: call reset() before {method}()")
 
     def action_masks(self) -> Array:
+        self._require_reset("action_masks")
         return self.latest.action_mask.astype(np.bool_)
 
     def set_opponents(self, opponents: Opponents) -> None:
         """Who is seated from each table's next game."""
-        for part in self._parts:
-            if not isinstance(part, _FirstSeat):
-                raise UsageError("these tables were made without opponents: all seats learn")
+        parts = [part for part in self._parts if isinstance(part, _FirstSeat)]
+        if not parts:
+            raise UsageError("these tables were made without opponents: all seats learn")
+        for part in parts[1:]:  # opponents that one table size refuses must reach none
+            Lineup(part.options, opponents)
+        for part in parts:
             part.set_opponents(opponents)
+
+    def _steps_per_game(self) -> int:
+        """Enough steps for most games: as many rounds as there are tokens on the largest table."""
+        players = max(part.options.players for part in self._parts)
+        return self.rules.tokens * players * self.learning_seats
 
     def _snapshot(self) -> dict[str, Array]:
         """Every game in progress."""
@@ -181,7 +250,7 @@ class SelfPlayVecEnv(VecEnv):
             part.restore({name: snapshot[f"{number}.{name}"] for name in part.snapshot()})
             for number, part in enumerate(self._parts)
         ]
-        self.latest = self._join(steps)
+        self.latest, self._totals = self._join(steps), None
         return self.latest.observation
 
     def _join(self, steps: list[BatchStep]) -> BatchStep:
@@ -197,18 +266,51 @@ class SelfPlayVecEnv(VecEnv):
     def close(self) -> None:
         """Nothing is held open."""
 
+    def get_images(self) -> Sequence[Array | None]:
+        raise UsageError(
+            "SelfPlayVecEnv draws nothing, so it has no get_images: "
+            'use SB3\'s make_vec_env("JollyCat-v0")'
+        )
+
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+        if attr_name == "action_masks":
+            return [partial(self._action_mask, row) for row in self._chosen(indices)]
+        return [getattr(self, attr_name)] * len(self._chosen(indices))
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        setattr(self, attr_name, value)
+        if attr_name == "opponents":
+            raise UsageError('set_attr cannot seat opponents: use env_method("set_opponents", ...)')
+        if attr_name in _FIXED:
+            raise UsageError(f"set_attr cannot change {attr_name}: make a new SelfPlayVecEnv")
+        if self._for_all("set_attr", indices):
+            setattr(self, attr_name, value)
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        if method_name != "action_masks":
-            raise AttributeError(f"the tables have no method {method_name!r}, only action_masks")
-        return list(self.action_masks()[list(self._get_indices(indices))])
+        if method_name == "action_masks":
+            return list(self.action_masks(*args, **kwargs)[self._chosen(indices)])
+        if method_name != "set_opponents":
+            raise AttributeError(
+                f"the tables have no method {method_name!r}, only action_masks and set_opponents"
+            )
+        if self._for_all("set_opponents", indices):
+            self.set_opponents(*args, **kwargs)
+        return [None] * len(self._chosen(indices))
 
     def env_is_wrapped(self, wrapper_class: Any, indices: VecEnvIndices = None) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+        return [False] * len(self._chosen(indices))
+
+    def _action_mask(self, row: int) -> Array:
+        return np.asarray(self.action_masks()[row])
+
+    def _chosen(self, indices: VecEnvIndices) -> list[int]:
+        rows = range(self.num_envs)
+        return list(rows) if indices is None else [rows[row] for row in self._get_indices(indices)]
+
+    def _for_all(self, name: str, indices: VecEnvIndices) -> bool:
+        """Whether `indices` name every table. They may also name none, but never a part."""
+        count = len(set(self._chosen(indices)))
+        if 0 < count < self.num_envs:
+            raise UsageError(f"{name} acts on all the tables at once: leave out indices")
+        return count > 0

@@ -1,19 +1,37 @@
 """The learner of a run: building it, its policy in NumPy, and its whole state as plain arrays."""
 
+from typing import Any
+
 import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.logger import Logger
 
 from jollycat_agents.adapters.pool import Pool
+from jollycat_agents.adapters.rollout import Rollout
 from jollycat_agents.adapters.sb3_env import SelfPlayVecEnv
 from jollycat_agents.adapters.sb3_ppo import SelfPlayPPO, ppo_arguments
 from jollycat_agents.policies.files import Tensors
 from jollycat_agents.policies.network import Network
 from jollycat_agents.training.plan import Plan
+from jollycat_env.batch import BatchStep
 from jollycat_env.checks import brief
 from jollycat_env.errors import UsageError
 from jollycat_env.kernel.records import Array
 from jollycat_env.rules import Rules
+
+
+class _RunPPO(SelfPlayPPO):
+    """A run's weights follow from its settings alone, wherever it was stopped and resumed."""
+
+    def _update_current_progress_remaining(self, num_timesteps: int, total_timesteps: int) -> None:
+        """One schedule for the whole run, however short the call that finishes it."""
+        self._current_progress_remaining = 1.0 - num_timesteps / total_timesteps
+
+    def _account_for(
+        self, rollout: Rollout, row: int, before: BatchStep, actions: Array
+    ) -> dict[str, Any]:
+        """A run reads no infos, and a game that reaches `max_rounds` is over with nothing won."""
+        return {}
 
 
 class Learner:
@@ -28,7 +46,7 @@ class Learner:
             max_rounds=settings.max_rounds,
         )
         arguments = ppo_arguments(settings) | {"device": _check_device(settings.device)}
-        self.model = SelfPlayPPO("MlpPolicy", self.env, seed=settings.seed, **arguments)
+        self.model = _RunPPO("MlpPolicy", self.env, seed=settings.seed, **arguments)
         self.model.set_logger(Logger(None, []))  # the default one makes a temporary folder
         self.model._last_obs = self.env.reset()
 

@@ -7,7 +7,7 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.env_util import make_vec_env
 
 import jollycat_env  # noqa: F401  (registers JollyCat-v0)
-from jollycat_agents import evaluate, torch_policy
+from jollycat_agents import evaluate
 
 
 def main(argv: list[str] | None = None) -> float:
@@ -35,7 +35,7 @@ def main(argv: list[str] | None = None) -> float:
     model.learn(args.steps)
 
     fresh = args.seed + 10**6  # deals that training has not seen
-    result = evaluate(torch_policy(model), vs="random", games=args.games, seed=fresh).results[0]
+    result = evaluate(model, vs="random", games=args.games, seed=fresh).results[0]
     low, high = result.ci95
     print(f"Against random: {result.win_rate:.1%} ({low:.1%} to {high:.1%})")
     return result.win_rate

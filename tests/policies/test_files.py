@@ -52,7 +52,7 @@ def test_a_file_for_other_rules_is_refused():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "format version 2; upgrade"),
+        ({"version": 3}, "format version 3; upgrade"),
         ({"format": "other"}, "not a jollycat-policy file"),
         ({"observation_version": 1}, "observation version 1"),
         ({"activation": "gelu"}, "activation"),

@@ -12,9 +12,8 @@ import numpy as np
 import pytest
 import torch
 from sb3_contrib import MaskablePPO
-from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3 import PPO
 from stable_baselines3.common.torch_layers import FlattenExtractor
-from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
 from jollycat_agents import extras, load_policy, save_policy
 from jollycat_agents.policies import sb3_zip
@@ -40,8 +39,7 @@ class Touching:
 
 def model(algorithm=PPO, env="JollyCat-v0", **network):
     env = SelfPlayVecEnv(2) if algorithm is SelfPlayPPO else gymnasium.make(env)
-    small = {"buffer_size": 8} if algorithm is DQN else {}
-    return algorithm("MlpPolicy", env, seed=0, device="cpu", policy_kwargs=network, **small)
+    return algorithm("MlpPolicy", env, seed=0, device="cpu", policy_kwargs=network)
 
 
 def part(name):
@@ -75,7 +73,10 @@ def test_a_model_plays_alike_live_zipped_and_saved(algorithm, network, situation
     live.policy.action_net.weight.data.normal_()
     live.save(tmp_path / "model.zip")
     legal = live.policy.get_distribution(torch.tensor(rows)).distribution.probs.detach().numpy()
-    legal = legal * masks / (legal * masks).sum(1, keepdims=True)
+    legal = legal * masks
+    if algorithm is PPO:
+        legal[:, 0] = 1 - legal[:, 1:].sum(1)
+    legal /= legal.sum(1, keepdims=True)
     saved = save_policy(live, tmp_path / "model.safetensors")
     for spec in (live, live.policy, tmp_path / "model.zip", saved):
         assert np.allclose(load_policy(spec).probabilities(rows, masks), legal, atol=1e-5)
@@ -86,25 +87,17 @@ def test_an_archive_from_sb3_2_9_still_loads():
     assert (policy.activation, [len(bias) for _, bias in policy.layers]) == ("tanh", [4, 3])
 
 
-def normalised():
-    env = VecNormalize(DummyVecEnv([lambda: gymnasium.make("JollyCat-v0")]))
-    return PPO("MlpPolicy", env, n_steps=4, batch_size=4, n_epochs=1, seed=0).learn(4)
-
-
 @pytest.mark.parametrize(
     ("build", "cause"),
     [
-        (lambda: model(activation_fn=torch.nn.GELU), "GELU"),
-        (lambda: model(features_extractor_class=Doubling), "feature extractor"),
-        (lambda: model(A2C), "another algorithm"),
-        (lambda: model(DQN), "another algorithm"),
+        (lambda: model(activation_fn=torch.nn.GELU), "GELU.*torch_policy"),
+        (lambda: model(features_extractor_class=Doubling), "feature extractor.*torch_policy"),
         (lambda: model(env="CartPole-v1"), r"observation has shape \[4\]"),
-        (normalised, "VecNormalize"),
     ],
 )
 def test_what_cannot_be_read_gets_advice_on_wrapping_it(build, cause, tmp_path):
     build().save(tmp_path / "model.zip")
-    with pytest.raises(ValueError, match=f"{cause}.*torch_policy"):
+    with pytest.raises(ValueError, match=cause):
         load_policy(tmp_path / "model.zip")
 
 
@@ -117,6 +110,9 @@ def test_a_pickle_in_an_archive_is_never_run(tmp_path):
     for weights in (torch_file({"action_net.bias": trap}), pickle.dumps(trap)):
         with pytest.raises(ValueError, match=r"besides weights|cannot be read"):
             load_policy(rebuilt(tmp_path, weights=weights))
+    data["_last_obs"] = data["observation_space"]
+    with pytest.raises(ValueError, match="observations cannot be read"):
+        load_policy(rebuilt(tmp_path, data=json.dumps(data)))
     assert not trap.path.exists()
 
 

@@ -7,6 +7,7 @@ import torch
 from torch import nn
 
 from jollycat_agents import evaluate, load_policy, save_policy, torch_policy
+from jollycat_agents.policies.specs import load_agent
 from jollycat_env import Rules, layout
 
 SIZE = layout.size(Rules())
@@ -83,7 +84,7 @@ def test_a_saved_policy_plays_as_its_source_does(source, situations, tmp_path):
         mlp(nn.LeakyReLU()),
         mlp(nn.ReLU(), nn.LayerNorm(8)),
         mlp(nn.ReLU(), nn.Linear(8, 8), nn.Tanh()),
-        nn.Sequential(mlp(nn.ReLU()), nn.Softmax(1)),
+        nn.Sequential(mlp(nn.ReLU()), nn.Sigmoid()),
         nn.Linear(SIZE + 1, 3),
         Handwritten(scale=2),
         "careful:4",
@@ -100,3 +101,60 @@ def test_a_file_is_replaced_only_on_request(tmp_path):
     with pytest.raises(ValueError, match="overwrite=True"):
         save_policy(mlp(nn.Tanh()), path)
     assert load_policy(save_policy(mlp(nn.Tanh()), path, overwrite=True)).activation == "tanh"
+
+
+class Ending(nn.Module):
+    def __init__(self, finish):
+        super().__init__()
+        self.body, self.finish = mlp(nn.ReLU()), finish
+
+    def forward(self, rows):
+        return self.finish(self.body(rows))
+
+
+@pytest.mark.parametrize(
+    "finish",
+    [
+        lambda logits: logits.softmax(1),
+        lambda logits: logits.log_softmax(1),
+        lambda logits: (logits, logits[:, :1]),
+        lambda logits: (logits, None),
+        lambda logits: {"value": logits[:, 0], "logits": logits},
+        lambda logits: (torch.distributions.Categorical(logits=logits), logits[:, 0]),
+    ],
+)
+def test_a_module_may_end_in_any_usual_way(finish, situations, tmp_path):
+    expected = load_policy(mlp(nn.ReLU())).probabilities(*situations())
+    for spec in (Ending(finish), save_policy(Ending(finish), tmp_path / "mine.safetensors")):
+        assert np.allclose(load_policy(spec).probabilities(*situations()), expected, atol=1e-6)
+
+
+def test_a_module_that_returns_a_state_is_refused():
+    with pytest.raises(ValueError, match="returned tuple"):
+        evaluate(Ending(lambda logits: (logits, logits.repeat(1, 2))), vs="keep", games=8)
+
+
+@pytest.mark.parametrize(
+    "finish",
+    [
+        lambda logits: logits.softmax(1),
+        lambda logits: logits.bfloat16().softmax(1),
+        lambda logits: list(logits.softmax(1)),
+        lambda logits: torch.distributions.Categorical(logits=logits),
+    ],
+)
+def test_a_class_may_answer_with_tensors(finish, situations):
+    class Mine:
+        def probabilities(self, observations, action_masks):
+            return finish(mlp()(torch.as_tensor(observations)))
+
+    mine, module = (load_agent(spec, Rules()) for spec in (Mine, mlp()))
+    expected = module.exchange_chances(*situations())
+    assert np.allclose(mine.exchange_chances(*situations()), expected, atol=5e-3)
+
+
+@pytest.mark.parametrize(
+    "answer", [torch.ones(1, 1, requires_grad=True), torch.tensor(True), np.ones(1)]
+)
+def test_a_function_may_answer_with_a_tensor_of_one_number(answer, situations):
+    assert not load_policy(lambda view: answer).probabilities(*situations())[:, 0].any()

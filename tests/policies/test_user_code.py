@@ -83,7 +83,8 @@ def test_a_folder_loads_the_weights_beside_it(tmp_path, situations):
         ("raise OSError('two\\nlines')", "OSError: two lines"),
         ("import jollycat_env\njollycat_env.decode([])", r"\(agent.py, line 2\)"),
         ("policy = 3", "3 is no policy"),
-        ("class policy: pass", r"building policy\(rules=rules\) raised TypeError"),
+        ("class policy: pass", "is no policy"),
+        ("class policy:\n def __init__(self, size): ...", r"building policy\(\) raised TypeError"),
         ("", "defines no 'policy'"),
     ],
 )

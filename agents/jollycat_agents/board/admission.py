@@ -21,6 +21,7 @@ ALIKE = 0.005  # the mean difference in the chance of exchanging, below which tw
 class Profile:
     answers: Array  # in a fixed sample of situations, at each table size
     chart: Array  # (positions, ranks)
+    corrected: bool  # whether the first release played it in another way
 
     def is_like(self, answers: Array) -> bool:
         return bool(abs(self.answers - answers).mean() < ALIKE)
@@ -36,7 +37,7 @@ class ProfileTask:
         with blaming(self.digest):
             answers = np.concatenate([typical_answers(agent, table) for table in self.tables])
             chart = agent.exchange_chances(*_opening_turns(first))
-        return Profile(answers, chart.reshape(first.players, -1))
+        return Profile(answers, chart.reshape(first.players, -1), agent.corrected)
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,16 @@ class Contest:
     def schedules(self) -> list[Schedule]:
         terms, running = self.terms, self.running
         names, digests = [p.name for p in running], [p.digest for p in (*running, *terms.panel)]
-        return [Schedule(table, terms.seed, terms.games, names, digests) for table in terms.tables]
+        contents = list(map(self.stored_as, digests))
+        return [
+            Schedule(table, terms.seed, terms.games, names, digests, contents)
+            for table in terms.tables
+        ]
+
+    def stored_as(self, digest: str) -> str:
+        """What an admitted entry's games and gains are filed under: its content, and its play."""
+        profile = self.profiles.get(digest)
+        return f"{digest} as trained" if profile and profile.corrected else digest
 
     def play(self, runner: Runner, *, show: bool) -> None:
         """After a failure the tables are drawn anew without that entry, as if it had never been
@@ -72,11 +81,11 @@ class Contest:
             GainTask(digest, table)
             for table in self.terms.gain_tables
             for digest in self._digests()
-            if self.store.gain(digest, table.players) is None
+            if self.store.gain(self.stored_as(digest), table.players) is None
         ]
         with progress_bar("Exact gains", len(tasks), "gains", show=show and bool(tasks)) as report:
             for done, (task, gain) in enumerate(runner.map(tasks), 1):
-                self.store.add_gain(task.digest, task.table.players, gain)
+                self.store.add_gain(self.stored_as(task.digest), task.table.players, gain)
                 report(done, "")
 
     def _play_tables(self, runner: Runner, show: bool) -> None:

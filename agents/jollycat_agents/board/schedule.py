@@ -64,17 +64,26 @@ class TablesTask:
 
 
 class Schedule:
-    """All the tables of one size. `digests` lists the entries, and then the panel."""
+    """All the tables of one size. `digests` lists the entries, and then the panel.
+
+    `contents` is what each one's games are stored under, if not its digest.
+    """
 
     def __init__(
-        self, options: Options, seed: int, games: int, names: Sequence[str], digests: Sequence[str]
+        self,
+        options: Options,
+        seed: int,
+        games: int,
+        names: Sequence[str],
+        digests: Sequence[str],
+        contents: Sequence[str] = (),
     ) -> None:
         self.options, self.seed, self.digests = options, seed, tuple(digests)
         self.entries = len(names)
         self.field_deals = -(-games // options.players)
         self.cell_deals = -(-games // (CELL_SHARE * options.players))
         self._names = np.array([_number(name) for name in names], np.uint64)
-        self._contents = np.array([_number(digest) for digest in digests], np.uint64)
+        self._contents = np.array([_number(content) for content in contents or digests], np.uint64)
 
     def field_sheets(self) -> Iterator[Sheet]:
         """A column for each entry."""

@@ -1,4 +1,4 @@
-"""Our policy files: safetensors, with one JSON object as metadata. See docs/agents.md."""
+"""Our policy files: safetensors, with one JSON object as metadata. See docs/formats.md."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from jollycat_agents import storage
-from jollycat_agents.policies.network import Network
+from jollycat_agents.policies.network import Network, Scaling
 from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules, check_players, from_mapping
@@ -20,7 +20,7 @@ from jollycat_env.rules import Rules, check_players, from_mapping
 if TYPE_CHECKING:
     from jollycat_agents.policies.table import Table
 
-FORMAT, VERSION = "jollycat-policy", 1
+FORMAT, VERSION = "jollycat-policy", 2
 SUFFIX = ".safetensors"
 MAX_FILE_BYTES = 512 * 2**20
 # The library writes metadata keys in random order; with just one, equal policies are equal files.
@@ -51,7 +51,7 @@ def write_policy(path: Path, policy: Network | Table, **notes: Any) -> None:
     """`notes` say where the policy came from. They never affect its play."""
     header = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": 1,  # unless it needs more, so that earlier releases read what they can play
         "observation_version": layout.VERSION,
         "rules": asdict(policy.rules),
         "notes": notes,
@@ -61,6 +61,10 @@ def write_policy(path: Path, policy: Network | Table, **notes: Any) -> None:
         header |= {"kind": "network", "activation": policy.activation}
         for depth, (matrix, bias) in enumerate(policy.layers):
             tensors |= {f"{depth}.weight": matrix, f"{depth}.bias": bias}
+        if not policy.is_plain:
+            header |= {"version": 2, "on_illegal": policy.on_illegal, "greedy": policy.greedy}
+        if policy.scaling:
+            tensors |= {f"input.{name}": array for name, array in vars(policy.scaling).items()}
     else:
         header |= {"kind": "table", "players": policy.only_for_players}
         for living, page in policy.pages.items():
@@ -70,7 +74,7 @@ def write_policy(path: Path, policy: Network | Table, **notes: Any) -> None:
 
 def read_policy(path: Path) -> Network | Table:
     tensors, header = read_tensors(path)
-    storage.check_format(header, FORMAT, VERSION)
+    header["version"] = storage.check_format(header, FORMAT, VERSION)
     if header.get("observation_version") != layout.VERSION:
         raise UsageError(
             f"it was made for observation version {checks.brief(header.get('observation_version'))}"
@@ -88,9 +92,15 @@ def read_policy(path: Path) -> Network | Table:
 
 
 def _network(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Network | Table:
-    depths = range((len(tensors) + 1) // 2)
+    inputs = [name for name in tensors if name.startswith("input.") and header["version"] > 1]
+    depths = range((len(tensors) - len(inputs) + 1) // 2)
     layers = [(tensors[f"{depth}.weight"], tensors[f"{depth}.bias"]) for depth in depths]
-    return Network(rules, layers, header.get("activation", ""))
+    activation = header.get("activation", "")
+    if header["version"] == 1:
+        return Network(rules, layers, activation)
+    scaling = Scaling(*(tensors[f"input.{f.name}"] for f in fields(Scaling))) if inputs else None
+    on_illegal, greedy = header.get("on_illegal", ""), header.get("greedy", False)
+    return Network(rules, layers, activation, on_illegal, greedy, scaling)
 
 
 def _table(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Network | Table:

@@ -1,13 +1,14 @@
 """What a policy is, and the one checked way in which the rest of the project asks one."""
 
 import re
+import sys
 import traceback
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from jollycat_env.checks import brief
+from jollycat_env.checks import brief, one_of
 from jollycat_env.errors import UsageError
 from jollycat_env.layout import DRAW, KEEP, TRADE
 from jollycat_env.rules import KEYS, Rules
@@ -16,6 +17,7 @@ Observations = NDArray[np.float32]
 Masks = NDArray[np.int8]
 Chances = NDArray[np.float64]
 
+ON_ILLEGAL = ("keep", "mask")  # a forbidden action counts as keep, or is never chosen
 _TOLERANCE = 1e-3  # of a row's sum
 _LIBRARY = re.compile(r"[/\\](site-packages|jollycat_env|jollycat_agents)[/\\]")
 
@@ -41,6 +43,40 @@ def from_exchange(exchange: NDArray[Any], action_masks: Any) -> Chances:
     probabilities[:, DRAW] = exchange * masks[:, DRAW]
     probabilities[:, KEEP] = 1 - probabilities[:, TRADE] - probabilities[:, DRAW]
     return probabilities
+
+
+def declared_on_illegal(thing: object) -> str | None:
+    """What a user's object says of forbidden actions. It may hold an environment's `"raise"`."""
+    word = getattr(thing, "on_illegal", None)
+    if not isinstance(word, str) or word == "raise":
+        return None
+    return one_of("on_illegal", word, ON_ILLEGAL)
+
+
+def forbidden_as_keep(answer: Any, action_masks: Masks) -> Chances:
+    """Three probabilities, with that of the forbidden action moved to keep."""
+    chances = _check_answer(answer, len(action_masks))
+    legal = from_exchange(np.ones(len(chances)), action_masks)
+    return from_exchange((chances * legal).sum(1) / chances.sum(1), action_masks)
+
+
+def from_torch(answer: Any) -> Any:
+    """Tensors as arrays, whatever their device, type and gradient; a distribution's chances too."""
+    torch = sys.modules.get("torch")
+    if torch is None:
+        return answer
+    if isinstance(answer, list | tuple):
+        return [from_torch(part) for part in answer]
+    if isinstance(answer, torch.distributions.Distribution):
+        answer = getattr(answer, "probs", answer)
+    if not isinstance(answer, torch.Tensor) or answer.is_complex():
+        return answer
+    array = answer.detach().cpu().double().numpy()
+    if answer.dtype in (torch.float16, torch.bfloat16) and array.shape[-1:] == (3,):
+        sums = array.sum(-1, keepdims=True)  # so few digits can miss 1 by more than the tolerance
+        if (array >= 0).all() and (abs(sums - 1) < torch.finfo(answer.dtype).eps).all():
+            return array / sums
+    return array
 
 
 def exchange_chances(policy: Policy, observations: Observations, masks: Masks) -> Chances:
@@ -75,7 +111,7 @@ def _lone_chance(answer: Any, deals: bool) -> float | None:
 
 def _check_answer(answer: Any, rows: int) -> Chances:
     try:
-        array = np.asarray(answer)
+        array = np.asarray(from_torch(answer))
     except Exception:
         array = None
     if array is None or array.dtype.kind not in "fiub":

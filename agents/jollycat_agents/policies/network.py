@@ -1,12 +1,20 @@
 """A multilayer perceptron that runs on NumPy alone."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from jollycat_agents.policies.interface import Chances, Masks, Observations, from_exchange
+from jollycat_agents.policies import corrections
+from jollycat_agents.policies.interface import (
+    ON_ILLEGAL,
+    Chances,
+    Masks,
+    Observations,
+    from_exchange,
+)
 from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
 from jollycat_env.layout import DRAW, KEEP, TRADE
@@ -23,22 +31,60 @@ ACTIVATIONS: dict[str, Callable[[Weights], Any]] = {
 }
 
 
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """Standardises each feature and limits it to ±`clip`, as `VecNormalize` does."""
+
+    mean: NDArray[np.float64]
+    deviation: NDArray[np.float64]
+    clip: NDArray[np.float64]
+
+    def apply(self, rows: Observations) -> Observations:
+        scaled = np.clip((rows - self.mean) / self.deviation, -self.clip, self.clip)
+        return np.asarray(scaled, np.float32)
+
+
 class Network:
     """Dense layers with one activation between them. The last gives the three logits."""
 
-    def __init__(self, rules: Rules, layers: Sequence[Layer], activation: str) -> None:
+    on_illegal, greedy = "mask", False  # these three also serve the first release's pickles
+    scaling: Scaling | None = None
+
+    def __init__(
+        self,
+        rules: Rules,
+        layers: Sequence[Layer],
+        activation: str,
+        on_illegal: str = "mask",
+        greedy: bool = False,
+        scaling: Scaling | None = None,
+    ) -> None:
         self.rules = rules
         self.activation = checks.one_of("the activation", activation, ACTIVATIONS)
         self.layers = _check_layers(layers, layout.size(rules))
+        self.on_illegal = checks.one_of("on_illegal", on_illegal, ON_ILLEGAL)
+        if not isinstance(greedy, bool):
+            raise UsageError(f"greedy must be true or false, not {checks.brief(greedy)}")
+        self.greedy = greedy
+        self.scaling = scaling and _check_scaling(scaling, layout.size(rules))
+        if not self.is_plain:
+            corrections.note()
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it samples from the legal logits of the bare observation, as ours all do."""
+        return self.on_illegal == "mask" and not self.greedy and self.scaling is None
 
     def probabilities(self, observations: Observations, action_masks: Masks) -> Chances:
         rows = layout.as_rows(observations, self.rules)
         logits = np.empty((len(rows), 3))
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             logits[start : start + _ROWS_AT_ONCE] = self.logits(rows[start : start + _ROWS_AT_ONCE])
-        return masked_softmax(logits, action_masks)
+        return choose(logits, action_masks, self.on_illegal, self.greedy)
 
     def logits(self, values: Weights) -> Weights:
+        if self.scaling:
+            values = self.scaling.apply(values)
         for depth, (matrix, bias) in enumerate(self.layers):
             if depth:
                 ACTIVATIONS[self.activation](values)
@@ -47,11 +93,39 @@ class Network:
         return values
 
 
-def masked_softmax(logits: NDArray[Any], action_masks: Masks) -> Chances:
-    """The softmax over the two legal actions."""
+def choose(logits: NDArray[Any], action_masks: Masks, on_illegal: str, greedy: bool) -> Chances:
+    """The probabilities of a player who samples from the logits, or takes the first highest."""
     deals = from_exchange(np.ones(len(logits)), action_masks)[:, DRAW] > 0
-    lead = np.where(deals, logits[:, DRAW], logits[:, TRADE]).astype(np.float64) - logits[:, KEEP]
-    return from_exchange(0.5 + 0.5 * np.tanh(lead / 2), action_masks)
+    exchange = np.where(deals, logits[:, DRAW], logits[:, TRADE]).astype(np.float64)
+    if on_illegal == "mask":
+        lead = exchange - logits[:, KEEP]
+        chance = np.heaviside(lead, 0) if greedy else 0.5 + 0.5 * np.tanh(lead / 2)
+        return from_exchange(chance, action_masks)
+    corrections.note()
+    top = logits.max(1)
+    if greedy:
+        chosen = logits.argmax(1) == np.where(deals, DRAW, TRADE)
+        return from_exchange(np.where(np.isnan(top), np.nan, chosen), action_masks)
+    chance = np.exp(exchange - top) / np.exp(logits - top[:, None]).sum(1)
+    return from_exchange(chance, action_masks)
+
+
+def mean_of_quantiles(layer: Layer) -> Layer:
+    """QR-DQN's last layer gives three values for each quantile. This one gives their means."""
+    matrix, bias = layer
+    if matrix.ndim != 2 or bias.shape != matrix.shape[:1] or not matrix.size or len(bias) % 3:
+        return layer  # which `Network` refuses
+    return matrix.reshape(-1, 3, matrix.shape[1]).mean(0), bias.reshape(-1, 3).mean(0)
+
+
+def _check_scaling(scaling: Scaling, inputs: int) -> Scaling:
+    sound = all(
+        part.shape == (inputs,) and part.dtype == np.float64 and np.isfinite(part).all()
+        for part in vars(scaling).values()
+    )
+    if not (sound and scaling.deviation.min() > 0 and scaling.clip.min() > 0):
+        raise UsageError(f"its scaling is not {inputs} float64 means, deviations and limits")
+    return scaling
 
 
 def _check_layers(layers: Sequence[Layer], inputs: int) -> list[Layer]:

@@ -8,7 +8,7 @@ import numpy as np
 from jollycat_agents import storage
 from jollycat_agents.policies import files
 from jollycat_agents.policies.interface import Observations, describe_exception
-from jollycat_agents.policies.network import ACTIVATIONS, Layer, Network
+from jollycat_agents.policies.network import ACTIVATIONS, Layer, Network, mean_of_quantiles
 from jollycat_agents.policies.specs import load_agent
 from jollycat_agents.policies.table import Table
 from jollycat_agents.policies.torch_module import TorchPolicy
@@ -56,22 +56,27 @@ def _as_network(policy: TorchPolicy) -> Network:
     layers = _layers_run(policy, rows)
     if not layers:
         raise UsageError("it runs no Linear layer")
+    if policy.greedy:
+        layers[-1] = mean_of_quantiles(layers[-1])
     expected = np.diff(policy.logits(rows))  # only the differences matter to a softmax
     for activation in ACTIVATIONS:
-        network = Network(policy.rules, layers, activation)
+        choice = (policy.on_illegal, policy.greedy, policy.scaling)
+        network = Network(policy.rules, layers, activation, *choice)
         if abs(np.diff(network.logits(rows)) - expected).max() <= 1e-6 + 1e-4 * abs(expected).max():
             return network
     raise UsageError("its Linear layers alone do not give its probabilities")
 
 
 def _layers_run(policy: TorchPolicy, rows: Observations) -> list[Layer]:
-    """The dense layers that a call goes through, in order. That leaves a critic's out."""
+    """The dense layers that a call goes through, in order, less a critic's closing head."""
     import torch
 
     run: list[Any] = []
     dense = [part for part in policy.module.modules() if isinstance(part, torch.nn.Linear)]
-    hooks = [layer.register_forward_hook(lambda layer, *_: run.append(layer)) for layer in dense]
+    hooks = []
     try:
+        policy.logits(rows)  # a first call may run the module twice
+        hooks = [part.register_forward_hook(lambda part, *_: run.append(part)) for part in dense]
         policy.logits(rows)
     except RuntimeError as error:
         raise UsageError(f"on our observations it raised {describe_exception(error)}") from error
@@ -88,4 +93,5 @@ def _layers_run(policy: TorchPolicy, rows: Observations) -> list[Layer]:
             array(torch.zeros(len(layer.weight)) if layer.bias is None else layer.bias),
         )
         for layer in run
+        if len(layer.weight) > 1 or run[-1] is not layer
     ]

@@ -4,18 +4,25 @@ An archive holds `data`, a JSON object in which each pickled value also has a re
 `policy.pth`, the weights. The summaries tell what kind of model it is, and the shapes its layers.
 """
 
+import base64
 import io
+import pickletools
 import re
 import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from jollycat_agents import extras, storage
-from jollycat_agents.policies.network import Network, Weights
+from jollycat_agents.policies import sb3_signs
+from jollycat_agents.policies.network import Layer, Network, Weights, mean_of_quantiles
 from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules
@@ -24,34 +31,72 @@ SUFFIX = ".zip"
 MAX_FILE_BYTES = 512 * 2**20
 MAX_UNPACKED_BYTES = 256 * 2**20  # for each part that is read
 
-_POLICY_MODULES = ("stable_baselines3.common.policies", "sb3_contrib.common.maskable.policies")
 _FLATTEN = "<class 'stable_baselines3.common.torch_layers.FlattenExtractor'>"
 _TANH, _RELU = (f"<class 'torch.nn.modules.activation.{name}'>" for name in ("Tanh", "ReLU"))
-_ACTOR = "mlp_extractor.policy_net"
-_TENSOR = re.compile(r"(mlp_extractor\.(policy|value)_net\.\d+|(action|value)_net)\.(weight|bias)")
+
+
+@dataclass(frozen=True)
+class _Family:
+    """How one of the libraries' policy classes is laid out, and how it plays."""
+
+    body: str  # a Sequential in which every other module is an activation
+    head: tuple[str, ...]  # the layers that follow it
+    idle: tuple[str, ...]  # the parts that only training uses
+    activation: str  # where the archive names none
+    on_illegal: str = "keep"
+    greedy: bool = True
+
+
+_ACTOR = ("mlp_extractor.policy_net", ("action_net",), ("mlp_extractor.value_net.", "value_net."))
+_FAMILIES = {
+    "stable_baselines3.common.policies": _Family(*_ACTOR, _TANH, greedy=False),
+    "sb3_contrib.common.maskable.policies": _Family(*_ACTOR, _TANH, "mask", greedy=False),
+    "stable_baselines3.dqn.policies": _Family("q_net.q_net", (), ("q_net_target.",), _RELU),
+    "sb3_contrib.qrdqn.policies": _Family(
+        "quantile_net.quantile_net", (), ("quantile_net_target.",), _RELU
+    ),
+    "sb3_contrib.ars.policies": _Family("action_net", (), (), _RELU),
+}
 
 
 def read_archive(path: Path, rules: Rules) -> Network:
     content = checks.read_bytes(path, MAX_FILE_BYTES)
     data = storage.parse_json(_unpack(content, "data").decode(errors="replace"))
-    _check_model(data, rules)
-    activation = _activation(_section(data, "policy_kwargs"))
-    tensors = _read_weights(_unpack(content, "policy.pth"))
-    # The actor is a Sequential in which every other module is an activation.
-    depth = sum(name.startswith(_ACTOR) for name in tensors) // 2
-    names = [*(f"{_ACTOR}.{2 * number}" for number in range(depth)), "action_net"]
-    try:
-        layers = [(tensors[f"{name}.weight"], tensors[f"{name}.bias"]) for name in names]
-    except KeyError as error:
-        raise _unsupported(f"it lacks the tensor {error}") from None
-    return Network(rules, layers, activation)
+    home = str(_section(data, "policy_class").get("__module__"))
+    if "_last_lstm_states" in data or ".recurrent." in home:
+        raise sb3_signs.recurrent()
+    _check_training(data, layout.size(rules))
+    if home not in _FAMILIES:
+        raise _unsupported(f"its policy class comes from {checks.brief(home)}")
+    family = _FAMILIES[home]
+    activation = _activation(_section(data, "policy_kwargs"), family.activation)
+    layers = _layers(_read_weights(_unpack(content, "policy.pth")), family)
+    return Network(rules, layers, activation, family.on_illegal, family.greedy)
+
+
+def _layers(tensors: dict[str, Weights], family: _Family) -> list[Layer]:
+    used = {name: tensor for name, tensor in tensors.items() if not name.startswith(family.idle)}
+    depth = sum(name.startswith(family.body) and name.endswith(".weight") for name in used)
+    layers = []
+    for name in [*(f"{family.body}.{2 * number}" for number in range(depth)), *family.head]:
+        if f"{name}.weight" not in used:
+            raise _unsupported(f"it lacks the tensor {name}.weight")
+        matrix = used.pop(f"{name}.weight")
+        if f"{name}.bias" not in used and family.idle:  # only ARS has layers without
+            raise _unsupported(f"it lacks the tensor {name}.bias")
+        layers.append((matrix, used.pop(f"{name}.bias", np.zeros(matrix.shape[:1], np.float32))))
+    if used:
+        raise _unsupported(f"it has the tensor {checks.brief(min(used))}")
+    if layers and "quantile" in family.body:
+        layers[-1] = mean_of_quantiles(layers[-1])
+    return layers
 
 
 def _unsupported(reason: str) -> UsageError:
     return UsageError(
-        f"{reason}. Only PPO and MaskablePPO with the plain MlpPolicy are read without running "
-        "their code. If you trust the file, wrap it in an agent.py, such as "
-        "`policy = jollycat_agents.torch_policy(PPO.load(FILE))`, or in a policy class"
+        f"{reason}. Only the plain MlpPolicy is read without running its code. If you trust the "
+        "file, load it in an agent.py: `policy = jollycat_agents.torch_policy(PPO.load(FILE))`, "
+        "with its own algorithm in place of PPO"
     )
 
 
@@ -62,27 +107,32 @@ def _section(data: dict[str, Any], key: str) -> dict[str, Any]:
     return section
 
 
-def _check_model(data: dict[str, Any], rules: Rules) -> None:
-    home = _section(data, "policy_class").get("__module__")
-    if "clip_range" not in data or "n_epochs" not in data:
-        raise _unsupported("it was trained by another algorithm than PPO")
-    if home not in _POLICY_MODULES:
-        raise _unsupported(f"its policy class comes from {checks.brief(home)}")
-    shape, size = _section(data, "observation_space").get("_shape"), layout.size(rules)
-    if shape != [size]:
-        raise _unsupported(
-            f"its observation has shape {checks.brief(shape)}, and that of these rules [{size}]"
-        )
-    if _section(data, "action_space").get("n") not in (3, "3"):
-        raise _unsupported("its actions are not the game's three")
-    if data.get("_last_original_obs") is not None:
-        raise _unsupported("it was trained under VecNormalize, whose statistics it does not hold")
+def _check_training(data: dict[str, Any], size: int) -> None:
+    space, actions = _section(data, "observation_space"), _section(data, "action_space")
+    count = actions.get("n") if actions.get("start", 0) in (0, "0") else None
+    sb3_signs.check_spaces(space.get("_shape"), count, size)
+    try:
+        low, high = (np.array(space[end].strip("[]").split(), float) for end in ("low", "high"))
+        last, original = (_rows(data.get(key), size) for key in ("_last_obs", "_last_original_obs"))
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise _unsupported("its record of its observations cannot be read") from None
+    sb3_signs.check_observations(low, high, last, original, off_policy="buffer_size" in data)
 
 
-def _activation(arguments: dict[str, Any]) -> str:
+def _rows(entry: Any, size: int) -> NDArray[Any] | None:
+    """A pickled array's numbers. The pickle's instructions are listed, and none is carried out."""
+    if entry is None:
+        return None
+    values = [value for _, value, _ in pickletools.genops(base64.b64decode(entry[":serialized:"]))]
+    kinds = [v for v in values if isinstance(v, str) and re.fullmatch(r"[fiub][1248]", v)]
+    content = max((v for v in values if isinstance(v, bytes | bytearray)), key=len)
+    return np.frombuffer(content, f"<{kinds[0]}").reshape(-1, size)
+
+
+def _activation(arguments: dict[str, Any], default: str) -> str:
     if (extractor := arguments.get("features_extractor_class", _FLATTEN)) != _FLATTEN:
         raise _unsupported(f"it has the feature extractor {checks.brief(extractor)}")
-    if (activation := arguments.get("activation_fn", _TANH)) not in (_TANH, _RELU):
+    if (activation := arguments.get("activation_fn", default)) not in (_TANH, _RELU):
         raise _unsupported(f"its activation is {checks.brief(activation)}, not ReLU or Tanh")
     return "tanh" if activation == _TANH else "relu"
 
@@ -130,8 +180,6 @@ def _read_weights(content: bytes) -> dict[str, Weights]:
     if sum(tensor.numel() for tensor in tensors.values()) > len(content):
         raise UsageError("its policy.pth is damaged: its tensors are larger than it is")
     for name, tensor in tensors.items():
-        if not _TENSOR.fullmatch(name):
-            raise _unsupported(f"it has the tensor {checks.brief(name)}")
         if tensor.dtype != torch.float32 or tensor.layout != torch.strided or not tensor.is_cpu:
             raise _unsupported(f"its tensor {checks.brief(name)} is not a plain float32 array")
     return {name: tensor.numpy(force=True) for name, tensor in tensors.items()}

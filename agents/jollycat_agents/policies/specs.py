@@ -62,8 +62,8 @@ class Agent:
 def load_policy(spec: AgentLike, rules: RulesLike = "jolly_cat") -> Policy:
     """The policy that a spec names, such as `careful:4` or a path; docs/agents.md lists them all.
 
-    A live policy comes back as it is, a function of a `View` or a torch module is wrapped, and a
-    class is built.
+    A class is built, and a function of a `View`, a torch module or a model is wrapped. A live
+    policy comes back as it is, unless it says `on_illegal = "keep"`: then that is applied.
     """
     return load_agent(spec, Rules.load(rules)).policy
 

@@ -7,22 +7,27 @@ import sys
 import threading
 import types
 from collections.abc import Callable, Iterator
-from contextlib import chdir, contextmanager, nullcontext
+from contextlib import chdir, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
 
+from jollycat_agents.policies import corrections
 from jollycat_agents.policies.interface import (
     Chances,
     Masks,
     Observations,
     Policy,
     PolicyError,
+    declared_on_illegal,
     describe_exception,
+    forbidden_as_keep,
     from_exchange,
+    from_torch,
 )
-from jollycat_agents.policies.torch_module import TorchPolicy, module_of
+from jollycat_agents.policies.network import Network
+from jollycat_agents.policies.torch_module import TorchPolicy, from_module
 from jollycat_agents.policies.user_modules import user_modules
 from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
@@ -42,7 +47,7 @@ class ViewFunction:
 
     def probabilities(self, observations: Observations, action_masks: Masks) -> Chances:
         views = decode_rows(layout.as_rows(observations, self.rules), self.rules)
-        answers = [self.function(view) for view in views]
+        answers = [_one_number(self.function(view)) for view in views]
         for answer in answers:
             if not _is_probability(answer):
                 raise PolicyError(
@@ -51,24 +56,58 @@ class ViewFunction:
         return from_exchange(np.array(answers, np.float64), action_masks)
 
 
+def _one_number(answer: Any) -> Any:
+    """The number in a tensor or an array that holds just one."""
+    if isinstance(answer, bool | float):
+        return answer
+    array = from_torch(answer)
+    return array.item() if isinstance(array, np.ndarray) and array.size == 1 else answer
+
+
 def _is_probability(answer: Any) -> bool:
-    if isinstance(answer, np.ndarray) and not answer.ndim:  # what np.where gives for one value
-        answer = answer.item()
     return isinstance(answer, np.bool_ | numbers.Real) and bool(answer <= 1 and not answer < 0)
+
+
+class Unmasked:
+    """A user's policy that says `on_illegal = "keep"`, with that applied to its answers."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.policy = policy
+        self.rules = getattr(policy, "rules", None)
+        self.only_for_players = getattr(policy, "only_for_players", None)
+
+    def probabilities(self, observations: Observations, action_masks: Masks) -> Chances:
+        corrections.note()
+        masks = np.array(action_masks)  # the policy may write into the one that it is given
+        return forbidden_as_keep(self.policy.probabilities(observations, action_masks), masks)
+
+
+def _build(kind: Any, rules: Rules) -> Any:
+    """An instance, which is given the rules if it takes them."""
+    parameters: Any = {}
+    with suppress(ValueError):  # a class written in C may have no signature
+        parameters = inspect.signature(kind).parameters
+    try:
+        if "rules" in parameters:
+            return kind(rules=rules)
+        if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+            with suppress(TypeError):  # it may hand them on to a base class that takes none
+                return kind(rules=rules)
+        return kind()
+    except (Exception, SystemExit) as error:
+        call = f"{kind.__name__}({'rules=rules' * ('rules' in parameters)})"
+        raise PolicyError(f"building {call} raised {describe_exception(error)}") from error
 
 
 def as_policy(thing: Any, rules: Rules) -> Policy:
     if inspect.isclass(thing):
-        try:
-            thing = cast(Any, thing)(rules=rules)
-        except (Exception, SystemExit) as error:
-            raise PolicyError(
-                f"building {thing.__name__}(rules=rules) raised {describe_exception(error)}"
-            ) from error
+        thing = _build(thing, rules)
+    if isinstance(thing, Network | TorchPolicy):  # they apply their own `on_illegal`
+        return thing
     if callable(getattr(thing, "probabilities", None)):
-        return cast(Policy, thing)
-    if (module := module_of(thing)) is not None:
-        return TorchPolicy(module, rules)
+        return Unmasked(thing) if declared_on_illegal(thing) == "keep" else cast(Policy, thing)
+    if (policy := from_module(thing, rules)) is not None:
+        return policy
     if callable(thing):
         return ViewFunction(thing, rules)
     raise UsageError(

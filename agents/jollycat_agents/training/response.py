@@ -25,7 +25,8 @@ _CRITIC_FIRST = 0.25  # the share of the steps in which only the critic learns
 def learn_response(settings: Settings, show: bool) -> Network:
     """Train against the one policy in `settings.vs`, with no folder and no measurements."""
     (target,) = settings.vs
-    widths = [len(bias) for _, bias in target.layers[:-1]] if isinstance(target, Network) else []
+    plain = isinstance(target, Network) and target.is_plain  # a copy of any other plays otherwise
+    widths = [len(bias) for _, bias in target.layers[:-1]] if plain else []
     if copies := 0 < len(widths) <= 4 and max(widths) <= 512 and target.activation == "relu":
         settings = replace(settings, hidden=tuple(widths), ent_coef=settings.ent_coef / _GENTLER)
     plan = make_plan(settings)

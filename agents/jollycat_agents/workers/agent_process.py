@@ -29,6 +29,7 @@ def main(folder: Path) -> None:
     inbox, outbox = take_standard_streams(quiet=True)
     import numpy as np
 
+    from jollycat_agents.policies import corrections
     from jollycat_agents.policies.interface import check_fit, exchange_chances
     from jollycat_agents.workers.limits import Failure
     from jollycat_env import layout
@@ -46,7 +47,8 @@ def main(folder: Path) -> None:
             count = len(question) // (4 * features + 3)
             rows = np.frombuffer(question, np.float32, count * features).reshape(count, -1).copy()
             masks = np.frombuffer(question, np.int8, offset=rows.nbytes).reshape(count, 3).copy()
-            write_message(outbox, b"+" + exchange_chances(policy, rows, masks).tobytes())
+            chances = exchange_chances(policy, rows, masks)
+            write_message(outbox, b"+" + bytes([corrections.noted()]) + chances.tobytes())
     except BaseException as error:
         write_message(outbox, b"-" + json.dumps(astuple(Failure.of(error))).encode())
         inbox.read()  # stay until the parent has the reason

@@ -14,6 +14,7 @@ from jollycat_agents.policies.interface import (
     check_fit,
     exchange_chances,
 )
+from jollycat_agents.policies.network import Network
 from jollycat_agents.seating import Player
 from jollycat_agents.workers.isolated import IsolatedAgent
 from jollycat_agents.workers.limits import AgentFailedError, Failure, Limits
@@ -41,6 +42,7 @@ class _DataAgent:
             self._policy = parcel.load(Path(folder), rules)
             for players in sizes:
                 check_fit(self._policy, rules, players)
+        self.corrected = isinstance(self._policy, Network) and not self._policy.is_plain
 
     def exchange_chances(self, observations: Observations, masks: Masks) -> Chances:
         with blaming(self._digest):

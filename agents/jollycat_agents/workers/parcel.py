@@ -9,6 +9,7 @@ from pathlib import Path
 from jollycat_agents import storage
 from jollycat_agents.policies import specs
 from jollycat_agents.policies.interface import Policy
+from jollycat_agents.policies.sb3_live import portable
 from jollycat_agents.policies.specs import AgentLike, Spec
 from jollycat_agents.policies.user_code import FilePolicy, as_policy
 from jollycat_agents.workers.live import pickle_live
@@ -52,7 +53,7 @@ class Parcel:
 def pack(agent: AgentLike, name: str) -> Parcel:
     agent = agent.spec if isinstance(agent, FilePolicy) else agent
     if not isinstance(agent, str | os.PathLike):
-        live = pickle_live(agent)
+        live = pickle_live(portable(agent))
         return Parcel(name, _digest(b"live", live), True, live=live)
     spec = specs.parse_spec(agent)
     argument = (spec.argument or "").encode()

@@ -19,6 +19,8 @@ from jollycat_agents.training.plan import make_plan
 from jollycat_env import Rules
 from tests.waiting import wait_until
 
+pytestmark = pytest.mark.filterwarnings("ignore:this run is one rollout")
+
 SMALL = {"tables": 64, "rollout_steps": 8, "batch_size": 256, "eval_games": 40, "exact_gain": False}
 FLAGS = [
     "--tables",
@@ -196,3 +198,10 @@ def test_the_exact_gain_is_reported_along_the_way(tmp_path):
     result = train(tmp_path, steps=50_000, tokens=1, **(SMALL | {"exact_gain": True}))
     first, last = (float(row["gain"]) for row in metrics(tmp_path))
     assert 0 < last == result.gain < first / 2
+
+
+def test_a_run_too_short_to_learn_says_so(tmp_path, recwarn):
+    with pytest.warns(UserWarning, match="learns nothing.*more --steps"):
+        train(tmp_path, steps=1, **SMALL)
+    train(tmp_path, resume=True, steps=2048)
+    assert not [warning for warning in recwarn if "learns nothing" in str(warning.message)]

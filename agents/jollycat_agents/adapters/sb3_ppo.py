@@ -123,7 +123,7 @@ class SelfPlayPPO(MaskablePPO):
     ) -> tuple[Array, tuple[Array, ...] | None]:
         """Without `action_masks`, they are read from the observation."""
         if action_masks is None:  # a forbidden action's logit was never trained, and may be the top
-            deals = self.policy.obs_to_tensor(observation)[0][:, _DEALS].cpu().numpy() > 0
+            deals = np.atleast_2d(observation)[:, _DEALS] > 0
             action_masks = np.stack([np.ones_like(deals), ~deals, deals], 1)
         return super().predict(observation, state, episode_start, deterministic, action_masks)
 

@@ -3,6 +3,7 @@
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
@@ -66,6 +67,13 @@ class _Recorder(BaseCallback):
 
 
 def learn(plan: Plan, folder: RunFolder, learner: Learner, start: Progress, show: bool) -> Progress:
+    rollout = plan.settings.tables * plan.settings.rollout_steps
+    if plan.steps == rollout:
+        warnings.warn(
+            f"this run is one rollout of {rollout:,} steps, and learns nothing, since the learning "
+            "rate has fallen to 0 by a run's last rollout: give more --steps",
+            stacklevel=3,
+        )
     learner.model.set_logger(Logger(None, [EventLog(folder.path / TENSORBOARD)]))
     with progress_bar("Training", plan.steps, "steps", show=show) as report:
         recorder = _Recorder(plan, folder, learner, start, report)

@@ -5,7 +5,15 @@ import numbers
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from jollycat_agents.policies.specs import Agent, AgentLike, load_agent, name_of, unused_name
+from jollycat_agents.policies.sb3_live import portable
+from jollycat_agents.policies.specs import (
+    Agent,
+    AgentLike,
+    listed,
+    load_agent,
+    name_of,
+    unused_name,
+)
 from jollycat_env.checks import brief, suggestion
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
@@ -28,7 +36,7 @@ class Pool:
             for spec, weight in opponents.items():
                 self.add(spec, weight=weight)
         else:
-            for spec in _members(opponents):
+            for spec in listed(opponents):
                 self.add(spec)
 
     @property
@@ -53,6 +61,9 @@ class Pool:
     def __len__(self) -> int:
         return len(self._specs)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_specs": {name: portable(spec) for name, spec in self._specs.items()}}
+
     def __deepcopy__(self, memo: dict[int, Any]) -> "Pool":
         # Gymnasium copies an environment's arguments, and changes must still reach it.
         return self
@@ -71,19 +82,6 @@ class Pool:
                 policy = load_agent(self._specs[name], options.rules, options.players).policy
                 self._loaded[name][options] = Agent(name, policy)
         return [(self._loaded[name][options], weight) for name, weight in drawn.items()]
-
-
-def _members(opponents: Any) -> list[AgentLike]:
-    """The agents, in an order that is the same in every process, since the draws depend on it."""
-    # A string can be iterated, and so can a policy such as `torch.nn.Sequential`.
-    alone = isinstance(opponents, str) or callable(opponents) or hasattr(opponents, "probabilities")
-    if alone or not isinstance(opponents, Iterable):
-        return [opponents]
-    if not isinstance(opponents, set | frozenset):
-        return list(opponents)
-    if len({name_of(member) for member in opponents}) < len(opponents):
-        raise UsageError("a set gives no order to opponents that share a name: pass a list")
-    return sorted(opponents, key=name_of)
 
 
 def _check_weight(weight: Any) -> float:

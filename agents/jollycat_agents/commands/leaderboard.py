@@ -1,10 +1,8 @@
 """`leaderboard`: rank many entries, and say which places are real."""
 
-import os
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import asdict
-from pathlib import Path
 
 import psutil
 
@@ -61,7 +59,7 @@ def leaderboard(
     seed = None if seed is None else check_seed(seed)
     checks.one_of("rank_by", rank_by, ("field", "panel", "gain"))
     limits = Limits(time_limit, load_limit, memory_limit)
-    folder = Path(os.path.expanduser(out))
+    folder = storage.folder_path(out)
     field = gather([spec for given in entries for spec in listed(given)], rules, folder)
     workers = _default_workers(field) if workers is None else workers
     check_workers(workers, scheduler)

@@ -3,7 +3,7 @@
 import itertools
 import os
 import re
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -92,9 +92,17 @@ def unused_name(name: str, taken: Container[str]) -> str:
     return next(free for free in itertools.chain([name], numbered) if free not in taken)
 
 
-def listed(specs: Any) -> list[AgentLike]:
-    """A list of agents, from a list or from one alone."""
-    return list(specs) if isinstance(specs, list | tuple) else [specs]
+def listed(agents: Any) -> list[AgentLike]:
+    """The agents, in an order that is the same in every process, since the draws depend on it."""
+    # A string can be iterated, and so can a policy such as `torch.nn.Sequential`.
+    alone = isinstance(agents, str) or callable(agents) or hasattr(agents, "probabilities")
+    if alone or isinstance(agents, Mapping) or not isinstance(agents, Iterable):
+        return [agents]
+    if not isinstance(agents, set | frozenset):
+        return list(agents)
+    if len({name_of(member) for member in agents}) < len(agents):
+        raise UsageError("a set gives no order to agents that share a name: pass a list")
+    return sorted(agents, key=name_of)
 
 
 def heuristics(rules: Rules) -> tuple[str, ...]:

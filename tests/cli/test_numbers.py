@@ -33,7 +33,19 @@ def test_numbers_are_read_as_people_type_them(typed, number):
 
 
 @pytest.mark.parametrize(
-    "typed", ["100.000", "1.000.000", "1.500k", "10.5", "1,5", "10,00", "1,500k", "1e-1", "1.2345k"]
+    "typed",
+    [
+        "100.000",
+        "1000.000",
+        "1.000.000",
+        "1.500k",
+        "10.5",
+        "1,5",
+        "10,00",
+        "1,500k",
+        "1e-1",
+        "1.2345k",
+    ],
 )
 def test_a_fraction_or_an_ambiguous_number_is_refused(jollycat, typed):
     line = jollycat("evaluate", "keep", "--games", typed).mistake
@@ -60,3 +72,9 @@ def test_each_value_of_a_list_is_read_and_other_words_are_left_alone():
 
 def test_megabytes_take_no_unit(jollycat):
     assert "in megabytes" in jollycat("check", "keep", "--memory-limit", "8M").mistake
+
+
+def test_a_list_in_brackets_is_not_rounded_either():
+    assert parsed("train --out x --hidden [64,128]")["settings"].hidden == (64, 128)
+    with pytest.raises(UsageError, match="--hidden"):
+        parsed("train --out x --hidden [64.5,32]")

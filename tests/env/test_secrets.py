@@ -84,6 +84,32 @@ def test_one_seat_is_handed_no_key():
     assert not holds_a_key(handed, env._game.table)
 
 
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+def test_the_vector_environment_hands_out_no_key(mode):
+    env = gymnasium.make_vec("JollyCat-v0", 3, max_rounds=2, autoreset_mode=mode)
+    handed, tables = [env.reset(seed=0)], []
+    for _ in range(4):
+        tables.append(env._tables.seating.tables.copy())
+        handed += [env.step([0] * 3), env.action_masks()]
+    assert any(step[3].any() for step in handed[1::2])
+    assert not holds_a_key(handed, np.concatenate([*tables, env._tables.seating.tables]))
+
+
+@pytest.mark.filterwarnings("ignore:a row of SelfPlayVecEnv")
+@pytest.mark.parametrize("opponents", [None, "keep"])
+def test_the_stable_baselines_tables_hand_out_no_key(opponents):
+    from jollycat_agents.adapters.sb3_env import SelfPlayVecEnv
+
+    env = SelfPlayVecEnv(3, max_rounds=2, opponents=opponents)
+    (part,) = env._parts
+    handed, tables = [env.reset()], []
+    for _ in range(9):
+        tables.append((part._tables.seating.tables if opponents else part._batch._tables).copy())
+        handed += [env.step(np.zeros(3, int)), env.latest, env.env_method("action_masks")]
+    assert any("terminal_observation" in step[-1][0] for step in handed[1::3])
+    assert not holds_a_key(handed, np.concatenate(tables))
+
+
 @pytest.mark.parametrize("reuse_arrays", [False, True])
 def test_a_batch_hands_out_no_key(reuse_arrays):
     batch = jollycat_env.BatchEnv(3, max_rounds=1, reuse_arrays=reuse_arrays)

@@ -25,7 +25,7 @@ from stable_baselines3.common.vec_env import (
 )
 
 import jollycat_agents
-from jollycat_agents import load_policy, save_policy, torch_policy
+from jollycat_agents import Pool, load_policy, save_policy, torch_policy
 from jollycat_agents.policies import files, sb3_signs
 from jollycat_agents.workers.live import pickle_live
 from jollycat_agents.workers.parcel import pack
@@ -188,6 +188,44 @@ def test_a_model_whose_actions_were_swapped_is_refused():
     env = tables(lambda env: wrappers.TransformAction(env, lambda action: 2 - action, None))
     with pytest.raises(ValueError, match="TransformAction"):
         load_policy(trained(PPO, env, steps=0))
+
+
+class Swapping(gymnasium.Wrapper):
+    def step(self, action):
+        return self.env.step(2 - action)
+
+
+class SwappingAll(VecMonitor):
+    def step_async(self, actions):
+        self.venv.step_async(2 - actions)
+
+
+@pytest.mark.filterwarnings("ignore:.*already wrapped with a `Monitor`")
+def test_a_wrapper_that_changes_actions_as_it_steps_is_refused():
+    for name, env in {
+        "Swapping": tables(Swapping),
+        "SwappingAll": SwappingAll(tables()),
+        "StickyAction": tables(lambda env: wrappers.StickyAction(env, 0.1)),
+    }.items():
+        with pytest.raises(ValueError, match=name):
+            load_policy(trained(PPO, env, steps=0))
+
+
+def test_trying_a_wrapper_that_only_watches_leaves_it_as_it_was(situations):
+    class Watching(gymnasium.Wrapper):
+        def step(self, action):
+            self.actions = [*getattr(self, "actions", []), action]
+            return self.env.step(action if self.unwrapped.action_masks()[action] else 0)
+
+    model = trained(PPO, tables(Watching))
+    assert plays(model, as_in_training(model, *situations()), situations)
+    assert len(model.env.envs[0].actions) == model.num_timesteps
+
+
+def test_a_pickled_pool_keeps_the_statistics_of_a_bare_policy(situations):
+    model, (rows, masks) = trained(PPO, VecNormalize(tables())), situations()
+    (member,) = pickle.loads(pickle.dumps(Pool([model.policy])))._specs.values()
+    assert plays(member, as_in_training(model, model.env.normalize_obs(rows), masks), situations)
 
 
 WIDE = gymnasium.spaces.Box(-np.inf, np.inf, (80,))

@@ -42,6 +42,8 @@ def plain_numbers(app: App, words: Sequence[str]) -> list[str]:
 
 def _whole(flag: str, word: str) -> str:
     text = word.strip().lower()
+    if text.startswith("[") and text.endswith("]"):  # the parser takes a list as JSON too
+        return f"[{','.join(_whole(flag, item) for item in text[1:-1].split(','))}]"
     if re.fullmatch(_GROUPED, text):
         return text.replace(",", "")
     if not re.match(r"[+-]?\.?\d", text) or re.fullmatch(r"[+-]?(0[xob]\w+|\d+)", text):
@@ -52,7 +54,7 @@ def _whole(flag: str, word: str) -> str:
     match = re.fullmatch(_DECIMAL, text)
     if match and match["unit"] and flag == _IN_MEGABYTES:
         raise UsageError(f"{flag} is in megabytes: write a number such as 2048, not {brief(word)}")
-    if re.fullmatch(r"[+-]?[1-9][0-9]{0,2}(\.[0-9]{3})+[kmb]?", text):
+    if re.fullmatch(r"[+-]?[1-9][0-9]*(\.[0-9]{3})+[kmb]?", text):
         raise UsageError(
             f"{flag} {word} is ambiguous, since a point marks thousands in some countries and a "
             f"fraction in others: write {word.replace('.', '')} if you mean thousands"

@@ -39,14 +39,8 @@ def bomb(name, part, data=None):
 
 
 def model(name, *, nested):
-    data = {
-        "policy_class": {"__module__": "stable_baselines3.common.policies"},
-        "observation_space": {"_shape": list(BatchEnv(1).observation_space["observation"].shape)},
-        "action_space": {"n": 3},
-        "policy_kwargs": {},
-        "clip_range": 0,
-        "n_epochs": 1,
-    }
+    with zipfile.ZipFile(Path(__file__).parents[1] / "samples" / "sb3_ppo.zip") as sample:
+        data = json.loads(sample.read("data"))
     if not nested:
         return bomb(name, "policy.pth", json.dumps(data))
     with zipfile.ZipFile(name, "w") as archive:

@@ -8,7 +8,7 @@ from typing import Any
 from benchmarks.timing import Work
 from jollycat_agents.threads import in_threads
 from jollycat_env import BatchEnv
-from jollycat_env.kernel import batch
+from jollycat_env.kernel import batch_step as batch
 from jollycat_env.kernel.compiled import compiled
 
 

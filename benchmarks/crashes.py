@@ -24,8 +24,8 @@ from PIL import Image
 from benchmarks import machine
 from benchmarks.report import Row, show
 from jollycat_agents import storage
-from jollycat_agents.board import store
-from jollycat_agents.policies import files
+from jollycat_agents.leaderboards import store
+from jollycat_agents.policies.loading import files
 from jollycat_agents.training.folder import RESUME, SETTINGS, RunFolder
 
 _SOLVED = "solved.safetensors"

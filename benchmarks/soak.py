@@ -15,9 +15,10 @@ import psutil
 from benchmarks import machine
 from benchmarks.report import Row, show
 from jollycat_env import BatchEnv, layout
+from jollycat_env.arrays import Array
 from jollycat_env.batch import BatchStep
 from jollycat_env.kernel.compiled import compiled
-from jollycat_env.kernel.records import Array, Record
+from jollycat_env.kernel.records import Record
 from jollycat_env.layout import DRAW, KEEP, TRADE
 from jollycat_env.rules import PRESETS
 

@@ -23,9 +23,9 @@ ROLLOUT = 2**17  # the peer's; a part of one would be wasted on it
 
 
 def train_ours(steps: int, seed: int) -> "Network":
-    from jollycat_agents.settings import Settings
     from jollycat_agents.training.model import Learner
     from jollycat_agents.training.plan import make_plan
+    from jollycat_agents.training.settings import Settings
 
     learner = Learner(make_plan(Settings(seed=seed)))
     learner.model.learn(steps)

@@ -12,7 +12,7 @@ import pettingzoo
 
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules
-from jollycat_env.view import LastRound, Move, View, decode
+from jollycat_env.views.view import LastRound, Move, View, decode
 
 if TYPE_CHECKING:
     from jollycat_env.aec import env
@@ -49,6 +49,6 @@ def __dir__() -> list[str]:
 pettingzoo.register("aec", "JollyCat-v0", entry_point="jollycat_env.aec:env")
 gymnasium.register(
     "JollyCat-v0",
-    entry_point="jollycat_agents.adapters.gymnasium_env:OneSeatEnv",
-    vector_entry_point="jollycat_agents.adapters.gymnasium_vector:OneSeatVectorEnv",
+    entry_point="jollycat_agents.envs.seat:OneSeatEnv",
+    vector_entry_point="jollycat_agents.envs.vector:OneSeatVectorEnv",
 )

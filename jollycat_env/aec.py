@@ -10,12 +10,12 @@ from pettingzoo import AECEnv
 
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
-from jollycat_env.game import NOBODY, Game
 from jollycat_env.kernel.game import MOVED, SHOWDOWN, TRUNCATED, WON
 from jollycat_env.options import action_space, check_options, observation_space
 from jollycat_env.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from jollycat_env.rules import RulesLike
-from jollycat_env.state import state_space
+from jollycat_env.running_game import NOBODY, Game
+from jollycat_env.views.state import state_space
 
 Observation = dict[str, NDArray[Any]]
 

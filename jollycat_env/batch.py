@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from jollycat_env import checks, layout
+from jollycat_env.arrays import Array
 from jollycat_env.crew import step_in_threads
 from jollycat_env.errors import UsageError
-from jollycat_env.kernel import batch, tables
-from jollycat_env.kernel.records import Array, new_tables, pack, sized
-from jollycat_env.last_round import read_last_round
+from jollycat_env.kernel import batch_step as batch
+from jollycat_env.kernel import tables
+from jollycat_env.kernel.records import new_tables, rules_record, sized
 from jollycat_env.options import (
     action_space,
     check_options,
@@ -22,8 +23,9 @@ from jollycat_env.options import (
 )
 from jollycat_env.rules import RulesLike
 from jollycat_env.snapshot import restore_snapshot, take_snapshot
-from jollycat_env.state import encode_states, state_space
-from jollycat_env.view import LastRound
+from jollycat_env.views.last_round import read_last_round
+from jollycat_env.views.state import encode_states, state_space
+from jollycat_env.views.view import LastRound
 
 _PLAIN = (np.dtype(np.int8), np.dtype(np.int64))
 
@@ -84,7 +86,7 @@ class BatchEnv:
         self.action_space = action_space()
         self.state_space = state_space(self._options)
         self._threads = checks.whole_number("threads", threads, 1, checks.MAX_THREADS)
-        self._rules = pack(self.rules)
+        self._rules = rules_record(self.rules)
         self._features = layout.size(self.rules)
         self._tables = new_tables(self.num_tables, self.num_players)
         self._shown = new_tables(self.num_tables, self.num_players)

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from jollycat_env.kernel import batch, handover
+from jollycat_env.kernel import batch_step as batch
+from jollycat_env.kernel import handover
 
 
 class _Crew:

@@ -13,13 +13,14 @@ import numpy as np
 
 from jollycat_env import checks
 from jollycat_env.aec import JollyCatEnv
+from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
-from jollycat_env.game import NOBODY
 from jollycat_env.kernel import chance, game
 from jollycat_env.kernel.compiled import compiled
-from jollycat_env.kernel.records import OUT, Array, Record, new_tables
+from jollycat_env.kernel.records import OUT, Record, new_tables
 from jollycat_env.layout import BLOCKED, KEEP, TRADE
 from jollycat_env.options import Options, check_seed
+from jollycat_env.running_game import NOBODY
 
 Thing = TypeVar("Thing")
 
@@ -52,9 +53,9 @@ def redeal(env: Any, agent: str, *, seed: int | None = None) -> JollyCatEnv:
 
     blank = _blank(old.options)
     new = _shallow(blank._game)
-    new._trio = new_tables(3, old.options.players)
+    new.records = new_tables(3, old.options.players)
     left = np.array(old.options.rules.copies, np.int64)
-    new.seed = int(_redeal(old._rules, old._trio, new._trio, seat, key, left))
+    new.seed = int(_redeal(old._rules, old.records, new.records, seat, key, left))
     new.seat, new.exchange = old.seat, old.exchange
     new.outcome, new.last_round = old.outcome, old.last_round
 

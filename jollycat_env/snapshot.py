@@ -9,9 +9,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from jollycat_env import layout
+from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
 from jollycat_env.kernel import tables as kernel
-from jollycat_env.kernel.records import Array, pack
+from jollycat_env.kernel.records import rules_record
 from jollycat_env.options import Options
 
 
@@ -43,4 +44,4 @@ def restore_snapshot(tables: Array, options: Options, snapshot: Mapping[str, Arr
     for name in ("game", "round", "dealer", "turn"):
         tables[name] = snapshot[name]
     tables["tokens"][:, : options.players] = tokens
-    kernel.repeat_rounds(pack(options.rules), tables, snapshot["exchanged"].copy(order="C"))
+    kernel.repeat_rounds(rules_record(options.rules), tables, snapshot["exchanged"].copy(order="C"))

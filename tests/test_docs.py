@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from jollycat_agents.cli.main import app
-from jollycat_agents.settings import Settings
+from jollycat_agents.training.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -12,7 +12,7 @@ import pytest
 
 import jollycat_env
 from jollycat_agents import storage
-from jollycat_agents.policies.user_modules import user_modules
+from jollycat_agents.policies.loading.user_modules import user_modules
 
 # As on Windows: the stream writes to a console, and raises once its descriptor is anything else.
 CONSOLE = """

@@ -3,56 +3,59 @@
 Names load when they are first used, so that commands start quickly.
 """
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from jollycat_agents.moved import Moved
+
 if TYPE_CHECKING:
-    from jollycat_agents.adapters.credit import SeatAdvantages, seat_advantages
-    from jollycat_agents.adapters.pool import Pool
-    from jollycat_agents.board.results import Board, Rate, Standing
-    from jollycat_agents.commands.compare import compare
-    from jollycat_agents.commands.evaluate import Evaluation, evaluate
-    from jollycat_agents.commands.explain import Explanation, explain
-    from jollycat_agents.commands.exploit import Exploitation, exploit
-    from jollycat_agents.commands.leaderboard import leaderboard
-    from jollycat_agents.commands.solve import Solution, solve
+    from jollycat_agents.analysis.explain import Explanation, explain
+    from jollycat_agents.analysis.exploit import Exploitation, exploit
+    from jollycat_agents.arena.pool import Pool
+    from jollycat_agents.evaluation.compare import compare
+    from jollycat_agents.evaluation.evaluate import Evaluation, evaluate
     from jollycat_agents.evaluation.paired import Comparison
     from jollycat_agents.evaluation.sampled import MatchResult
-    from jollycat_agents.exact.mistakes import Chart, Mistake
+    from jollycat_agents.leaderboards.ranking import leaderboard
+    from jollycat_agents.leaderboards.results import Board, Rate, Standing
     from jollycat_agents.policies.interface import Policy
-    from jollycat_agents.policies.saving import save_policy
-    from jollycat_agents.policies.specs import load_policy
-    from jollycat_agents.policies.torch_module import torch_policy
+    from jollycat_agents.policies.loading.saving import save_policy
+    from jollycat_agents.policies.loading.specs import load_policy
+    from jollycat_agents.policies.loading.torch_module import torch_policy
+    from jollycat_agents.solver.mistakes import Chart, Mistake
+    from jollycat_agents.solver.solve import Solution, solve
+    from jollycat_agents.training.credit import SeatAdvantages, seat_advantages
     from jollycat_agents.training.run import Training, train
     from jollycat_env.errors import UsageError
 
 _HOMES = {
-    "Board": ".board.results",
-    "Chart": ".exact.mistakes",
+    "Board": ".leaderboards.results",
+    "Chart": ".solver.mistakes",
     "Comparison": ".evaluation.paired",
-    "Evaluation": ".commands.evaluate",
-    "Explanation": ".commands.explain",
-    "Exploitation": ".commands.exploit",
+    "Evaluation": ".evaluation.evaluate",
+    "Explanation": ".analysis.explain",
+    "Exploitation": ".analysis.exploit",
     "MatchResult": ".evaluation.sampled",
-    "Mistake": ".exact.mistakes",
-    "Rate": ".board.results",
-    "SeatAdvantages": ".adapters.credit",
-    "Solution": ".commands.solve",
-    "Standing": ".board.results",
+    "Mistake": ".solver.mistakes",
+    "Rate": ".leaderboards.results",
+    "SeatAdvantages": ".training.credit",
+    "Solution": ".solver.solve",
+    "Standing": ".leaderboards.results",
     "Training": ".training.run",
     "UsageError": "jollycat_env.errors",
     "Policy": ".policies.interface",
-    "Pool": ".adapters.pool",
-    "compare": ".commands.compare",
-    "evaluate": ".commands.evaluate",
-    "explain": ".commands.explain",
-    "exploit": ".commands.exploit",
-    "leaderboard": ".commands.leaderboard",
-    "load_policy": ".policies.specs",
-    "save_policy": ".policies.saving",
-    "seat_advantages": ".adapters.credit",
-    "solve": ".commands.solve",
-    "torch_policy": ".policies.torch_module",
+    "Pool": ".arena.pool",
+    "compare": ".evaluation.compare",
+    "evaluate": ".evaluation.evaluate",
+    "explain": ".analysis.explain",
+    "exploit": ".analysis.exploit",
+    "leaderboard": ".leaderboards.ranking",
+    "load_policy": ".policies.loading.specs",
+    "save_policy": ".policies.loading.saving",
+    "seat_advantages": ".training.credit",
+    "solve": ".solver.solve",
+    "torch_policy": ".policies.loading.torch_module",
     "train": ".training.run",
 }
 
@@ -85,6 +88,9 @@ __all__ = [
     "torch_policy",
     "train",
 ]
+
+
+sys.meta_path.append(Moved())
 
 
 def __getattr__(name: str) -> Any:

@@ -10,9 +10,9 @@ from typing import Any
 from numba import types
 from numba.extending import intrinsic
 
-from jollycat_env.kernel import batch
+from jollycat_env.arrays import Array
+from jollycat_env.kernel import batch_step as batch
 from jollycat_env.kernel.compiled import compiled
-from jollycat_env.kernel.records import Array
 
 PARTS_A_THREAD = 32
 _PATIENCE = 500_000  # looks at a counter: a few tenths of a millisecond

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from jollycat_env.arrays import Array
 from jollycat_env.checks import MAX_PLAYERS
 from jollycat_env.kernel import chance, game
 from jollycat_env.kernel.compiled import compiled, whole
-from jollycat_env.kernel.records import OUT, Array, Record, players_at
+from jollycat_env.kernel.records import OUT, Record, players_at
 from jollycat_env.layout import BLOCKED, DRAW, KEEP, TRADE
 
 

@@ -5,14 +5,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numba.extending import overload
-from numpy.typing import NDArray
 
 from jollycat_env import layout
+from jollycat_env.arrays import Array
 from jollycat_env.checks import MAX_CARDS, MAX_PLAYERS, MAX_RANKS, MAX_TOKENS
 from jollycat_env.rules import JOLLY_PAIRS, Rules
 
 Record: TypeAlias = Any  # one element of a structured array; Numba reads its fields as attributes
-Array: TypeAlias = NDArray[Any]
 
 NOBODY_PAYS = JOLLY_PAIRS.index("nobody_pays")
 PAIR_OFF = JOLLY_PAIRS.index("off")
@@ -69,7 +68,7 @@ _NAMES = tuple(_FIELDS)
 
 
 @lru_cache(maxsize=64)
-def pack(rules: Rules) -> Array:
+def rules_record(rules: Rules) -> Array:
     """The rules as an array of one `RULES` record. Callers share it, and must not change it."""
     packed = np.zeros(1, RULES)
     deck = np.repeat(np.arange(len(rules.copies)), rules.copies)

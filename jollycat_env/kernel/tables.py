@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from jollycat_env.arrays import Array
 from jollycat_env.kernel import chance, game, observation
 from jollycat_env.kernel.compiled import compiled
-from jollycat_env.kernel.records import Array, Record
+from jollycat_env.kernel.records import Record
 from jollycat_env.layout import BLOCKED
 
 
@@ -31,7 +32,7 @@ def end_round(rules: Record, tables: Array, shown: Array, index: int, max_rounds
 
 
 @compiled
-def _play(
+def play(
     rules: Record, tables: Array, shown: Array, index: int, action: int, max_rounds: int
 ) -> int:
     game.move(rules, tables[index], action)
@@ -60,13 +61,20 @@ def step_one(rules: Array, trio: Array, action: int, max_rounds: int, row: Array
     Writes the next seat's observation into a row of zeros. Gives the outcome, that seat, and the
     exchange open to it, as hexadecimal digits: one integer is far cheaper to return than a tuple.
     """
-    outcome = _play(rules[0], trio, trio[1:], 0, action, max_rounds)
+    outcome = play(rules[0], trio, trio[1:], 0, action, max_rounds)
     if outcome != game.MOVED:
         _publish(trio[1], trio[2])
     table = trio[0]
     seat = np.int64(table.order[table.turn])
     observation.encode(rules[0], table, seat, row)
     return int(outcome << 8 | seat << 4 | game.exchange_action(table))
+
+
+@compiled
+def look_at_one(trio: Array) -> tuple[int, int, int]:
+    """Bring the public copy up to date. Gives the seat to act, its exchange, and the showdowns."""
+    _publish(trio[1], trio[2])
+    return trio[0].order[trio[0].turn], game.exchange_action(trio[0]), trio[0].round
 
 
 @compiled
@@ -85,7 +93,7 @@ def rewards_of(tables: Array, outcome: int, by_tokens: bool, rewards: Array) -> 
 
 
 @compiled
-def redeal(rules: Array, tables: Array, draw_dealer: bool) -> None:
+def deal_scenario(rules: Array, tables: Array, draw_dealer: bool) -> None:
     """Deal `tables[0]` again after its tokens or its dealer were set."""
     table = tables[0]
     if draw_dealer:
@@ -127,31 +135,3 @@ def observe_seats(rules: Array, tables: Array, rows: Array) -> None:
     for index in range(len(tables)):
         for seat in range(rows.shape[1]):
             observation.encode(rules[0], tables[index], seat, rows[index, seat])
-
-
-@compiled
-def observe_turns(rules: Array, tables: Array, chosen: Array, rows: Array, masks: Array) -> None:
-    """The observation (into zeros) and mask of the seat to act, for each chosen table."""
-    for row in range(len(chosen)):
-        observation.encode_turn(rules[0], tables[chosen[row]], rows[row], masks[row])
-
-
-@compiled
-def play_chances(
-    rules: Array,
-    tables: Array,
-    shown: Array,
-    chosen: Array,
-    exchange: Array,
-    max_rounds: int,
-    outcomes: Array,
-    seats: Array,
-) -> None:
-    """At each chosen table, exchange with the given probability. A finished game stays as it is."""
-    for row in range(len(chosen)):
-        index = chosen[row]
-        table = tables[index]
-        exchanges = chance.choice_draw(table, table.order[table.turn]) < exchange[row]
-        action = game.exchange_action(table) * exchanges
-        outcomes[index] = _play(rules[0], tables, shown, index, action, max_rounds)
-        seats[index] = table.order[table.turn]

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from jollycat_env import checks, text
+from jollycat_env import checks
 from jollycat_env.errors import UsageError
-from jollycat_env.game import Game
 from jollycat_env.rendering.scene import Scene, scenes
+from jollycat_env.running_game import Game
+from jollycat_env.views import text
 
 if TYPE_CHECKING:
     from jollycat_env.rendering.window import Window
@@ -53,7 +54,7 @@ class Renderer:
 def picture(scene: Scene) -> NDArray[np.uint8]:
     """A new array of height x width x RGB."""
     _load_pygame()
-    from jollycat_env.rendering.table import draw_table
+    from jollycat_env.rendering.drawing import draw_table
 
     return draw_table(scene).pixels()
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from jollycat_env import text
-from jollycat_env.game import NOBODY, Game
 from jollycat_env.kernel.game import MOVED, TRUNCATED, WON, token_change
 from jollycat_env.kernel.records import OUT, Record
-from jollycat_env.last_round import moves_made
 from jollycat_env.rules import Rules
-from jollycat_env.view import Move
+from jollycat_env.running_game import NOBODY, Game
+from jollycat_env.views import text
+from jollycat_env.views.last_round import moves_made
+from jollycat_env.views.view import Move
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def _round(game: Game, viewer: int | None, names: Sequence[str]) -> Scene:
 
 
 def _showdown(game: Game, viewer: int | None, names: Sequence[str]) -> Scene:
-    shown, table = game.shown, game.table
+    shown, table = game.showdown, game.table
     seats = tuple(
         replace(seat, change=token_change(shown, number))
         for number, seat in enumerate(_seats(shown, names, set(range(len(names)))))

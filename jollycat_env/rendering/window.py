@@ -6,8 +6,8 @@ import time
 
 import pygame
 
+from jollycat_env.rendering.drawing import SIZE, draw_table
 from jollycat_env.rendering.scene import Scene
-from jollycat_env.rendering.table import SIZE, draw_table
 
 _SHOWDOWN_FRAMES = 3
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from jollycat_agents.cli.main import _COMMANDS
-from jollycat_agents.settings import Settings
+from jollycat_agents.training.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 

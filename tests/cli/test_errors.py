@@ -3,7 +3,7 @@ import pytest
 import jollycat_agents
 import jollycat_env
 from jollycat_agents import UsageError, evaluate, train
-from jollycat_agents.policies import specs
+from jollycat_agents.policies.loading import specs
 
 
 def test_a_users_mistake_is_one_class_and_still_a_value_error():

@@ -8,9 +8,9 @@ import pytest
 
 from jollycat_env import BatchEnv, Rules
 from jollycat_env.kernel.observation import read_round, situation_key, tokens_key
-from jollycat_env.kernel.records import new_tables, pack
-from jollycat_env.last_round import moves_made
-from jollycat_env.view import decode_rows
+from jollycat_env.kernel.records import new_tables, rules_record
+from jollycat_env.views.last_round import moves_made
+from jollycat_env.views.view import decode_rows
 
 RULES = [Rules(), Rules(copies=[4] * 4, block_from=2, tokens=2), Rules(tokens=100)]
 
@@ -34,7 +34,7 @@ def one_to_one(pairs):
 
 @pytest.mark.parametrize("rules", RULES)
 def test_the_situation_key_is_equal_exactly_when_the_round_reads_the_same(rules):
-    table, packed, pairs = new_tables(1, 10)[0], pack(rules)[0], set()
+    table, packed, pairs = new_tables(1, 10)[0], rules_record(rules)[0], set()
     for row, view in sample(rules)[::3]:
         read_round(packed, row, table)
         turn = table["turn"]
@@ -50,7 +50,7 @@ def test_the_situation_key_is_equal_exactly_when_the_round_reads_the_same(rules)
 
 @pytest.mark.parametrize("rules", RULES)
 def test_the_tokens_key_is_equal_exactly_when_tokens_from_the_dealers_right_are(rules):
-    packed, pairs = pack(rules)[0], set()
+    packed, pairs = rules_record(rules)[0], set()
     for row, view in sample(rules):
         seats_in = [seat for seat, tokens in enumerate(view.tokens) if tokens]
         first = seats_in[view.living - 1 - view.position] + 1
@@ -59,7 +59,7 @@ def test_the_tokens_key_is_equal_exactly_when_tokens_from_the_dealers_right_are(
 
 
 def test_any_row_reads_as_a_round_with_indices_in_range():
-    table, packed = new_tables(1, 10)[0], pack(Rules())[0]
+    table, packed = new_tables(1, 10)[0], rules_record(Rules())[0]
     values = np.array([0, 1, 0.5, -3, 1e30, np.nan, np.inf], np.float32)
     for row in np.random.default_rng(0).choice(values, (500, 80)):
         read_round(packed, row, table)

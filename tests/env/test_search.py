@@ -84,7 +84,7 @@ def test_games_that_differ_only_in_what_is_hidden_give_the_same_redeal():
     second = played([3, 7, 4, 6, 9], [K, K, K, 2, T, T], seed=2, later=[[2, 4, 8, 10, 1]])
     for seed in range(5):
         one, other = (redeal(env, "player_2", seed=seed) for env in (first, second))
-        assert one._game._trio.tobytes() == other._game._trio.tobytes()
+        assert one._game.records.tobytes() == other._game.records.tobytes()
         assert pickle.dumps(one) == pickle.dumps(other)
         assert play_on(one) == play_on(other)
         one.reset()

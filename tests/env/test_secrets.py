@@ -89,22 +89,22 @@ def test_the_vector_environment_hands_out_no_key(mode):
     env = gymnasium.make_vec("JollyCat-v0", 3, max_rounds=2, autoreset_mode=mode)
     handed, tables = [env.reset(seed=0)], []
     for _ in range(4):
-        tables.append(env._tables.seating.tables.copy())
+        tables.append(env._tables.arena.tables.copy())
         handed += [env.step([0] * 3), env.action_masks()]
     assert any(step[3].any() for step in handed[1::2])
-    assert not holds_a_key(handed, np.concatenate([*tables, env._tables.seating.tables]))
+    assert not holds_a_key(handed, np.concatenate([*tables, env._tables.arena.tables]))
 
 
 @pytest.mark.filterwarnings("ignore:a row of SelfPlayVecEnv")
 @pytest.mark.parametrize("opponents", [None, "keep"])
 def test_the_stable_baselines_tables_hand_out_no_key(opponents):
-    from jollycat_agents.adapters.sb3_env import SelfPlayVecEnv
+    from jollycat_agents.envs.sb3_env import SelfPlayVecEnv
 
     env = SelfPlayVecEnv(3, max_rounds=2, opponents=opponents)
     (part,) = env._parts
     handed, tables = [env.reset()], []
     for _ in range(9):
-        tables.append((part._tables.seating.tables if opponents else part._batch._tables).copy())
+        tables.append((part._tables.arena.tables if opponents else part._batch._tables).copy())
         handed += [env.step(np.zeros(3, int)), env.latest, env.env_method("action_masks")]
     assert any("terminal_observation" in step[-1][0] for step in handed[1::3])
     assert not holds_a_key(handed, np.concatenate(tables))

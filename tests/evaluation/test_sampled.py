@@ -4,10 +4,9 @@ from scipy import stats
 
 import jollycat_env
 from jollycat_agents import evaluate, load_policy
-from jollycat_agents.evaluation.games import play_games
+from jollycat_agents.arena.games import Games
 from jollycat_agents.evaluation.intervals import wilson
-from jollycat_agents.policies.specs import load_agent
-from jollycat_agents.seating import Seating
+from jollycat_agents.policies.loading.specs import load_agent
 from jollycat_agents.table_flags import table_options
 from tests.figures import SEAT_WIN_RATES, WIN_RATES, agrees
 
@@ -55,7 +54,8 @@ def test_the_mask_applies_to_a_policy_that_ignores_it():
 def test_every_game_is_played_to_the_end_that_the_batch_environment_reaches():
     options, policy = table_options(5, "jolly_cat", None), load_policy("careful:3")
     agent = load_agent(policy, options.rules)
-    results = play_games(Seating(options, 50), 7, np.arange(50), np.zeros((50, 5), int), [agent])
+    games = Games(options, 7, np.arange(50))
+    games.seat([agent], np.zeros((50, 5), int))
     batch = jollycat_env.BatchEnv(50, 5)
     step = batch.reset(seed=7)
     first, winners = step.seat, np.full(50, -1)
@@ -63,20 +63,17 @@ def test_every_game_is_played_to_the_end_that_the_batch_environment_reaches():
         actions = policy.probabilities(step.observation, step.action_mask).argmax(1)
         step = batch.step(actions, active=winners < 0)
         winners[step.terminated] = step.rewards[step.terminated].argmax(1)
-    assert results.winners.tolist() == ((winners - first) % 5).tolist()
+    assert games.play().tolist() == ((winners - first) % 5).tolist()
 
 
 def test_a_game_does_not_depend_on_those_beside_it():
     options = table_options(4, "jolly_cat", None)
     agents = [load_agent("random", options.rules)]
-    many, few = (
-        play_games(
-            Seating(options, len(streams)), 0, streams, np.zeros((len(streams), 4), int), agents
-        )
-        for streams in (np.arange(100), np.arange(99, 0, -7))
-    )
-    assert many.rounds[99:0:-7].tolist() == few.rounds.tolist()
-    assert many.winners[99:0:-7].tolist() == few.winners.tolist()
+    many, few = (Games(options, 0, streams) for streams in (np.arange(100), np.arange(99, 0, -7)))
+    for games in (many, few):
+        games.seat(agents, np.zeros((len(games.keys), 4), int))
+    assert many.play()[99:0:-7].tolist() == few.play().tolist()
+    assert many.arena.tables["round"][99:0:-7].tolist() == few.arena.tables["round"].tolist()
 
 
 @pytest.mark.parametrize(("wins", "games"), [(0, 10), (3, 10), (10, 10), (2500, 10_000)])

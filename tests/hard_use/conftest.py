@@ -1,6 +1,6 @@
 import pytest
 
-from jollycat_agents.exact import checkpoint
+from jollycat_agents.solver import checkpoint
 from jollycat_agents.training import folder
 from tests.hard_use.runs import PICTURE
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 import jollycat_agents as agents
-from jollycat_agents.playing.replay_file import read_replay
-from jollycat_agents.policies import files
+from jollycat_agents.play.replay_file import read_replay
+from jollycat_agents.policies.loading import files
 from jollycat_env import BatchEnv, Rules, env
 
 SAMPLES = Path(__file__).parents[1] / "samples"

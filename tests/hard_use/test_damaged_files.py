@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.crashes import result
 from jollycat_agents import solve, train
-from jollycat_agents.policies import files
+from jollycat_agents.policies.loading import files
 from tests.hard_use.runs import Killed, arguments, failing_at
 
 pytestmark = pytest.mark.usefixtures("quick_saves")

@@ -8,7 +8,7 @@ import pytest
 import safetensors.numpy
 
 from jollycat_agents import load_policy
-from jollycat_agents.policies import files
+from jollycat_agents.policies.loading import files
 from jollycat_agents.policies.network import Network
 from jollycat_env import layout
 from jollycat_env.rules import Rules

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from jollycat_agents import load_policy
-from jollycat_agents.policies.specs import HEURISTICS
+from jollycat_agents.policies.loading.specs import HEURISTICS
 from jollycat_env import decode
 
 

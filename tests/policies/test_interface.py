@@ -5,7 +5,7 @@ import pytest
 
 from jollycat_agents import load_policy
 from jollycat_agents.policies.interface import PolicyError
-from jollycat_agents.policies.specs import load_agent
+from jollycat_agents.policies.loading.specs import load_agent
 from jollycat_env.rules import Rules
 
 MASKS = np.int8([[1, 1, 0], [1, 0, 1]])

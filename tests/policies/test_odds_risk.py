@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from jollycat_agents.policies import odds
+from jollycat_agents.policies.built_in import odds
 from jollycat_env import decode
 from jollycat_env.kernel.observation import read_round
-from jollycat_env.kernel.records import new_tables, pack
+from jollycat_env.kernel.records import new_tables, rules_record
 from jollycat_env.rules import Rules
 
 SMALL = Rules(copies=[4, 3, 2, 3], block_from=2, min_players=2)
@@ -83,7 +83,7 @@ def enumerated_relief(rules, view, model):
 
 
 def relief(rules, row, model, floor=-np.inf):
-    packed, table = pack(rules)[0], new_tables(1, 10)[0]
+    packed, table = rules_record(rules)[0], new_tables(1, 10)[0]
     read_round(packed, row, table)
     return odds._relief(packed, table, model, *odds._losing_terms(rules), floor)
 

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from jollycat_agents import evaluate, load_policy, save_policy, torch_policy
-from jollycat_agents.policies import files
+from jollycat_agents.policies.loading import files
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "policy_network_v2.safetensors"
 ALWAYS_TRADE = """

@@ -26,9 +26,9 @@ from stable_baselines3.common.vec_env import (
 
 import jollycat_agents
 from jollycat_agents import Pool, load_policy, save_policy, torch_policy
-from jollycat_agents.policies import files, sb3_signs
-from jollycat_agents.workers.live import pickle_live
-from jollycat_agents.workers.parcel import pack
+from jollycat_agents.policies.loading import files, sb3_signs
+from jollycat_agents.policies.loading.live import pickle_live
+from jollycat_agents.workers.parcel import parcel_of
 from jollycat_env import Rules
 from jollycat_env.rules import PRESETS
 
@@ -84,7 +84,7 @@ def zipped(model, folder):
 
 
 def sent(model):
-    return pack(model, "model").load(Path(), Rules())
+    return parcel_of(model, "model").load(Path(), Rules())
 
 
 def advised(error, **names):

@@ -16,7 +16,7 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.torch_layers import FlattenExtractor
 
 from jollycat_agents import extras, load_policy, save_policy
-from jollycat_agents.policies import sb3_zip
+from jollycat_agents.policies.loading import sb3_zip
 from jollycat_agents.sb3 import SelfPlayPPO, SelfPlayVecEnv
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "sb3_ppo.zip"

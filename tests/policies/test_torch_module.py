@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 from jollycat_agents import evaluate, load_policy, save_policy, torch_policy
-from jollycat_agents.policies.specs import load_agent
+from jollycat_agents.policies.loading.specs import load_agent
 from jollycat_env import Rules, layout
 
 SIZE = layout.size(Rules())

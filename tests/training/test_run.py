@@ -11,11 +11,11 @@ import pytest
 import torch
 
 from jollycat_agents import evaluate, load_policy, train
-from jollycat_agents.evaluation.consistency import typical_turns
-from jollycat_agents.settings import Settings
+from jollycat_agents.arena.consistency import typical_turns
 from jollycat_agents.storage import sole_writer
 from jollycat_agents.training.model import Learner
 from jollycat_agents.training.plan import make_plan
+from jollycat_agents.training.settings import Settings
 from jollycat_env import Rules
 from tests.waiting import wait_until
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from jollycat_agents import settings
+from jollycat_agents.leaderboards import defaults
 
 Switch = Annotated[bool, Parameter(negative=(), show_default=False)]
 Json = Annotated[Switch, Parameter(help="Print one JSON object instead of text.")]
@@ -42,11 +42,11 @@ class Tables(_Game):
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
 class Limits:
-    time_limit: float = settings.TIME_LIMIT
+    time_limit: float = defaults.TIME_LIMIT
     """Seconds that an entry may take for one call, of at most 1,024 observations."""
-    load_limit: float = settings.LOAD_LIMIT
+    load_limit: float = defaults.LOAD_LIMIT
     """Seconds that it may take to start and load."""
-    memory_limit: int = settings.MEMORY_LIMIT
+    memory_limit: int = defaults.MEMORY_LIMIT
     """Megabytes that it may use."""
 
 

@@ -21,7 +21,7 @@ def play(
         out: Save the game, finished or not, as a replay in this .json file.
         seed: The seed of the deals; by default a fresh one.
     """
-    from jollycat_agents.commands.play import play_in_terminal
+    from jollycat_agents.play.run import play_in_terminal
     from jollycat_agents.table_flags import table_options
 
     options = table_options(table.players, table.rules, table.tokens, max_rounds)
@@ -46,8 +46,8 @@ def replay(
         seat: Show only what this seat saw; by default all cards are open.
     """
     from jollycat_agents import extras, storage
-    from jollycat_agents.playing.narration import narrate_replay
-    from jollycat_agents.playing.replay_file import read_replay
+    from jollycat_agents.play.narration import narrate_replay
+    from jollycat_agents.play.replay_file import read_replay
     from jollycat_env.checks import whole_number
 
     game = read_replay(file)
@@ -59,7 +59,7 @@ def replay(
         return
     path = storage.new_file(out, overwrite=overwrite, suffix=".gif")
     extras.require("render", "a GIF")
-    from jollycat_agents.playing.gif import write_gif
+    from jollycat_agents.play.gif import write_gif
 
     frames = write_gif(path, game, seat, progress=True)
     output.say(f"Wrote {frames:,} frames to {path}.")

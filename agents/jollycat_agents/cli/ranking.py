@@ -106,7 +106,7 @@ def leaderboard(
     )
     if json:
         return output.print_json(board)
-    from jollycat_agents.board.tables import look_alikes, summary
+    from jollycat_agents.leaderboards.reports import look_alikes, summary
 
     output.print_table(*summary(board))
     for entry in board.entries:
@@ -135,7 +135,7 @@ def check(
         games: Games against each member of the panel.
         gain: Compute its exact gain where that is quick, which asks it about every situation.
     """
-    from jollycat_agents.commands.check import check
+    from jollycat_agents.leaderboards.check import check
     from jollycat_agents.table_flags import table_sizes
     from jollycat_agents.workers.limits import Limits
     from jollycat_env.errors import UsageError

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 import jollycat_agents
 from jollycat_agents.cli import flags, output
-from jollycat_agents.settings import Settings
+from jollycat_agents.training.settings import Settings
 
 
 @Parameter(name="*")

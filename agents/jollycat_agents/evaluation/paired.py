@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from jollycat_agents.arena.games import MatchGames
+from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.evaluation.intervals import Z95, Interval, wilson
-from jollycat_agents.evaluation.matches import play_match
 from jollycat_env.options import Options
 
 _Z_POWER = NormalDist().inv_cdf(0.8)
@@ -54,9 +55,9 @@ class PairTask:
 
     def __call__(self, cast: Any) -> NDArray[np.int64]:
         *pair, opponent = (cast[key] for key in self.keys)
-        a, b = (
-            play_match(self.options, self.seed, self.streams, one, opponent).won for one in pair
-        )
+        lineup = Lineup((opponent,))
+        matches = (MatchGames(self.options, self.seed, self.streams, one, lineup) for one in pair)
+        a, b = (games.play() == games.seats for games in matches)
         return np.bincount(2 * a + b, minlength=4)
 
 

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from jollycat_agents.evaluation.games import NO_WINNER
+from jollycat_agents.arena.games import NO_WINNER, MatchGames
+from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.evaluation.intervals import Interval, wilson
-from jollycat_agents.evaluation.matches import batches, play_match
-from jollycat_agents.seating import Player
+from jollycat_agents.evaluation.matches import batches
+from jollycat_agents.policies.agent import Player
 from jollycat_env.options import Options
 
 
@@ -51,12 +52,11 @@ class MatchTask:
     keys: tuple[Any, Any]  # of the agent and the opponent
 
     def __call__(self, cast: Any) -> NDArray[np.int64]:
-        played = play_match(
-            self.options, self.seed, self.streams, *(cast[key] for key in self.keys)
-        )
-        wins = np.bincount(played.seats[played.won], minlength=self.options.players)
-        rounds = played.results.rounds.sum(dtype=np.int64)
-        return np.array([*wins, rounds, (played.results.winners == NO_WINNER).sum()])
+        agent, opponent = (cast[key] for key in self.keys)
+        games = MatchGames(self.options, self.seed, self.streams, agent, Lineup((opponent,)))
+        winners = games.play()
+        wins = np.bincount(games.seats[winners == games.seats], minlength=self.options.players)
+        return np.array([*wins, games.rounds, (winners == NO_WINNER).sum()])
 
 
 def summarise(opponent: str, games: int, tallies: Iterable[NDArray[np.int64]]) -> MatchResult:

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from jollycat_agents import extras, storage
-from jollycat_agents.policies import files
+from jollycat_agents.policies.loading import files
+from jollycat_agents.policies.loading.specs import RUN_POLICY, name_of
 from jollycat_agents.policies.network import Network
-from jollycat_agents.policies.specs import RUN_POLICY, name_of
-from jollycat_agents.settings import Settings
 from jollycat_agents.training.metrics import Metrics, as_csv, as_curve
 from jollycat_agents.training.plan import Plan, settings_from
+from jollycat_agents.training.settings import Settings
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import from_mapping

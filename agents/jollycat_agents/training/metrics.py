@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields
 
 from jollycat_agents.evaluation.sampled import sample_match
-from jollycat_agents.exact.games import exact_gain, has_quick_gain
+from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.network import Network
-from jollycat_agents.policies.specs import Agent
+from jollycat_agents.solver.answers import exact_gain, has_quick_gain
 from jollycat_agents.training.plan import Plan
 from jollycat_env.kernel.chance import TRAINING_STREAMS
 

@@ -6,17 +6,17 @@ import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.logger import Logger
 
-from jollycat_agents.adapters.pool import Pool
-from jollycat_agents.adapters.rollout import Rollout
-from jollycat_agents.adapters.sb3_env import SelfPlayVecEnv
-from jollycat_agents.adapters.sb3_ppo import SelfPlayPPO, ppo_arguments
-from jollycat_agents.policies.files import Tensors
+from jollycat_agents.arena.pool import Pool
+from jollycat_agents.envs.sb3_env import SelfPlayVecEnv
+from jollycat_agents.policies.loading.files import Tensors
 from jollycat_agents.policies.network import Network
 from jollycat_agents.training.plan import Plan
+from jollycat_agents.training.ppo import SelfPlayPPO, ppo_arguments
+from jollycat_agents.training.rollout import Rollout
+from jollycat_env.arrays import Array
 from jollycat_env.batch import BatchStep
 from jollycat_env.checks import brief
 from jollycat_env.errors import UsageError
-from jollycat_env.kernel.records import Array
 from jollycat_env.rules import Rules
 
 

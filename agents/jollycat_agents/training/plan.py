@@ -6,10 +6,11 @@ from itertools import pairwise
 from typing import Any
 
 from jollycat_agents.evaluation.matches import check_games
-from jollycat_agents.policies.files import MAX_FILE_BYTES
-from jollycat_agents.policies.specs import Agent, listed, load_agent, usual_opponent
-from jollycat_agents.settings import Settings
+from jollycat_agents.policies.agent import Agent
+from jollycat_agents.policies.loading.files import MAX_FILE_BYTES
+from jollycat_agents.policies.loading.specs import listed, load_agent, usual_opponent
 from jollycat_agents.table_flags import table_sizes
+from jollycat_agents.training.settings import Settings
 from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options

@@ -8,14 +8,14 @@ from dataclasses import replace
 
 import torch
 
-from jollycat_agents.adapters.sb3_ppo import HEAD_SPEED
-from jollycat_agents.adapters.soap import Soap
 from jollycat_agents.policies.network import Network
 from jollycat_agents.progress import progress_bar
-from jollycat_agents.settings import Settings
 from jollycat_agents.training.loop import torch_threads
 from jollycat_agents.training.model import Learner, dense_layers
 from jollycat_agents.training.plan import make_plan
+from jollycat_agents.training.ppo import HEAD_SPEED
+from jollycat_agents.training.settings import Settings
+from jollycat_agents.training.soap import Soap
 
 _GENTLER = 8  # a copy learns, and explores, so many times less
 _SOFTER = 2  # and its logits are divided by this, so that it tries other moves

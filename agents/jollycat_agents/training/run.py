@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from jollycat_agents import extras, storage
-from jollycat_agents.policies.files import Tensors
-from jollycat_agents.policies.specs import RUN_POLICY, load_agent
+from jollycat_agents.arena.hidden_state import watching_for_hidden_state
+from jollycat_agents.policies.loading.files import Tensors
+from jollycat_agents.policies.loading.specs import RUN_POLICY, load_agent
 from jollycat_agents.training.folder import RESUME, SETTINGS, Progress, RunFolder, stored_form
 from jollycat_agents.training.plan import Plan, make_plan, settings_from
-from jollycat_agents.workers.hidden_state import watching_for_hidden_state
 from jollycat_env.errors import UsageError
 
 # What a resumed run may change: nothing that its saved state or its metrics depend on.

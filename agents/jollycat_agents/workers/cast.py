@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from jollycat_agents.policies.agent import Player
 from jollycat_agents.policies.interface import (
     Chances,
     Masks,
@@ -15,7 +16,6 @@ from jollycat_agents.policies.interface import (
     exchange_chances,
 )
 from jollycat_agents.policies.network import Network
-from jollycat_agents.seating import Player
 from jollycat_agents.workers.isolated import IsolatedAgent
 from jollycat_agents.workers.limits import AgentFailedError, Failure, Limits
 from jollycat_agents.workers.parcel import Parcel

@@ -7,8 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
+from jollycat_agents.policies.loading.live import pickle_live
 from jollycat_agents.workers.child import Child, ChildEndedError
-from jollycat_agents.workers.live import pickle_live
 
 _ATTEMPTS = 4
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from jollycat_agents import storage
-from jollycat_agents.policies import specs
 from jollycat_agents.policies.interface import Policy
-from jollycat_agents.policies.sb3_live import portable
-from jollycat_agents.policies.specs import AgentLike, Spec
-from jollycat_agents.policies.user_code import FilePolicy, as_policy
-from jollycat_agents.workers.live import pickle_live
+from jollycat_agents.policies.loading import specs
+from jollycat_agents.policies.loading.live import pickle_live
+from jollycat_agents.policies.loading.sb3_live import portable
+from jollycat_agents.policies.loading.specs import AgentLike, Spec
+from jollycat_agents.policies.loading.user_code import FilePolicy, as_policy
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules
@@ -50,7 +50,7 @@ class Parcel:
         return specs.build(Spec(self.spec.word, path, self.spec.argument), rules)
 
 
-def pack(agent: AgentLike, name: str) -> Parcel:
+def parcel_of(agent: AgentLike, name: str) -> Parcel:
     agent = agent.spec if isinstance(agent, FilePolicy) else agent
     if not isinstance(agent, str | os.PathLike):
         live = pickle_live(portable(agent))

@@ -6,8 +6,9 @@ from contextlib import closing, contextmanager
 from typing import Any, Protocol, TypeVar
 
 from jollycat_agents import extras
+from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.interface import PolicyError
-from jollycat_agents.policies.specs import Agent, AgentLike
+from jollycat_agents.policies.loading.specs import AgentLike
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
@@ -86,9 +87,9 @@ def match_runner(
         return
     from jollycat_agents.workers.cast import Cast
     from jollycat_agents.workers.limits import GENEROUS, AgentFailedError
-    from jollycat_agents.workers.parcel import pack
+    from jollycat_agents.workers.parcel import parcel_of
 
-    parcels = [pack(spec, agent.name) for spec, agent in zip(specs, agents, strict=True)]
+    parcels = [parcel_of(spec, agent.name) for spec, agent in zip(specs, agents, strict=True)]
     cast = Cast(parcels, options.rules, [options.players], GENEROUS)
     try:
         with open_runner(cast, workers, scheduler) as runner:

@@ -1,0 +1,1 @@
+"""How good an agent is: its gain and its mistakes, in figures, words and pictures."""

@@ -1,0 +1,64 @@
+"""`explain`: an agent's costliest mistakes, in a player's words."""
+
+from dataclasses import dataclass
+
+from jollycat_agents import storage
+from jollycat_agents.policies.loading.specs import AgentLike, load_agent
+from jollycat_agents.policies.loading.training_size import warn_of_default_size
+from jollycat_agents.solver.answers import chain_for
+from jollycat_agents.solver.mistakes import Chart, Mistake, find_mistakes
+from jollycat_agents.solver.response import best_response
+from jollycat_agents.solver.strategy import strategy_of
+from jollycat_agents.table_flags import table_options
+from jollycat_env import checks
+from jollycat_env.rules import RulesLike
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """An agent among copies of itself, beside the best response to it.
+
+    Attributes:
+        mistakes: The costliest, in order.
+        other_cost: The cost of all the rest. With theirs, it adds up to `gain`.
+    """
+
+    agent: str
+    players: int
+    gain: float
+    mistakes: tuple[Mistake, ...]
+    other_cost: float
+    chart: Chart
+    response_chart: Chart
+
+
+def explain(
+    agent: AgentLike,
+    *,
+    top: int = 8,
+    out: storage.PathLike | None = None,
+    overwrite: bool = False,
+    players: int | None = None,
+    rules: RulesLike = "jolly_cat",
+    tokens: int | None = None,
+) -> Explanation:
+    """The `top` mistakes of `agent`, by the win rate that each loses. `out` saves a PNG chart."""
+    options = table_options(players, rules, tokens)
+    top = checks.whole_number("top", top, 1, 10**6)
+    path = None if out is None else storage.new_file(out, overwrite=overwrite, suffix=".png")
+    subject = load_agent(agent, options.rules, options.players)
+    warn_of_default_size([agent], players, options.players)
+    chain = chain_for(options, "use fewer --players, or `exploit --method learned` for the gain")
+    strategy = strategy_of(subject, chain)
+    response = best_response(chain, strategy)
+    mistakes, chart, best = find_mistakes(chain, strategy, response)
+    if path:
+        from jollycat_agents.analysis.chart import draw_charts
+
+        storage.write_atomically(
+            path, draw_charts([(subject.name, chart), ("best response", best)])
+        )
+    rest = sum(mistake.cost for mistake in mistakes[top:])
+    return Explanation(
+        subject.name, options.players, response.gain, tuple(mistakes[:top]), rest, chart, best
+    )

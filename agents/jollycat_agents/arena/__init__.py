@@ -1,0 +1,1 @@
+"""The one match loop: who sits where, each seat's memory, and observers of each move."""

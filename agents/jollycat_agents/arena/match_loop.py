@@ -1,0 +1,147 @@
+"""The match loop: tables with fixed agents in their seats, played on the kernel.
+
+The cards and the choices of mixed policies both follow from (seed, stream, game), so a game's
+result does not depend on which games are played beside it.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from jollycat_agents.policies.agent import Player
+from jollycat_agents.policies.interface import Chances, Masks, Observations
+from jollycat_env import layout
+from jollycat_env.arrays import Array
+from jollycat_env.kernel import chance, game, observation
+from jollycat_env.kernel import tables as kernel
+from jollycat_env.kernel.compiled import compiled
+from jollycat_env.kernel.records import new_tables, rules_record
+from jollycat_env.options import Options
+
+OUTSIDER = -1  # in a seat that no fixed agent plays: the table waits for it
+Observer: TypeAlias = Callable[["Arena", Array, Chances], None]
+_NO_MOVES = np.empty(0)
+
+
+class Arena:
+    """Tables that never restart by themselves. Methods take `chosen`, an array of table numbers.
+
+    Attributes:
+        records: The kernel's tables, and then a copy of each as it stood at its latest showdown.
+        occupants: For each table and seat, an index into `players`, or `OUTSIDER`.
+        outcomes: What each table's latest move led to, as the kernel counts it.
+        observers: Each is called after every move, with the tables that moved and the chance of
+            exchanging that each mover had.
+    """
+
+    def __init__(self, options: Options, count: int, records: Array | None = None) -> None:
+        self.options, self.everyone = options, np.arange(count)
+        self.rules = rules_record(options.rules)
+        self.records = new_tables(2 * count, options.players) if records is None else records
+        self.occupants = np.full((count, options.players), OUTSIDER)
+        self.outcomes = np.zeros(count, np.int8)
+        self.players: list[Player] = []
+        self.observers: list[Observer] = []
+        self._features = layout.size(options.rules)
+
+    @property
+    def tables(self) -> Array:
+        return self.records[: len(self.everyone)]
+
+    @property
+    def showdowns(self) -> Array:
+        return self.records[len(self.everyone) :]
+
+    def start(self, chosen: Array, seed: int, streams: Array, games: Array | int = 0) -> Array:
+        """Deal these games of these streams, and give their keys."""
+        fresh = self.records[chosen]
+        fresh["game"] = games
+        kernel.start(self.rules, fresh, np.uint64(seed), streams.astype(np.uint64))
+        self.records[chosen] = fresh
+        return fresh["game_key"].copy()
+
+    def seat(self, chosen: Array, players: Sequence[Player], picks: Array) -> None:
+        """Seat new games. `picks[table, seat]` is an index into `players`, or `OUTSIDER`."""
+        if not {*map(id, players)} <= {*map(id, self.players)}:
+            self._admit(players)
+        numbers = {id(player): number for number, player in enumerate(self.players)}
+        self.occupants[chosen] = np.array([*(numbers[id(p)] for p in players), OUTSIDER])[picks]
+        self.outcomes[chosen] = game.MOVED
+
+    def _admit(self, newcomers: Sequence[Player]) -> None:
+        """Add players, and let those go who sit nowhere: a pool may change for ever."""
+        taken = self.occupants != OUTSIDER
+        seated, self.occupants[taken] = np.unique(self.occupants[taken], return_inverse=True)
+        staying = [self.players[number] for number in seated]
+        self.players = list({id(player): player for player in [*staying, *newcomers]}.values())
+
+    def play_on(self, chosen: Array, chances: Chances = _NO_MOVES) -> None:
+        """Play until each chosen table's game has ended or waits for an outsider.
+
+        With `chances`, the outsiders there move first, and exchange with those probabilities.
+        """
+        state = (self.rules, self.records, self.occupants, self.outcomes, self.options.max_rounds)
+        while True:
+            waiting, ends = np.empty_like(chosen), np.zeros(len(self.players) + 1, np.int64)
+            _move_and_group(*state, chosen, chances, waiting, ends)
+            for observer in self.observers if len(chances) else ():
+                observer(self, chosen, chances)
+            start, answers = 0, []
+            for player, stop in zip(self.players, ends.tolist(), strict=False):
+                if start < stop:
+                    answers.append(self.ask(player, waiting[start:stop]))
+                start = stop
+            if not answers:
+                return
+            chosen = waiting[:start]
+            chances = answers[0] if len(answers) == 1 else np.concatenate(answers)
+
+    def ask(self, player: Player, chosen: Array) -> Chances:
+        """How likely a player is to exchange, as the seat to act at each chosen table."""
+        return player.exchange_chances(*self.observe(chosen))
+
+    def observe(self, chosen: Array) -> tuple[Observations, Masks]:
+        """What the seat to act sees at each chosen table, in arrays that hold nothing else."""
+        rows = np.zeros((len(chosen), self._features), np.float32)
+        masks = np.empty((len(chosen), len(layout.ACTIONS)), np.int8)
+        _observe(self.rules, self.records, chosen, rows, masks)
+        return rows, masks
+
+
+@compiled
+def _observe(rules: Array, records: Array, chosen: Array, rows: Array, masks: Array) -> None:
+    for row in range(len(chosen)):
+        observation.encode_turn(rules[0], records[chosen[row]], rows[row], masks[row])
+
+
+@compiled
+def _move_and_group(
+    rules: Array,
+    records: Array,
+    occupants: Array,
+    outcomes: Array,
+    max_rounds: int,
+    chosen: Array,
+    chances: Array,
+    waiting: Array,
+    ends: Array,
+) -> None:
+    """Make a move for each chance. Then sort the tables that can go on by who is to act there,
+    so that those of player k end at `ends[k]`."""
+    showdowns = records[len(outcomes) :]
+    for row in range(len(chances)):
+        index, table = chosen[row], records[chosen[row]]
+        exchanges = chance.choice_draw(table, table.order[table.turn]) < chances[row]
+        action = game.exchange_action(table) * exchanges
+        outcomes[index] = kernel.play(rules[0], records, showdowns, index, action, max_rounds)
+    for index in chosen:
+        player = occupants[index, records[index].order[records[index].turn]]
+        ends[player + 1] += outcomes[index] < game.WON and player != OUTSIDER
+    for player in range(1, len(ends)):
+        ends[player] += ends[player - 1]
+    for index in chosen:
+        player = occupants[index, records[index].order[records[index].turn]]
+        if outcomes[index] < game.WON and player != OUTSIDER:
+            waiting[ends[player]] = index
+            ends[player] += 1

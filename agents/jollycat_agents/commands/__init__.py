@@ -1,1 +1,0 @@
-"""The functions behind the commands. All but `play` compute and return; `cli` prints."""

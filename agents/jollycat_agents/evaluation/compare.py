@@ -1,0 +1,54 @@
+"""`compare`: which of two agents is better, on the same deals."""
+
+import numpy as np
+
+from jollycat_agents.arena.hidden_state import watching_for_hidden_state
+from jollycat_agents.evaluation.matches import batches, check_games
+from jollycat_agents.evaluation.paired import Comparison, PairTask, summarise_pairs
+from jollycat_agents.policies.loading.specs import AgentLike, listed, load_agent, usual_opponent
+from jollycat_agents.policies.loading.training_size import warn_of_default_size
+from jollycat_agents.progress import progress_bar
+from jollycat_agents.table_flags import table_options
+from jollycat_agents.workers.runner import check_workers, match_runner
+from jollycat_env.errors import UsageError
+from jollycat_env.options import check_seed
+from jollycat_env.rules import RulesLike
+
+
+def compare(
+    a: AgentLike,
+    b: AgentLike,
+    *,
+    vs: AgentLike | None = None,
+    games: int = 100_000,
+    players: int | None = None,
+    rules: RulesLike = "jolly_cat",
+    tokens: int | None = None,
+    max_rounds: int = 1000,
+    seed: int = 0,
+    workers: int = 1,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> Comparison:
+    """Play `a` and `b`, `games` each, among copies of `vs`, with the same deals and seats.
+
+    The default opponent is `careful:4`.
+    """
+    options = table_options(players, rules, tokens, max_rounds)
+    games, seed = check_games(games, options.players), check_seed(seed)
+    specs = [a, b, *listed(usual_opponent(options.rules) if vs is None else vs)]
+    if len(specs) != 3:
+        raise UsageError(f"vs must be one opponent, not {len(specs) - 2}")
+    check_workers(workers, scheduler)
+    agents = [load_agent(spec, options.rules, options.players) for spec in specs]
+    warn_of_default_size([a, b], players, options.players)
+    counts = np.zeros(4, np.int64)
+    with (
+        watching_for_hidden_state(agents, options, games),
+        match_runner(specs, agents, options, workers, scheduler) as (runner, keys),
+        progress_bar("Comparing", games, "deals", show=progress) as report,
+    ):
+        for task, part in runner.map(PairTask(options, seed, s, keys) for s in batches(games)):
+            counts += part
+            report(task.streams.stop, "")
+    return summarise_pairs([agent.name for agent in agents], options.players, seed, counts.tolist())

@@ -1,0 +1,82 @@
+"""From wins to win rates, intervals and ranks.
+
+The games of one deal are not independent, so the deal is the unit: errors come from the spread
+between deals. All entries play the same deals, so two are compared by their differences on each.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from jollycat_agents.evaluation.intervals import Z95, wilson
+from jollycat_agents.leaderboards.results import Rate
+from jollycat_env.arrays import Array
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Estimates for a list of things, each from `games` games."""
+
+    means: Array
+    covariance: Array  # of the means; just its diagonal where they are never compared
+    games: int
+
+    @property
+    def variances(self) -> Array:
+        return self.covariance if self.covariance.ndim == 1 else np.diag(self.covariance)
+
+    def rate(self, index: int) -> Rate:
+        """Wilson's interval, for the number of independent games that would be as precise."""
+        mean, variance = float(self.means[index]), float(self.variances[index])
+        worth = mean * (1 - mean) / variance if 0 < mean < 1 else self.games
+        return Rate(mean, wilson(mean, worth), self.games)
+
+    def ranks(self) -> list[tuple[int, tuple[int, int]]]:
+        """Each one's rank, and its interval: past all who are surely worse, behind the surely
+        better. The level is split over an entry's rivals, so that its interval holds as a whole."""
+        count, own = len(self.means), self.variances
+        leads = self.means[:, None] - self.means
+        errors = np.sqrt(np.maximum(own[:, None] + own - 2 * self.covariance, 0))
+        ahead = leads > special.ndtri(1 - 0.025 / max(count - 1, 1)) * errors + 1e-12
+        columns = (1 + (leads > 1e-12).sum(0), 1 + ahead.sum(0), count - ahead.sum(1))
+        return [(rank, (best, worst)) for rank, best, worst in np.transpose(columns).tolist()]
+
+
+def average(parts: Sequence[Scores]) -> Scores:
+    """The mean of independent estimates."""
+    return Scores(
+        np.mean([part.means for part in parts], 0),
+        np.sum([part.covariance for part in parts], 0) / len(parts) ** 2,
+        sum(part.games for part in parts),
+    )
+
+
+class Tally:
+    """Running sums of wins, in whole numbers, so that the order of the work cannot matter."""
+
+    def __init__(self, things: int, games_per_deal: int, *, paired: bool = True) -> None:
+        self._games_per_deal, self._deals = games_per_deal, 0
+        self._sums = np.zeros(things, np.int64)
+        self._products = np.zeros((things, things) if paired else things, np.int64)
+        self._paired = paired
+
+    def add(self, wins: Array) -> None:
+        """`wins` has a row for each deal."""
+        self._deals += len(wins)
+        self._sums += wins.sum(0, dtype=np.int64)
+        wins = wins.astype(np.float64)
+        self._products += (wins.T @ wins if self._paired else (wins**2).sum(0)).astype(np.int64)
+
+    def scores(self) -> Scores:
+        deals, games = self._deals, self._deals * self._games_per_deal
+        identity = np.eye(len(self._sums)) if self._paired else np.ones(len(self._sums))
+        product = np.outer if self._paired else np.multiply
+        if deals < 2:
+            return Scores(self._sums / games, identity / 4, games)
+        # One imagined win of spread: a few deals that happen to agree prove no certainty.
+        spread = self._products - product(self._sums / deals, self._sums) + identity
+        few_deals = (special.stdtrit(deals - 1, 0.975) / Z95) ** 2
+        covariance = spread * few_deals / (deals - 1) / deals / self._games_per_deal**2
+        return Scores(self._sums / games, covariance, games)

@@ -1,0 +1,92 @@
+"""A board's games, stored as they finish. SQLite makes each addition whole or absent."""
+
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from jollycat_agents import storage
+from jollycat_env.arrays import Array
+from jollycat_env.errors import UsageError
+
+FILE = "games.sqlite"
+FORMAT, VERSION = "jollycat-games", 1
+
+
+class Store:
+    """Rows of (key, data, checksum). A sheet has a row for each batch of tables that was played."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def setting(self) -> dict[str, Any] | None:
+        """What all the games here share: the seed, the rules and `max_rounds`."""
+        for data in self._read("setting"):
+            content = storage.parse_json(data.decode())
+            storage.check_format(content, FORMAT, VERSION)
+            return content
+        return None
+
+    def begin(self, setting: dict[str, Any]) -> None:
+        self._add("setting", json.dumps({"format": FORMAT, "version": VERSION} | setting).encode())
+
+    def tables(self, key: str, players: int) -> tuple[Array, Array]:
+        """The ids of a sheet's stored tables, sorted, and the wins at each."""
+        rows = np.frombuffer(b"".join(self._read(key)), _row_type(players))
+        order = rows["id"].argsort()
+        return rows["id"][order], rows["wins"][order]
+
+    def add_tables(self, key: str, ids: Array, wins: Array) -> None:
+        rows = np.empty(len(ids), _row_type(wins.shape[1]))
+        rows["id"], rows["wins"] = ids, wins
+        self._add(key, rows.tobytes())
+
+    def gain(self, digest: str, players: int) -> float | None:
+        return next((float(data) for data in self._read(f"gain {digest} {players}")), None)
+
+    def add_gain(self, digest: str, players: int, gain: float) -> None:
+        self._add(f"gain {digest} {players}", repr(gain).encode())
+
+    def _add(self, key: str, data: bytes) -> None:
+        with self._connection:
+            row = (key, data, zlib.crc32(key.encode() + data))
+            self._connection.execute("INSERT INTO results VALUES (?, ?, ?)", row)
+
+    def _read(self, key: str) -> list[bytes]:
+        query = "SELECT data, crc32 FROM results WHERE key = ? ORDER BY rowid"
+        rows = self._connection.execute(query, (key,)).fetchall()
+        for data, checksum in rows:
+            if not isinstance(data, bytes) or zlib.crc32(key.encode() + data) != checksum:
+                raise sqlite3.DatabaseError("a checksum is wrong")
+        return [data for data, _ in rows]
+
+    def is_empty(self) -> bool:
+        return self._connection.execute("SELECT 1 FROM results LIMIT 1").fetchone() is None
+
+
+def _row_type(players: int) -> np.dtype[Any]:
+    return np.dtype([("id", "<u8"), ("wins", "u1", (players,))])
+
+
+@contextmanager
+def open_store(folder: Path) -> Iterator[Store]:
+    path = folder / FILE
+    try:
+        with closing(sqlite3.connect(path)) as connection:
+            connection.execute(
+                "CREATE TABLE IF NOT EXISTS results (key TEXT, data BLOB, crc32 INT)"
+            )
+            connection.execute("CREATE INDEX IF NOT EXISTS by_key ON results (key)")
+            yield Store(connection)
+    except (sqlite3.Error, UnicodeDecodeError) as error:
+        kind = getattr(error, "sqlite_errorname", "")
+        if kind.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")):
+            raise OSError(f"{path} cannot be written ({error}); finished games are kept") from None
+        if kind.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+            raise OSError(f"another program holds {path}; finished games are kept") from None
+        raise UsageError(f"{path} is damaged ({error}): pass --overwrite to play anew") from None

@@ -1,0 +1,91 @@
+"""A game in the terminal: a person in seat 0, and agents in the others."""
+
+from collections.abc import Sequence
+
+from jollycat_agents.arena.lineup import Lineup
+from jollycat_agents.arena.recorder import Recorder, Replay
+from jollycat_agents.arena.sitting import OWN_SEAT, Sitting
+from jollycat_agents.play.narration import narrate
+from jollycat_agents.play.replay import labels
+from jollycat_agents.policies.agent import Agent
+from jollycat_agents.printable import printable
+from jollycat_env import layout
+from jollycat_env.options import Options
+from jollycat_env.rules import is_jolly
+from jollycat_env.running_game import NOBODY, Game
+from jollycat_env.views.text import card_name
+
+_PERSON = "You"
+
+
+class TerminalGame:
+    """`opponents` fill the seats to the person's right, and repeat if there are more seats."""
+
+    def __init__(
+        self, options: Options, seed: int, opponents: Sequence[Agent], hint: Agent | None
+    ) -> None:
+        self._hint, self._game = hint, Game(options)
+        self._sitting = Sitting(self._game)
+        self._sitting.reset(Lineup(tuple(opponents)), seed)
+        self._labels = labels((_PERSON, *self._sitting.opponents))
+        self._recorder = Recorder(self._sitting.arena)
+
+    def play(self) -> None:
+        """Play until the game ends, the person quits or the input ends."""
+        print(f"Jolly Cat, seed {self._game.seed}.\n{self._help()}\n")
+        self._narrate()
+        self._sitting.play_on(None, self._narrate)
+        while self._game.seat != NOBODY:
+            if (action := self._ask()) is None:
+                print("You left the game.")
+                return
+            self._sitting.play_on(action, self._narrate)
+
+    def replay(self) -> Replay:
+        """The game so far."""
+        return self._recorder.replay(0, _PERSON)
+
+    def _narrate(self) -> None:
+        print(*narrate(self._game, self._labels, OWN_SEAT), sep="\n")
+
+    def _ask(self) -> int | None:
+        game, table = self._game, self._game.table
+        word, turn = layout.ACTIONS[game.exchange], int(table["turn"])
+        offer = f"[{word[0]}]{word[1:]}"
+        if game.exchange == layout.TRADE:
+            offer += f" with {self._labels[table['order'][turn + 1]]}"
+        if self._hint is not None:
+            chance = self._sitting.arena.ask(self._hint, self._sitting.arena.everyone).item()
+            advice = f"{word if chance > 0.5 else 'keep'} ({max(chance, 1 - chance):.0%})"
+            print(f"  Hint: {printable(self._hint.name)} would {advice}.")
+        card = card_name(game.options.rules, table["cards"][turn])
+        prompt = f"> You hold {card}. [k]eep or {offer}? "
+        answers = {"keep": layout.KEEP, word: game.exchange, "quit": None}
+        while True:
+            try:
+                answer = input(prompt).strip().lower()
+            except UnicodeDecodeError:
+                answer = ""
+            except EOFError:
+                print()
+                return None
+            for choice, action in answers.items():
+                if answer in (choice, choice[0]):
+                    return action
+            if answer in ("?", "h", "help"):
+                print(self._help())
+            else:
+                print(f"  Type k to keep, {word[0]} to {word}, ? for the rules or q to quit.")
+
+    def _help(self) -> str:
+        rules = self._game.options.rules
+        top = len(rules.copies) - 1
+        lines = [
+            f"Cards run from 0 to {top}. The lowest pays a token, and the last player in wins.",
+            "Keep your card or trade it with the next player; the dealer may draw instead.",
+        ]
+        if rules.block_from <= top:
+            lines.append(f"A card of {rules.block_from} or more blocks a trade.")
+        if is_jolly(rules, 0):
+            lines.append("Two Jollies (0) at a showdown do not pay, and bring everyone back in.")
+        return "\n".join([*lines, "Type q to quit."])

@@ -1,0 +1,106 @@
+"""A policy that looks its answers up: one for each token state and situation of one table size."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from jollycat_agents.policies.interface import Chances, Masks, Observations, from_exchange
+from jollycat_env import layout
+from jollycat_env.arrays import Array
+from jollycat_env.checks import MAX_PLAYERS
+from jollycat_env.errors import UsageError
+from jollycat_env.kernel import observation
+from jollycat_env.kernel.compiled import compiled
+from jollycat_env.kernel.records import new_tables, rules_record
+from jollycat_env.rules import Rules
+
+
+@compiled
+def _read_keys(rules: Array, scratch: Array, rows: Array, keys: Array) -> None:
+    for row in range(len(rows)):
+        observation.read_round(rules[0], rows[row], scratch[0])
+        keys[0, row] = scratch[0].living
+        keys[1, row] = observation.tokens_key(rules[0], rows[row])
+        keys[2, row] = observation.situation_key(scratch[0])
+
+
+def _keys(rules: Rules, rows: Observations) -> Array:
+    """For each row: the number of players in, the token state's key and the situation's."""
+    keys = np.empty((3, len(rows)), np.uint64)
+    _read_keys(rules_record(rules), new_tables(1, MAX_PLAYERS), rows, keys)
+    return keys
+
+
+@dataclass(frozen=True)
+class Page:
+    """The answers for one number of players in. Nearly all are 0 or 1, and take one bit."""
+
+    states: Array  # sorted keys
+    situations: Array  # sorted keys
+    exchanges: Array  # packed bits, one for each cell: state x len(situations) + situation
+    mixed_cells: Array  # sorted: the cells whose answer lies between 0 and 1
+    mixed_chances: Array
+
+    def __post_init__(self) -> None:
+        types = (np.uint64, np.uint64, np.uint8, np.uint32, np.float64)
+        for field, expected in zip(fields(self), types, strict=True):
+            array = getattr(self, field.name)
+            if array.ndim != 1 or array.dtype != expected:
+                raise UsageError(f"its {field.name} should be a list of {expected.__name__}")
+        cells = len(self.states) * len(self.situations)
+        ordered = (self.states, self.situations, self.mixed_cells)
+        if not (
+            0 < -(-cells // 8) == len(self.exchanges)
+            and all((array[1:] > array[:-1]).all() for array in ordered)
+            and self.mixed_cells.shape == self.mixed_chances.shape
+            and self.mixed_cells.max(initial=0) < cells
+            and ((self.mixed_chances >= 0) & (self.mixed_chances <= 1)).all()
+        ):
+            raise UsageError("its table is damaged")
+
+    @staticmethod
+    def build(rules: Rules, examples: Observations, situations: Array, chances: Array) -> "Page":
+        """`chances` is (states, situations), and `examples` has an observation of each state."""
+        states = _keys(rules, examples)[1]
+        cells = chances[np.ix_(states.argsort(), situations.argsort())].ravel()
+        mixed = np.flatnonzero((cells > 0) & (cells < 1)).astype(np.uint32)
+        bits = np.packbits(cells == 1)
+        return Page(np.sort(states), np.sort(situations), bits, mixed, cells[mixed])
+
+    def look_up(self, states: Array, situations: Array) -> Chances | None:
+        (row, has_row), (column, has_column) = (
+            _find(self.states, states),
+            _find(self.situations, situations),
+        )
+        if not (has_row.all() and has_column.all()):
+            return None
+        cells = row * len(self.situations) + column
+        chances: Chances = (self.exchanges[cells >> 3] >> (7 - (cells & 7)) & 1).astype(np.float64)
+        if len(self.mixed_cells):
+            at, is_mixed = _find(self.mixed_cells, cells.astype(np.uint32))
+            chances[is_mixed] = self.mixed_chances[at[is_mixed]]
+        return chances
+
+
+def _find(ordered: Array, wanted: Array) -> tuple[Array, Array]:
+    at = np.minimum(ordered.searchsorted(wanted), len(ordered) - 1)
+    return at, ordered[at] == wanted
+
+
+class Table:
+    def __init__(self, rules: Rules, players: int, pages: dict[int, Page]) -> None:
+        self.rules, self.only_for_players, self.pages = rules, players, pages
+
+    def probabilities(self, observations: Observations, action_masks: Masks) -> Chances:
+        living, states, situations = _keys(self.rules, layout.as_rows(observations, self.rules))
+        exchange = np.empty(len(living))
+        for count in np.flatnonzero(np.bincount(living.astype(np.intp))).tolist():
+            rows, page = living == count, self.pages.get(count)
+            chances = page.look_up(states[rows], situations[rows]) if page else None
+            if chances is None:
+                raise UsageError(
+                    "this observation is not in the table, which has the seat to act "
+                    f"in a game of {self.only_for_players} players"
+                )
+            exchange[rows] = chances
+        return from_exchange(exchange, action_masks)

@@ -1,0 +1,326 @@
+"""`odds`: the card counter, which takes the action that is less likely to lose the showdown.
+
+A round is a chain: each player's move depends on the card in hand and a little public context, and
+passes at most one card to the right. So one forward pass over the positions, as in a hidden Markov
+model, gives
+
+    P(the moves so far, I end with card f, and nobody else ends with a card that saves me).
+
+Moves before mine are evidence; moves after mine are averaged over, which lets a low card travel.
+Cards that I have seen are pinned to the position they were dealt to. The rest are taken as
+independent draws from the unseen cards.
+
+The others are modelled as counters too: `model[position, context, card]` is how likely one is to
+exchange, fitted for each number of players by fictitious play of this same calculation. At a small
+table it is mixed with a careful threshold player, so as not to read too much into a middling card.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from jollycat_agents.policies.interface import Chances, Masks, Observations, from_exchange
+from jollycat_env import layout
+from jollycat_env.arrays import Array
+from jollycat_env.checks import MAX_PLAYERS
+from jollycat_env.kernel import game, observation
+from jollycat_env.kernel.compiled import compiled, compiled_allocating
+from jollycat_env.kernel.records import Record, new_tables, rules_record
+from jollycat_env.layout import BLOCKED, KEEP, TRADE
+from jollycat_env.rules import Rules
+
+# What a player about to act has seen: only keeps, an earlier trade, an earlier block, or a trade
+# with itself that brought a card no higher than its own, or a higher one.
+QUIET, SWAPPED, STUCK, HANDED, SAFE = range(5)
+CONTEXTS = 5
+# The other player does not deal and nor do I; the other deals; I deal.
+NEITHER, THEY_DEAL, I_DEAL = range(3)
+
+_FITTING_ROUNDS = 16
+_DOUBT = 0.01  # no move of another player is ever taken as impossible
+_SOFTNESS = 0.06  # the difference in risk over which a modelled player changes its mind
+_SMALL_TABLE, _CAREFUL_SHARE = 4, 0.35  # up to so many in, so much of the model is a rule of thumb
+_TIE = 1e-9  # a smaller gain is rounding error, and no reason to exchange
+_MEMORY = 2**20  # decisions remembered, in 8 MB
+
+
+@compiled
+def _count_cards(rules: Record, table: Record, priors: Array) -> None:
+    """Fill zeros with the distribution of the card dealt to each position, then the deck's top."""
+    me, unseen = table.turn + 0, priors[table.living]
+    origin = me
+    while origin > 0 and table.moves[origin - 1] == TRADE:
+        origin -= 1
+    for index in range(rules.cards):
+        unseen[rules.deck[index]] += 1
+    pinned = 0
+    for position in range(me + 1):
+        if position == me:
+            card = table.dealt[me] + 0
+        elif position == origin:
+            card = table.cards[me] + 0
+        elif position > 0 and table.moves[position - 1] == BLOCKED:
+            card = game.shown_card(table, position - 1)
+        else:
+            continue
+        priors[position, card] = 1
+        unseen[card] = max(unseen[card] - 1, 0.0)
+        pinned |= 1 << position
+    total = 0.0
+    for rank in range(rules.ranks):
+        total += unseen[rank]
+    for rank in range(rules.ranks):
+        unseen[rank] /= max(total, 1.0)
+        for position in range(table.living):
+            if not pinned >> position & 1:
+                priors[position, rank] = unseen[rank]
+
+
+@compiled
+def _pass_on(rules: Record, made: int, prior: Array, ends: Array, hand: Array, work: Array) -> None:
+    """One player's move. `hand[context, card]` becomes the weights of the next player's hand.
+
+    `made` is the move if it is known, and otherwise -1. `ends[card]` weighs the mover's final card.
+    """
+    kept, passed = work[0], work[1]
+    stuck, swapped = 0.0, 0.0
+    for card in range(rules.ranks):
+        stuck += passed[card] * ends[card]
+        if made != BLOCKED and not game.blocks(rules, card):
+            swapped += prior[card] * ends[card]
+    lower = 0.0  # the weight of the neighbour having been dealt less than it now receives
+    for card in range(rules.ranks):
+        blocked = made != TRADE and game.blocks(rules, card)
+        hand[QUIET, card] = kept[QUIET] * prior[card]
+        hand[SWAPPED, card] = (kept[SWAPPED] + kept[HANDED] + kept[SAFE]) * prior[card]
+        hand[STUCK, card] = (kept[STUCK] + stuck * blocked) * prior[card]
+        hand[HANDED, card] = passed[card] * max(swapped - lower, 0.0)
+        hand[SAFE, card] = passed[card] * lower
+        if made != BLOCKED and not game.blocks(rules, card):
+            lower += prior[card] * ends[card]
+
+
+@compiled
+def _choose(
+    rules: Record, made: int, chances: Array, ends: Array, hand: Array, work: Array
+) -> None:
+    """Split a hand's weight into `work[0, context]`, which keeps, and `work[1, card]`, which is
+    offered in exchange."""
+    kept, passed = work[0], work[1]
+    for card in range(rules.ranks):
+        passed[card] = 0
+    for context in range(CONTEXTS):
+        keeps = 0.0
+        for card in range(rules.ranks):
+            offered = hand[context, card] * chances[context, card]
+            keeps += (hand[context, card] - offered) * ends[card]
+            passed[card] += offered * (made != KEEP)
+        kept[context] = keeps * (made <= KEEP)
+
+
+@compiled
+def _end_round(rules: Record, top: Array, ends: Array, work: Array) -> float:
+    """The dealer's move: the total weight of keeping and of drawing a card from `top`."""
+    total, refused, drawn = 0.0, 0.0, 0.0
+    for context in range(CONTEXTS):
+        total += work[0, context]
+    for card in range(rules.ranks):
+        if rules.draw_blocked and game.blocks(rules, card):
+            refused += top[card]
+        else:
+            drawn += top[card] * ends[card]
+    for card in range(rules.ranks):
+        total += work[1, card] * (refused * ends[card] + drawn)
+    return total
+
+
+@compiled_allocating
+def _weigh(
+    rules: Record,
+    table: Record,
+    model: Array,
+    priors: Array,
+    choice: Array,
+    mine: Array,
+    others: Array,
+    scratch: Array,
+) -> float:
+    """The probability of the moves so far, times the weights of everyone's final cards.
+
+    `choice` is my own chance of exchanging, in the form of one position of the model.
+    """
+    me, dealer = table.turn + 0, table.living - 1
+    hand, work = scratch[:CONTEXTS], scratch[CONTEXTS:]
+    for context in range(CONTEXTS):
+        for card in range(rules.ranks):
+            hand[context, card] = priors[0, card] * (context == QUIET)
+    for position in range(dealer + 1):
+        made = table.moves[position] if position < me else -1
+        role = I_DEAL if me == dealer else (THEY_DEAL if position == dealer else NEITHER)
+        ends = mine if position == me else others[role]
+        _choose(rules, made, choice if position == me else model[position], ends, hand, work)
+        if position < dealer:
+            _pass_on(rules, made, priors[position + 1], ends, hand, work)
+    return _end_round(rules, priors[dealer + 1], ends, work)
+
+
+@compiled_allocating
+def _relief(
+    rules: Record, table: Record, model: Array, losing: Array, shares: Array, floor: float
+) -> float:
+    """How much less likely the seat to act is to lose the showdown if it exchanges.
+
+    Once the result is sure to lie below `floor`, any such value may come back.
+    """
+    ranks, held = rules.ranks + 0, table.cards[table.turn]
+    priors, mine = np.zeros((table.living + 1, ranks)), np.zeros(ranks)
+    scratch = np.zeros((CONTEXTS + 2, max(ranks, CONTEXTS)))
+    never, always = np.zeros((CONTEXTS, ranks)), np.ones((CONTEXTS, ranks))
+    _count_cards(rules, table, priors)
+    evidence = _weigh(rules, table, model, priors, never, always[0], always, scratch)
+    if evidence <= 0:
+        return 0.0
+    relief = 0.0
+    for outcome in range(-1, ranks):  # first keeping, then each card that an exchange may leave me
+        card, choice, sign = (held + 0, never, 1) if outcome < 0 else (outcome, always, -1)
+        if card != held and game.blocks(rules, card) and table.turn < table.living - 1:
+            continue
+        mine[card] = 1
+        for term in range(len(shares)):
+            risk = _weigh(rules, table, model, priors, choice, mine, losing[term, card], scratch)
+            relief += sign * shares[term] * risk / evidence
+        mine[card] = 0
+        if relief < floor:
+            break
+    return relief
+
+
+@compiled
+def _stage(rules: Record, table: Record, position: int, context: int, card: int) -> None:
+    """The plainest history that puts this card, in this context, at this position."""
+    table.turn = position
+    for mover in range(position):
+        table.moves[mover] = KEEP
+    table.dealt[1] = rules.ranks - 1
+    table.cards[position] = table.dealt[position] = card
+    if context == SWAPPED and position > 1:
+        table.moves[0] = TRADE
+    elif context == STUCK:
+        table.moves[0] = BLOCKED
+    elif context == HANDED and position > 0:
+        table.moves[position - 1] = TRADE
+        table.dealt[position] = max(rules.block_from - 1, 0)
+
+
+@compiled_allocating
+def _fit(
+    rules: Array, tables: Array, living: int, model: Array, losing: Array, shares: Array
+) -> None:
+    """Improve a model in place, by fictitious play."""
+    table = tables[0]
+    table.living = living
+    for iteration in range(_FITTING_ROUNDS):
+        for position in range(living):
+            for context in range(SAFE):
+                for card in range(rules[0].ranks):
+                    _stage(rules[0], table, position, context, card)
+                    relief = _relief(rules[0], table, model, losing, shares, -_SOFTNESS / 2)
+                    reply = 0.5 + relief / _SOFTNESS
+                    if game.blocks(rules[0], card) and reply <= 0.75:
+                        reply = 0.0  # with next to no risk either way, people keep a good card
+                    change = min(max(reply, _DOUBT), 1 - _DOUBT) - model[position, context, card]
+                    model[position, context, card] += change * 2 / (iteration + 2)
+
+
+@compiled
+def _fill_losing(rules: Array, tables: Array, losing: Array) -> None:
+    """`losing[mine, role, theirs]`: whether the kernel makes me pay beside that one other card."""
+    table = tables[0]
+    for role in range(3):
+        table.living = 3 if role == NEITHER else 2
+        table.cards[2] = rules[0].ranks
+        me = 1 if role == I_DEAL else 0
+        for mine in range(rules[0].ranks):
+            for theirs in range(rules[0].ranks):
+                table.cards[me], table.cards[1 - me] = mine, theirs
+                losing[mine, role, theirs] = game.judge(rules[0], table)[0] >> me & 1
+
+
+@compiled_allocating
+def _decide(
+    rules: Array,
+    tables: Array,
+    rows: Array,
+    models: Array,
+    losing: Array,
+    shares: Array,
+    memory: Array,
+) -> Array:
+    exchange = np.empty(len(rows), np.bool_)
+    table, one = tables[0], np.uint64(1)
+    for index in range(len(rows)):
+        observation.read_round(rules[0], rows[index], table)
+        key = observation.situation_key(table) | one
+        slot = (key >> one) % np.uint64(len(memory))
+        known = memory[slot]  # the key with the answer in its last bit: threads may share it
+        if known | one != key:
+            relief = _relief(rules[0], table, models[table.living], losing, shares, _TIE)
+            known = memory[slot] = key if relief > _TIE else key ^ one
+        exchange[index] = known & one
+    return exchange
+
+
+def _losing_terms(rules: Rules) -> tuple[Array, Array]:
+    """The chance of losing, as a weighted sum of products over the other players' cards."""
+    ranks = len(rules.copies)
+    losing = np.empty((ranks, 3, ranks))
+    _fill_losing(rules_record(rules), new_tables(1, MAX_PLAYERS), losing)
+    if rules.jolly_pair != "next_lowest_pays":
+        return losing[None], np.ones(1)
+    # One Jolly elsewhere saves me, but two do not. With A(z) weighing each Jolly by z, the chance
+    # is A(1) - A'(0), and a small difference gives that derivative.
+    terms, small = np.stack([losing] * 3), 1e-6
+    terms[:, 1:, :, game.JOLLY] = np.array([1, small, 0])[:, None, None]
+    return terms, np.array([1, -1 / small, 1 / small])
+
+
+def _careful_model(ranks: int, below: int) -> Array:
+    model = np.full((MAX_PLAYERS, CONTEXTS, ranks), _DOUBT)
+    model[:, :SAFE, :below] = 1 - _DOUBT
+    return model
+
+
+class Odds:
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self._losing, self._shares = _losing_terms(rules)
+        self._models = np.zeros((MAX_PLAYERS + 1, MAX_PLAYERS, CONTEXTS, len(rules.copies)))
+        self._fitted = 1  # models are fitted up to this many players
+        self._memory = np.zeros(_MEMORY, np.uint64)
+
+    def probabilities(self, observations: Observations, action_masks: Masks) -> Chances:
+        rows = layout.as_rows(observations, self.rules)
+        rules, scratch = rules_record(self.rules), new_tables(1, MAX_PLAYERS)
+        largest = float(np.nanmax(rows[:, layout.slices(self.rules)["living"]], initial=0.2))
+        for living in range(self._fitted + 1, int(min(largest, 1) * MAX_PLAYERS + 0.5) + 1):
+            self._models[living] = self._model(living)
+            self._fitted = living
+        known = (self._models, self._losing, self._shares, self._memory)
+        return from_exchange(_decide(rules, scratch, rows, *known), action_masks)
+
+    def _model(self, living: int) -> Array:
+        ranks, scratch = len(self.rules.copies), new_tables(1, MAX_PLAYERS)
+        model = _careful_model(ranks, ranks // 3)
+        _fit(rules_record(self.rules), scratch, living, model, self._losing, self._shares)
+        if living <= _SMALL_TABLE:
+            model += _CAREFUL_SHARE * (_careful_model(ranks, round(ranks / 3)) - model)
+        return model
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return shared_odds, (self.rules,)
+
+
+@lru_cache(maxsize=4)
+def shared_odds(rules: Rules) -> Odds:
+    """One counter for each set of rules, so that its models are fitted once."""
+    return Odds(rules)

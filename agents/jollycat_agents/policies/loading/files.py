@@ -1,0 +1,119 @@
+"""Our policy files: safetensors, with one JSON object as metadata. See docs/formats.md."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from jollycat_agents import storage
+from jollycat_agents.policies.network import Network, Scaling
+from jollycat_env import checks, layout
+from jollycat_env.errors import UsageError
+from jollycat_env.rules import Rules, check_players, from_mapping
+
+if TYPE_CHECKING:
+    from jollycat_agents.policies.built_in.lookup import Table
+
+FORMAT, VERSION = "jollycat-policy", 2
+SUFFIX = ".safetensors"
+MAX_FILE_BYTES = 512 * 2**20
+# The library writes metadata keys in random order; with just one, equal policies are equal files.
+_KEY = "jollycat"
+
+Tensors = dict[str, NDArray[Any]]
+
+
+def write_tensors(path: Path, tensors: Tensors, header: dict[str, Any]) -> None:
+    packed = {name: tensor.copy(order="C") for name, tensor in tensors.items()}
+    storage.write_atomically(path, safetensors.numpy.save(packed, {_KEY: json.dumps(header)}))
+
+
+def read_tensors(path: Path) -> tuple[Tensors, dict[str, Any]]:
+    data = checks.read_bytes(path, MAX_FILE_BYTES)
+    try:
+        tensors = safetensors.numpy.load(data)
+    except (safetensors.SafetensorError, KeyError, TypeError) as error:
+        raise UsageError(f"it is damaged, or is no safetensors file of ours ({error})") from None
+    header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
+    metadata = header.get("__metadata__") or {}
+    if _KEY not in metadata:
+        raise UsageError("it has no Jolly Cat metadata; write such files with save_policy")
+    return tensors, storage.parse_json(metadata[_KEY])
+
+
+def write_policy(path: Path, policy: Network | Table, **notes: Any) -> None:
+    """`notes` say where the policy came from. They never affect its play."""
+    header = {
+        "format": FORMAT,
+        "version": 1,  # unless it needs more, so that earlier releases read what they can play
+        "observation_version": layout.VERSION,
+        "rules": asdict(policy.rules),
+        "notes": notes,
+    }
+    tensors: Tensors = {}
+    if isinstance(policy, Network):
+        header |= {"kind": "network", "activation": policy.activation}
+        for depth, (matrix, bias) in enumerate(policy.layers):
+            tensors |= {f"{depth}.weight": matrix, f"{depth}.bias": bias}
+        if not policy.is_plain:
+            header |= {"version": 2, "on_illegal": policy.on_illegal, "greedy": policy.greedy}
+        if policy.scaling:
+            tensors |= {f"input.{name}": array for name, array in vars(policy.scaling).items()}
+    else:
+        header |= {"kind": "table", "players": policy.only_for_players}
+        for living, page in policy.pages.items():
+            tensors |= {f"{living}.{name}": array for name, array in vars(page).items()}
+    write_tensors(path, tensors, header | {"crc32": _checksum(tensors)})
+
+
+def read_policy(path: Path) -> Network | Table:
+    tensors, header = read_tensors(path)
+    header["version"] = storage.check_format(header, FORMAT, VERSION)
+    if header.get("observation_version") != layout.VERSION:
+        raise UsageError(
+            f"it was made for observation version {checks.brief(header.get('observation_version'))}"
+            f", not {layout.VERSION}"
+        )
+    rules = from_mapping(header.get("rules"))
+    kind = checks.one_of("its kind", header.get("kind"), ["network", "table"])
+    try:
+        policy = (_network if kind == "network" else _table)(rules, tensors, header)
+    except KeyError as error:
+        raise UsageError(f"it lacks the tensor {error}") from None
+    if "crc32" in header and header["crc32"] != _checksum(tensors):
+        raise UsageError("it is damaged: its weights do not match their checksum")
+    return policy
+
+
+def _network(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Network | Table:
+    inputs = [name for name in tensors if name.startswith("input.") and header["version"] > 1]
+    depths = range((len(tensors) - len(inputs) + 1) // 2)
+    layers = [(tensors[f"{depth}.weight"], tensors[f"{depth}.bias"]) for depth in depths]
+    activation = header.get("activation", "")
+    if header["version"] == 1:
+        return Network(rules, layers, activation)
+    scaling = Scaling(*(tensors[f"input.{f.name}"] for f in fields(Scaling))) if inputs else None
+    on_illegal, greedy = header.get("on_illegal", ""), header.get("greedy", False)
+    return Network(rules, layers, activation, on_illegal, greedy, scaling)
+
+
+def _table(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Network | Table:
+    from jollycat_agents.policies.built_in.lookup import Page, Table  # loads Numba
+
+    players = check_players(rules, header.get("players"), "its table size")
+    pages = {
+        living: Page(*(tensors[f"{living}.{field.name}"] for field in fields(Page)))
+        for living in range(2, players + 1)
+    }
+    return Table(rules, players, pages)
+
+
+def _checksum(tensors: Tensors) -> int:
+    """Safetensors has none, and a changed weight would otherwise load as another policy."""
+    return zlib.crc32(b"".join(tensors[name].tobytes() for name in sorted(tensors)))

@@ -1,0 +1,180 @@
+"""How a live Stable-Baselines3 model played in training. Importing this loads no torch."""
+
+import gc
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from jollycat_agents.policies.interface import declared_on_illegal
+from jollycat_agents.policies.loading import sb3_signs
+from jollycat_agents.policies.network import Scaling
+from jollycat_env.errors import UsageError
+
+_LIBRARIES = ("stable_baselines3.", "sb3_contrib.")
+
+
+@dataclass
+class LiveModel:
+    """All of a model that decides its play. Unlike the model, it can be copied and pickled.
+
+    Attributes:
+        module: The model's `policy`.
+        statistics: The `VecNormalize` that it learns under, which a copy holds as a `Scaling`.
+    """
+
+    module: Any
+    on_illegal: str
+    statistics: Any = None
+
+    @property
+    def greedy(self) -> bool:
+        return not hasattr(self.module, "get_distribution")
+
+    @property
+    def scaling(self) -> Scaling | None:
+        source = self.statistics
+        if source is None or isinstance(source, Scaling):
+            return source
+        deviation = np.sqrt(source.obs_rms.var + source.epsilon)
+        clip = np.full_like(deviation, min(source.clip_obs, sys.float_info.max))
+        return Scaling(source.obs_rms.mean.copy(), deviation, clip)
+
+    def scores(self, rows: Any) -> Any:
+        """The three logits, or for a greedy model the three values, of scaled observations."""
+        module = self.module
+        if not self.greedy:
+            return module.get_distribution(rows).distribution.logits
+        if hasattr(module, "action_net"):  # ARS
+            return module.action_net(module.extract_features(rows, module.features_extractor))
+        if hasattr(module, "features_dim"):  # the network inside a DQN's or a QR-DQN's policy
+            values = module(rows)
+        else:
+            values = (module.q_net if hasattr(module, "q_net") else module.quantile_net)(rows)
+        return values.mean(1) if values.ndim == 3 else values
+
+    def check_spaces(self, size: int) -> None:
+        shape, actions = self.module.observation_space.shape, self.module.action_space
+        count = None if getattr(actions, "start", 1) else actions.n
+        sb3_signs.check_spaces(shape and list(shape), count, size)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The last distribution holds a graph, which cannot be copied. Each call makes a new one.
+        if hasattr(self.module, "action_dist"):
+            self.module.action_dist.distribution = None
+        return vars(self) | {"statistics": self.scaling}
+
+
+def read_model(thing: Any) -> LiveModel | None:
+    """A model or its bare policy, read or refused. Anything else gives `None`."""
+    if isinstance(thing, LiveModel):
+        return thing
+    if "stable_baselines3" not in sys.modules:  # then nobody can have made one
+        return None
+    from stable_baselines3.common.base_class import BaseAlgorithm
+    from stable_baselines3.common.policies import BasePolicy
+
+    if isinstance(thing, BaseAlgorithm):
+        model, module = thing, thing.policy
+    elif isinstance(thing, BasePolicy):
+        model, module = _owner(thing, BaseAlgorithm), thing
+    else:
+        return None
+    if hasattr(module, "lstm_actor"):
+        raise sb3_signs.recurrent()
+    masks = hasattr(getattr(module, "action_dist", None), "apply_masking")
+    live = LiveModel(module, declared_on_illegal(thing) or ("mask" if masks else "keep"))
+    space: Any = module.observation_space
+    if len(space.shape or ()) != 1 or not hasattr(space, "low"):
+        raise sb3_signs.wrapped("its observation is no flat array")
+    live.check_spaces(space.shape[0])
+    if model is None:
+        sb3_signs.check_observations(space.low, space.high, None, None, off_policy=False)
+    else:
+        live.statistics = _statistics(model)
+    if not type(module).__module__.startswith(_LIBRARIES):
+        _check_own_class(live)
+    return live
+
+
+def portable(agent: Any) -> Any:
+    """The agent in a form that plays the same after pickling, which a model may not."""
+    model = None if hasattr(agent, "probabilities") else read_model(agent)
+    return model or agent
+
+
+def _owner(module: Any, algorithm: type) -> Any:
+    """The model that a bare policy belongs to. Only it knows the wrappers, and no link leads up."""
+    for thing in gc.get_objects():
+        if algorithm in type(thing).__mro__:
+            policy = vars(thing).get("policy")
+            if policy is not None and module in policy.modules():
+                return thing
+    return None
+
+
+def _statistics(model: Any) -> Any:
+    """The `VecNormalize` that scales the model's observations, if one does."""
+    from jollycat_agents.policies.loading.sb3_wrappers import normalisers
+
+    layers, space = normalisers(model.env), model.observation_space
+    scaling = [layer for layer in layers if layer.norm_obs]
+    last, original = model._last_obs, model._last_original_obs
+    off_policy = hasattr(model, "replay_buffer")
+    if len(scaling) > 1:
+        raise sb3_signs.wrapped("its environment normalises observations twice")
+    if scaling and model.num_timesteps and last is None:  # it was given this environment afterwards
+        if original is None:
+            raise UsageError(
+                "it was not trained under the VecNormalize that it has now: "
+                "load it without an environment"
+            )
+        if scaling[0].obs_rms.count < min(model.num_timesteps / 2, 100):
+            raise UsageError(
+                "its VecNormalize is new, and not the one that it was trained under. "
+                + sb3_signs.STATISTICS_ADVICE
+            )
+    if scaling:
+        _check_nothing_follows(model.env, scaling[0], last)
+        last, original = original, None
+    elif layers and last is None:  # rewards alone are scaled
+        last = original
+    sb3_signs.check_observations(space.low, space.high, last, original, off_policy=off_policy)
+    return scaling[0] if scaling else None
+
+
+def _check_nothing_follows(env: Any, normaliser: Any, last: Any) -> None:
+    """Scaling hides what a vector wrapper of the user's own does after it, so compare the two."""
+    while env is not normaliser and type(env).__module__.startswith(_LIBRARIES):
+        env = env.venv
+    if env is normaliser or last is None:
+        return
+    if not np.array_equal(normaliser.normalize_obs(normaliser.old_obs), last):
+        raise sb3_signs.wrapped(f"its {type(env).__name__} may change what VecNormalize gives")
+
+
+def _check_own_class(live: LiveModel) -> None:
+    """A subclass may choose its actions without the parts that `scores` reads."""
+    import torch
+
+    module, agrees = live.module, False
+    rows = np.random.default_rng(0).random((64, *module.observation_space.shape)) < 0.2
+    modes = {part: part.training for part in module.modules()}
+    with torch.no_grad(), suppress(AttributeError):
+        try:
+            tensor = module.eval().obs_to_tensor(rows.astype(np.float32))[0]
+            best = live.scores(tensor).max(1)
+            if live.greedy:
+                agrees = torch.equal(module._predict(tensor, deterministic=True), best.indices)
+            else:
+                agrees = torch.allclose(module(tensor, deterministic=True)[2], best[0], atol=1e-4)
+        finally:
+            for part, training in modes.items():
+                part.training = training
+    if not agrees:
+        raise UsageError(
+            f"its {type(module).__name__} chooses actions in a way of its own: "
+            "write a policy class whose probabilities are those of that choice"
+        )

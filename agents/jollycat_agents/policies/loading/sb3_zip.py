@@ -1,0 +1,185 @@
+"""Stable-Baselines3 archives as networks, read without running the pickles in them.
+
+An archive holds `data`, a JSON object in which each pickled value also has a readable summary, and
+`policy.pth`, the weights. The summaries tell what kind of model it is, and the shapes its layers.
+"""
+
+import base64
+import io
+import pickletools
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jollycat_agents import extras, storage
+from jollycat_agents.policies.loading import sb3_signs
+from jollycat_agents.policies.network import Layer, Network, Weights, mean_of_quantiles
+from jollycat_env import checks, layout
+from jollycat_env.errors import UsageError
+from jollycat_env.rules import Rules
+
+SUFFIX = ".zip"
+MAX_FILE_BYTES = 512 * 2**20
+MAX_UNPACKED_BYTES = 256 * 2**20  # for each part that is read
+
+_FLATTEN = "<class 'stable_baselines3.common.torch_layers.FlattenExtractor'>"
+_TANH, _RELU = (f"<class 'torch.nn.modules.activation.{name}'>" for name in ("Tanh", "ReLU"))
+
+
+@dataclass(frozen=True)
+class _Family:
+    """How one of the libraries' policy classes is laid out, and how it plays."""
+
+    body: str  # a Sequential in which every other module is an activation
+    head: tuple[str, ...]  # the layers that follow it
+    idle: tuple[str, ...]  # the parts that only training uses
+    activation: str  # where the archive names none
+    on_illegal: str = "keep"
+    greedy: bool = True
+
+
+_ACTOR = ("mlp_extractor.policy_net", ("action_net",), ("mlp_extractor.value_net.", "value_net."))
+_FAMILIES = {
+    "stable_baselines3.common.policies": _Family(*_ACTOR, _TANH, greedy=False),
+    "sb3_contrib.common.maskable.policies": _Family(*_ACTOR, _TANH, "mask", greedy=False),
+    "stable_baselines3.dqn.policies": _Family("q_net.q_net", (), ("q_net_target.",), _RELU),
+    "sb3_contrib.qrdqn.policies": _Family(
+        "quantile_net.quantile_net", (), ("quantile_net_target.",), _RELU
+    ),
+    "sb3_contrib.ars.policies": _Family("action_net", (), (), _RELU),
+}
+
+
+def read_archive(path: Path, rules: Rules) -> Network:
+    content = checks.read_bytes(path, MAX_FILE_BYTES)
+    data = storage.parse_json(_unpack(content, "data").decode(errors="replace"))
+    home = str(_section(data, "policy_class").get("__module__"))
+    if "_last_lstm_states" in data or ".recurrent." in home:
+        raise sb3_signs.recurrent()
+    _check_training(data, layout.size(rules))
+    if home not in _FAMILIES:
+        raise _unsupported(f"its policy class comes from {checks.brief(home)}")
+    family = _FAMILIES[home]
+    activation = _activation(_section(data, "policy_kwargs"), family.activation)
+    layers = _layers(_read_weights(_unpack(content, "policy.pth")), family)
+    return Network(rules, layers, activation, family.on_illegal, family.greedy)
+
+
+def _layers(tensors: dict[str, Weights], family: _Family) -> list[Layer]:
+    used = {name: tensor for name, tensor in tensors.items() if not name.startswith(family.idle)}
+    depth = sum(name.startswith(family.body) and name.endswith(".weight") for name in used)
+    layers = []
+    for name in [*(f"{family.body}.{2 * number}" for number in range(depth)), *family.head]:
+        if f"{name}.weight" not in used:
+            raise _unsupported(f"it lacks the tensor {name}.weight")
+        matrix = used.pop(f"{name}.weight")
+        if f"{name}.bias" not in used and family.idle:  # only ARS has layers without
+            raise _unsupported(f"it lacks the tensor {name}.bias")
+        layers.append((matrix, used.pop(f"{name}.bias", np.zeros(matrix.shape[:1], np.float32))))
+    if used:
+        raise _unsupported(f"it has the tensor {checks.brief(min(used))}")
+    if layers and "quantile" in family.body:
+        layers[-1] = mean_of_quantiles(layers[-1])
+    return layers
+
+
+def _unsupported(reason: str) -> UsageError:
+    return UsageError(
+        f"{reason}. Only the plain MlpPolicy is read without running its code. If you trust the "
+        "file, load it in an agent.py: `policy = jollycat_agents.torch_policy(PPO.load(FILE))`, "
+        "with its own algorithm in place of PPO"
+    )
+
+
+def _section(data: dict[str, Any], key: str) -> dict[str, Any]:
+    section = data.get(key)
+    if not isinstance(section, dict):
+        raise UsageError(f"it is no Stable-Baselines3 model: its data has no {key}")
+    return section
+
+
+def _check_training(data: dict[str, Any], size: int) -> None:
+    space, actions = _section(data, "observation_space"), _section(data, "action_space")
+    count = actions.get("n") if actions.get("start", 0) in (0, "0") else None
+    sb3_signs.check_spaces(space.get("_shape"), count, size)
+    try:
+        low, high = (np.array(space[end].strip("[]").split(), float) for end in ("low", "high"))
+        last, original = (_rows(data.get(key), size) for key in ("_last_obs", "_last_original_obs"))
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise _unsupported("its record of its observations cannot be read") from None
+    sb3_signs.check_observations(low, high, last, original, off_policy="buffer_size" in data)
+
+
+def _rows(entry: Any, size: int) -> NDArray[Any] | None:
+    """A pickled array's numbers. The pickle's instructions are listed, and none is carried out."""
+    if entry is None:
+        return None
+    values = [value for _, value, _ in pickletools.genops(base64.b64decode(entry[":serialized:"]))]
+    kinds = [v for v in values if isinstance(v, str) and re.fullmatch(r"[fiub][1248]", v)]
+    content = max((v for v in values if isinstance(v, bytes | bytearray)), key=len)
+    return np.frombuffer(content, f"<{kinds[0]}").reshape(-1, size)
+
+
+def _activation(arguments: dict[str, Any], default: str) -> str:
+    if (extractor := arguments.get("features_extractor_class", _FLATTEN)) != _FLATTEN:
+        raise _unsupported(f"it has the feature extractor {checks.brief(extractor)}")
+    if (activation := arguments.get("activation_fn", default)) not in (_TANH, _RELU):
+        raise _unsupported(f"its activation is {checks.brief(activation)}, not ReLU or Tanh")
+    return "tanh" if activation == _TANH else "relu"
+
+
+@contextmanager
+def _opened(content: bytes) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            yield archive
+    except Exception as error:  # zipfile and its codecs have many, and damage can raise them all
+        reason = " ".join(str(error)[:200].split())
+        raise UsageError(f"it cannot be read as a Stable-Baselines3 archive: {reason}") from None
+
+
+def _check_parts(parts: list[zipfile.ZipInfo]) -> None:
+    if (size := sum(part.file_size for part in parts)) > MAX_UNPACKED_BYTES:
+        raise UsageError(f"it unpacks to {size:,} bytes; the most is {MAX_UNPACKED_BYTES:,}")
+    # zipfile unpacks the other methods whole, whatever size the archive declares.
+    if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts):
+        raise UsageError("it is compressed by another method than deflate")
+
+
+def _unpack(content: bytes, name: str) -> bytes:
+    with _opened(content) as archive:
+        part = archive.getinfo(name)
+        _check_parts([part])
+        with archive.open(part) as file:
+            return file.read(part.file_size)
+
+
+def _read_weights(content: bytes) -> dict[str, Weights]:
+    with _opened(content) as archive:  # torch's file is an archive too
+        _check_parts(archive.infolist())
+    if find_spec("torch") is None:
+        extras.require("train", "reading a Stable-Baselines3 model")
+    import torch
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            state = torch.load(io.BytesIO(content), map_location="cpu", weights_only=True)
+        tensors = {str(name): torch.Tensor.detach(value) for name, value in state.items()}
+    except Exception:  # torch's own message advises turning the protection off
+        raise UsageError("its policy.pth is damaged, or holds something besides weights") from None
+    # A tensor may repeat a few stored values any number of times.
+    if sum(tensor.numel() for tensor in tensors.values()) > len(content):
+        raise UsageError("its policy.pth is damaged: its tensors are larger than it is")
+    for name, tensor in tensors.items():
+        if tensor.dtype != torch.float32 or tensor.layout != torch.strided or not tensor.is_cpu:
+            raise _unsupported(f"its tensor {checks.brief(name)} is not a plain float32 array")
+    return {name: tensor.numpy(force=True) for name, tensor in tensors.items()}

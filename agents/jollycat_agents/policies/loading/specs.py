@@ -1,0 +1,178 @@
+"""Agent specs: the one reader of the words and paths that name a policy."""
+
+import itertools
+import os
+import re
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from jollycat_agents.policies.agent import Agent
+from jollycat_agents.policies.built_in.heuristics import Constant, Threshold
+from jollycat_agents.policies.interface import (
+    Policy,
+    PolicyError,
+    check_fit,
+)
+from jollycat_agents.policies.loading import files, sb3_zip
+from jollycat_agents.policies.loading.user_code import FilePolicy, as_policy
+from jollycat_env import checks
+from jollycat_env.errors import UsageError
+from jollycat_env.rules import Rules, RulesLike
+
+AgentLike: TypeAlias = str | os.PathLike[str] | Policy | Callable[..., Any]
+
+HEURISTICS = ("random", "keep", "threshold:4", "careful:4", "odds")
+RUN_POLICY, FOLDER_AGENT = "policy.safetensors", "agent.py"
+MAX_SPEC_LENGTH = 4096
+SHIPPED = ("ppo", "equilibrium")
+_WORDS = ("random", "keep", "odds", *SHIPPED)
+_RANKED = ("threshold", "careful")
+_SUFFIXES = (files.SUFFIX, sb3_zip.SUFFIX, ".py")
+
+
+@dataclass(frozen=True)
+class Spec:
+    """A spec, read: a built-in word or a path, and what follows its colon."""
+
+    word: str | None = None
+    path: Path | None = None
+    argument: str | None = None
+
+
+def load_policy(spec: AgentLike, rules: RulesLike = "jolly_cat") -> Policy:
+    """The policy that a spec names, such as `careful:4` or a path; docs/agents.md lists them all.
+
+    A class is built, and a function of a `View`, a torch module or a model is wrapped. A live
+    policy comes back as it is, unless it says `on_illegal = "keep"`: then that is applied.
+    """
+    return load_agent(spec, Rules.load(rules)).policy
+
+
+def load_agent(spec: AgentLike, rules: Rules, players: int | None = None) -> Agent:
+    with naming(spec):
+        if isinstance(spec, str | os.PathLike):
+            policy = build(parse_spec(spec), rules)
+        else:
+            policy = as_policy(spec, rules)
+        check_fit(policy, rules, players)
+    return Agent(name_of(spec), policy)
+
+
+def name_of(spec: AgentLike) -> str:
+    if isinstance(spec, str | os.PathLike):
+        return os.fspath(spec)
+    if isinstance(spec, FilePolicy):
+        return Path(spec.spec).name
+    return str(getattr(spec, "__name__", type(spec).__name__))
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """The name, or for a namesake `name#2`, `name#3` and so on."""
+    numbered = (f"{name}#{copy}" for copy in itertools.count(2))
+    return next(free for free in itertools.chain([name], numbered) if free not in taken)
+
+
+def listed(agents: Any) -> list[AgentLike]:
+    """The agents, in an order that is the same in every process, since the draws depend on it."""
+    # A string can be iterated, and so can a policy such as `torch.nn.Sequential`.
+    alone = isinstance(agents, str) or callable(agents) or hasattr(agents, "probabilities")
+    if alone or isinstance(agents, Mapping) or not isinstance(agents, Iterable):
+        return [agents]
+    if not isinstance(agents, set | frozenset):
+        return list(agents)
+    if len({name_of(member) for member in agents}) < len(agents):
+        raise UsageError("a set gives no order to agents that share a name: pass a list")
+    return sorted(agents, key=name_of)
+
+
+def heuristics(rules: Rules) -> tuple[str, ...]:
+    """`HEURISTICS` for any rules: the threshold is a third of the ranks, so 4 in Jolly Cat."""
+    rank = max(round(len(rules.copies) / 3), 1)
+    return tuple(spec.replace(":4", f":{rank}") for spec in HEURISTICS)
+
+
+def usual_opponent(rules: Rules) -> str:
+    """`careful:4`, or what stands for it under these rules."""
+    return heuristics(rules)[HEURISTICS.index("careful:4")]
+
+
+def shipped_file(word: str) -> Path:
+    return Path(__file__).parents[1] / "built_in" / f"{word}{files.SUFFIX}"
+
+
+def is_agent_folder(folder: Path) -> bool:
+    return any((folder / name).is_file() for name in (FOLDER_AGENT, RUN_POLICY))
+
+
+@contextmanager
+def naming(spec: AgentLike) -> Iterator[None]:
+    """Put the agent's name in front of the errors that arise."""
+    try:
+        yield
+    except UsageError as error:
+        kind = PolicyError if isinstance(error, PolicyError) else UsageError
+        name = name_of(spec)[:300] or "''"
+        raise kind(f"agent {name}: {error}") from error.__cause__
+    except OSError as error:
+        raise UsageError(f"agent {name_of(spec)[:300]}: it cannot be read: {error}") from None
+
+
+def parse_spec(spec: str | os.PathLike[str]) -> Spec:
+    text = os.fspath(spec)
+    if len(text) > MAX_SPEC_LENGTH:
+        raise UsageError(f"a spec has at most {MAX_SPEC_LENGTH:,} characters, not {len(text):,}")
+    bare = text.strip().strip("\"'").strip()
+    if not bare:
+        raise UsageError("the spec is empty")
+    word, colon, argument = (part.strip() for part in bare.lower().partition(":"))
+    if isinstance(spec, str) and (word in _RANKED or (word in _WORDS and not colon)):
+        return Spec(word=word, argument=argument)
+    # Only a name after `.py:` is an argument, so the colon of `C:\agents` stays in its path.
+    named = re.fullmatch(r"(.*\.py)[\"']?\s*:\s*(\w+)", bare, re.IGNORECASE | re.DOTALL)
+    typed = [named[1]] if named else [text, bare]
+    for candidate in [*typed, typed[-1].replace("\\", "/")]:
+        if os.path.exists(expanded := os.path.expanduser(candidate)):
+            return Spec(path=Path(expanded), argument=named[2] if named else None)
+    if named or bare.lower().endswith(_SUFFIXES) or re.search(r"[/\\]", bare):
+        raise UsageError("there is no such file or folder")
+    raise UsageError(
+        f"no such agent, file or folder{checks.suggestion(word, _WORDS + _RANKED)}; "
+        f"the built-in agents are {', '.join(_WORDS)}, threshold:T and careful:T"
+    )
+
+
+def build(spec: Spec, rules: Rules) -> Policy:
+    if spec.path is None:
+        return _built_in(spec, rules)
+    path, suffix = spec.path, spec.path.suffix.lower()
+    if path.is_dir():
+        if (path / FOLDER_AGENT).is_file():
+            return FilePolicy(path / FOLDER_AGENT, "policy", rules, in_folder=True)
+        if (path / RUN_POLICY).is_file():
+            return files.read_policy(path / RUN_POLICY)
+        raise UsageError(f"the folder holds neither {RUN_POLICY} nor {FOLDER_AGENT}")
+    if suffix == ".py":
+        return FilePolicy(path, spec.argument or "policy", rules)
+    if suffix == files.SUFFIX:
+        return files.read_policy(path)
+    if suffix == sb3_zip.SUFFIX:
+        return sb3_zip.read_archive(path, rules)
+    raise UsageError(f"an agent's file must end in one of {', '.join(_SUFFIXES)}")
+
+
+def _built_in(spec: Spec, rules: Rules) -> Policy:
+    if spec.word in _RANKED:
+        text = spec.argument or ""
+        rank = int(text) if re.fullmatch(r"[0-9]{1,9}", text) else text
+        below = checks.whole_number(f"the rank T in {spec.word}:T", rank, 0, len(rules.copies))
+        return Threshold(rules, below, careful=spec.word == "careful")
+    if spec.word in SHIPPED:
+        return files.read_policy(shipped_file(spec.word))
+    if spec.word == "odds":
+        from jollycat_agents.policies.built_in.odds import shared_odds  # loads Numba
+
+        return shared_odds(rules)
+    return Constant(0.5 if spec.word == "random" else 0.0)

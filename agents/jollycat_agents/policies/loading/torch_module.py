@@ -1,0 +1,150 @@
+"""Live torch modules and Stable-Baselines3 models as policies. Importing this loads no torch."""
+
+import itertools
+import sys
+import threading
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jollycat_agents.policies import corrections
+from jollycat_agents.policies.interface import (
+    ON_ILLEGAL,
+    Chances,
+    Masks,
+    Observations,
+    Policy,
+    PolicyError,
+    declared_on_illegal,
+    from_torch,
+)
+from jollycat_agents.policies.loading.sb3_live import LiveModel, read_model
+from jollycat_agents.policies.network import Scaling, choose
+from jollycat_env import checks, layout
+from jollycat_env.errors import UsageError
+from jollycat_env.rules import Rules, RulesLike
+
+_switching = threading.RLock()  # two threads must not save and restore one module's mode at once
+
+
+def torch_policy(
+    module: Any, rules: RulesLike = "jolly_cat", *, on_illegal: str | None = None
+) -> Policy:
+    """A policy from a torch module that maps observations (n, features) to logits (n, 3).
+
+    A Stable-Baselines3 model, or its `policy`, will do too. The module is not copied, so the policy
+    follows its training; `copy.deepcopy` of the policy freezes it.
+
+    Args:
+        module: The module or the model.
+        rules: The rules that it was made for.
+        on_illegal: `"keep"` if it was trained without masks, so that a forbidden action counts as
+            keep, or `"mask"` to drop that action. By default a model plays as its algorithm does,
+            and a module is masked.
+    """
+    policy = from_module(module, Rules.load(rules), on_illegal)
+    if policy is None:
+        raise UsageError(f"{checks.brief(module)} is no torch module or Stable-Baselines3 model")
+    return policy
+
+
+def from_module(thing: Any, rules: Rules, on_illegal: str | None = None) -> "TorchPolicy | None":
+    """The policy of a module or a model. Anything else gives `None`."""
+    torch = sys.modules.get("torch")
+    if torch is None:  # then nobody can have made one
+        return None
+    # An object of the user's own that has `predict` and a `policy` is taken for a model.
+    held = getattr(thing, "policy", None) if hasattr(thing, "predict") else None
+    for item in (thing, held):
+        model = read_model(item)
+        if model or isinstance(item, torch.nn.Module):
+            if on_illegal is None:
+                on_illegal = model.on_illegal if model else declared_on_illegal(thing) or "mask"
+            return TorchPolicy(model.module if model else item, rules, on_illegal, model)
+    return None
+
+
+class TorchPolicy:
+    def __init__(self, module: Any, rules: Rules, on_illegal: str, model: LiveModel | None) -> None:
+        self.model = model  # first, so that a copy has prepared the module when it gets there
+        self.module, self.rules = module, rules
+        self.on_illegal = checks.one_of("on_illegal", on_illegal, ON_ILLEGAL)
+        self.greedy = bool(model and model.greedy)
+        self._gives_probabilities: bool | None = None
+        if model:
+            model.check_spaces(layout.size(rules))
+        self._note_correction()
+
+    @property
+    def scaling(self) -> Scaling | None:
+        return self.model.scaling if self.model else None
+
+    def probabilities(self, observations: Observations, action_masks: Masks) -> Chances:
+        logits = self.logits(layout.as_rows(observations, self.rules))
+        return choose(logits, action_masks, self.on_illegal, self.greedy)
+
+    def logits(self, rows: Observations) -> NDArray[np.float64]:
+        output = self._run(scaling.apply(rows) if (scaling := self.scaling) else rows)
+        if self.model is None and self._ends_in_softmax(output):
+            corrections.note()
+            return np.log(np.maximum(output, 1e-300))
+        return output
+
+    def _ends_in_softmax(self, output: NDArray[np.float64]) -> bool:
+        """Logits can look like probabilities by chance in one row, but not in many."""
+        if self._gives_probabilities is None and len(output):
+            if _are_probabilities(output):
+                shape = (64, layout.size(self.rules))
+                output = self._run(np.random.default_rng(0).random(shape, np.float32).round())
+            constant_logits = np.isin(output, (0, 1)).all() and (output == output[0]).all()
+            self._gives_probabilities = _are_probabilities(output) and not constant_logits
+        return bool(self._gives_probabilities) and _are_probabilities(output)
+
+    def _run(self, rows: Observations) -> NDArray[np.float64]:
+        import torch
+
+        held = itertools.chain(self.module.parameters(), self.module.buffers())
+        like = next((tensor for tensor in held if tensor.is_floating_point()), torch.empty(0))
+        forward = self.model.scores if self.model else self.module
+        with _switching, torch.no_grad():
+            training = [part for part in self.module.modules() if part.training]
+            try:
+                for part in training:
+                    part.training = False
+                output = forward(torch.tensor(rows, dtype=like.dtype, device=like.device))
+            finally:
+                for part in training:
+                    part.training = True
+        logits = _actors_part(output, len(rows))
+        if not isinstance(logits, torch.Tensor) or logits.shape != (len(rows), 3):
+            got = (
+                f"shape {tuple(logits.shape)}" if torch.is_tensor(logits) else type(logits).__name__
+            )
+            raise PolicyError(f"the module returned {got}, not logits of shape ({len(rows)}, 3)")
+        return np.asarray(from_torch(logits), np.float64)
+
+    def _note_correction(self) -> None:
+        if self.on_illegal == "keep" or self.scaling:
+            corrections.note()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "model" not in state:  # pickled by the first release
+            state = vars(torch_policy(state["module"], state["rules"]))
+        vars(self).update(state)
+        self._note_correction()
+
+
+def _are_probabilities(output: NDArray[np.float64]) -> bool:
+    return bool((output >= 0).all() and (abs(output.sum(1) - 1) < 1e-4).all())
+
+
+def _actors_part(output: Any, rows: int) -> Any:
+    """The logits of a distribution, or those beside a critic's values. A state is no such value."""
+    if isinstance(output, tuple | list | dict):
+        parts = output.values() if isinstance(output, dict) else output
+        values = ((rows,), (rows, 1))
+        rest = [p for p in parts if p is not None and getattr(p, "shape", None) not in values]
+        output = rest[0] if len(rest) == 1 else output
+    is_distribution = isinstance(output, sys.modules["torch"].distributions.Distribution)
+    return getattr(output, "logits", output) if is_distribution else output

@@ -1,0 +1,27 @@
+"""Exact answers about whole games."""
+
+from jollycat_agents.policies.agent import Player
+from jollycat_agents.solver.chain import Chain, EndlessGameError, build_chain
+from jollycat_agents.solver.response import best_response
+from jollycat_agents.solver.size import require_feasible, size_of
+from jollycat_agents.solver.strategy import strategy_of
+from jollycat_env.options import Options
+
+
+def chain_for(options: Options, instead: str) -> Chain:
+    """The game's chain. One that is too large is refused, with `instead` as the way out."""
+    require_feasible(options.rules, options.players, instead)
+    return build_chain(options.rules, options.players)
+
+
+def exact_gain(agent: Player, options: Options) -> float:
+    chain = chain_for(options, "use `exploit --method learned`")
+    return best_response(chain, strategy_of(agent, chain)).gain
+
+
+def has_quick_gain(options: Options) -> bool:
+    """Whether the game has exact gains, and one takes only seconds."""
+    try:
+        return size_of(options.rules, options.players).quick and bool(chain_for(options, ""))
+    except EndlessGameError:
+        return False

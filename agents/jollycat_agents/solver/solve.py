@@ -1,0 +1,87 @@
+"""`solve`: an equilibrium, certified by an exact best response."""
+
+import numbers
+from contextlib import nullcontext
+from dataclasses import dataclass
+
+from jollycat_agents import storage
+from jollycat_agents.policies.interface import Policy
+from jollycat_agents.policies.loading import files
+from jollycat_agents.progress import progress_bar
+from jollycat_agents.solver.answers import chain_for
+from jollycat_agents.solver.checkpoint import checkpoint_beside
+from jollycat_agents.solver.equilibrium import Search, find_equilibrium
+from jollycat_agents.solver.strategy import as_table
+from jollycat_agents.table_flags import table_options
+from jollycat_env import checks
+from jollycat_env.errors import UsageError
+from jollycat_env.rules import RulesLike
+
+_SMALL_GAME = 10_000  # information sets; an iteration then takes about a millisecond
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A solved game.
+
+    Attributes:
+        gain: What an exact best response gains against `policy`.
+        seat_values: Each seat's win rate, counted from the first dealer's right.
+        converged: Whether `gain` met the target before the iterations ran out.
+    """
+
+    players: int
+    gain: float
+    seat_values: tuple[float, ...]
+    iterations: int
+    converged: bool
+    policy: Policy
+
+
+def solve(
+    *,
+    out: storage.PathLike | None = None,
+    overwrite: bool = False,
+    target: float | None = None,
+    iterations: int = 2000,
+    players: int | None = None,
+    rules: RulesLike = "jolly_cat",
+    tokens: int | None = None,
+    progress: bool = False,
+) -> Solution:
+    """Search until the gain is at most `target`, or for `iterations`, and save the policy to `out`.
+
+    The target is by default 1e-6, and 1e-10 for a game as small as Le Her. With `out`, a search
+    that was killed goes on from its checkpoint.
+    """
+    options = table_options(players, rules, tokens)
+    iterations = checks.whole_number("iterations", iterations, 1, 10**7)
+    if target is not None and not (isinstance(target, numbers.Real) and 1e-12 <= target <= 1):
+        raise UsageError(f"target must be from 1e-12 to 1, not {checks.brief(target)}")
+    path = None if out is None else storage.new_file(out, overwrite=overwrite, suffix=files.SUFFIX)
+    chain = chain_for(options, "use `train` to learn a policy, or fewer --players or --tokens")
+    small = sum(block.count * len(block.graph.keys) for block in chain.blocks) < _SMALL_GAME
+    target = target or (1e-10 if small else 1e-6)
+    search, lowest = Search.start(chain), 1.0
+    with (
+        checkpoint_beside(path, chain) if path else nullcontext() as checkpoint,
+        progress_bar("Solving", None, "iterations", show=progress) as report,
+    ):
+
+        def on_iteration(estimate: float, resumable: bool) -> None:
+            nonlocal lowest
+            lowest = min(lowest, estimate)
+            report(search.iterations, f"gain down to about {lowest:.0e}, target {target:.0e}")
+            if checkpoint and resumable:
+                checkpoint.save_if_due(search)
+
+        if checkpoint:
+            checkpoint.restore(search)
+            if search.iterations:
+                report(search.iterations, f"resumed at iteration {search.iterations}")
+        gain, seat_values = find_equilibrium(chain, search, target, iterations, on_iteration)
+        policy = as_table(chain, search.strategy)
+        if path:
+            storage.new_file(path, overwrite=overwrite, suffix=files.SUFFIX)  # still free?
+            files.write_policy(path, policy, gain=gain, iterations=search.iterations)
+    return Solution(chain.players, gain, seat_values, search.iterations, gain <= target, policy)

@@ -1,0 +1,98 @@
+"""The step of a batch: the check of its actions, the moves, restarts and observations."""
+
+from typing import Any
+
+import numpy as np
+
+from jollycat_env.arrays import Array
+from jollycat_env.kernel import game, observation
+from jollycat_env.kernel.compiled import compiled
+from jollycat_env.kernel.tables import end_round, rewards_of
+from jollycat_env.layout import DRAW, KEEP
+
+_TILE = 256
+
+
+@compiled
+def take_actions(
+    given: Array, exchanges: Array, active: Array, lenient: bool, actions: Array
+) -> int:
+    """Copy the given actions into bytes. Gives the first active table that refuses one, or -1."""
+    refused = False
+    for index in range(len(given)):  # with no early exit, this loop runs in vectors
+        action = given[index]
+        actions[index] = action
+        refused |= active[index] & _is_refused(action, exchanges[index], lenient)
+    for index in range(len(given) if refused else 0):
+        if active[index] & _is_refused(given[index], exchanges[index], lenient):
+            return index
+    return -1
+
+
+@compiled
+def _is_refused(action: int, exchange: int, lenient: bool) -> bool:
+    known = (action >= KEEP) & (action <= DRAW)
+    return not (action == KEEP) | (action == exchange) | (lenient & known)
+
+
+@compiled
+def _clear(rows: Array, first: int, stop: int) -> None:
+    """Zero these rows of a contiguous array in one sweep."""
+    flat = rows[first:stop].flat
+    for index in range((stop - first) * rows.shape[1]):
+        flat[index] = 0
+
+
+@compiled
+def step(
+    first: int,
+    stop: int,
+    rules: Array,
+    tables: Array,
+    shown: Array,
+    exchanges: Array,
+    actions: Array,
+    active: Array,
+    max_rounds: int,
+    by_tokens: bool,
+    rows: Array,
+    masks: Array,
+    seats: Array,
+    rewards: Array,
+    terminated: Array,
+    truncated: Array,
+    illegal: Array,
+) -> None:
+    """One move at each active table from `first` to `stop`. A finished table starts anew.
+
+    `exchanges` is kept up to date with the action other than keep that is legal at each table.
+    """
+    index: Any  # unsigned, so that indexing needs no test for counting from the end
+    # In three passes over a few tables at a time, since which of them end a round is unpredictable.
+    for low in range(first, stop, _TILE):
+        high, ended = min(low + _TILE, stop), low
+        for index in range(np.uint64(low), np.uint64(high)):
+            table, action = tables[index], actions[index]
+            legal = action == exchanges[index]
+            illegal[index] = active[index] & ~legal & (action != KEEP)
+            if active[index]:
+                game.move(rules[0], table, action * legal)
+            seats[np.uint64(ended)] = index  # for now, a list of the tables that go to a showdown
+            ended += table.turn == table.living
+        terminated[low:high] = truncated[low:high] = False
+        _clear(rewards, low, high)
+        for waiting in seats[low:ended]:
+            index = np.uint64(waiting)
+            outcome = end_round(rules[0], tables, shown, index, max_rounds)
+            if outcome >= (game.SHOWDOWN if by_tokens else game.WON):
+                rewards_of(tables[index:], outcome, by_tokens, rewards[index])
+            if outcome >= game.WON:
+                terminated[index], truncated[index] = outcome == game.WON, outcome != game.WON
+                tables[index].game += 1
+                game.start_game(rules[0], tables[index])
+        _clear(rows, low, high)
+        for index in range(np.uint64(low), np.uint64(high)):
+            seats[index] = observation.encode_turn(
+                rules[0], tables[index], rows[index], masks[index]
+            )
+            exchanges[index] = game.exchange_action(tables[index])

@@ -1,0 +1,72 @@
+"""Boards with invented figures, to show without playing a game."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from hashlib import sha256
+from typing import Any
+
+from jollycat_agents.leaderboards.results import Board, Rate, Standing
+from jollycat_env.rules import Rules
+
+PANEL = ("random", "keep", "threshold:4", "careful:4", "odds")
+NAMES = ("whiskers", "agent 10", "agent 9", "careful:4", "tabby.py", "random")
+HOSTILE = (
+    "<script>document.title = 'taken'</script>",
+    '"><img src=x onerror=alert(1)>',
+    "' autofocus onfocus='alert(1)",
+    "=1+1",
+    "{{ 7 * 7 }} &amp; a|b [link](x) **bold**",
+    "line\nbreak\x00\x1b[31m\u202eright to left",
+    "lone \udc80 surrogate",
+    "W" * 300,
+)
+
+
+def rate(win_rate: float, error: float = 0.004) -> Rate:
+    return Rate(win_rate, (win_rate - error, win_rate + error), 100_000)
+
+
+def board(names: Sequence[str] = NAMES, failed: Sequence[str] = (), **changes: Any) -> Board:
+    """Win rates fall from 30% to 9% in the order of `names`. The first two cannot be told apart."""
+    rates = {
+        name: 0.3 - 0.21 * (place / max(len(names) - 1, 1)) ** 3 for place, name in enumerate(names)
+    }
+    entries = [_standing(name, rates) for name in names]
+    entries += [Standing(name=name, hash=None, status="error", reason=name) for name in failed]
+    settings: dict[str, Any] = {
+        "seed": 20_240_607,
+        "rules": asdict(Rules()),
+        "players": (4,),
+        "games": 100_000,
+        "max_rounds": 1000,
+        "fair_share": 0.25,
+        "rank_by": "field",
+        "panel": PANEL,
+        "limits": {"time_limit": 10, "load_limit": 30, "memory_limit": 2048},
+        "versions": {"jollycat": "1.0", "environment": "JollyCat-v0"},
+    }
+    return Board(**settings | changes, entries=tuple(entries))
+
+
+def _standing(name: str, rates: dict[str, float]) -> Standing:
+    own, rank = rates[name], list(rates).index(name) + 1
+    others = {other: theirs for other, theirs in rates.items() if other != name}
+    return Standing(
+        name=name,
+        hash=sha256(ascii(name).encode()).hexdigest(),
+        status="ok",
+        rank=rank,
+        rank_ci95=(1, min(2, len(rates))) if rank <= 2 else (rank, rank),
+        **vars(rate(own)),
+        by_players={"4": rate(own + 0.03), "6": rate(own - 0.03)},
+        panel=rate(own + 0.05),
+        by_panel={member: rate(own + 0.09 - 0.02 * k, 0.012) for k, member in enumerate(PANEL)},
+        head_to_head={other: rate(0.25 + own - theirs, 0.012) for other, theirs in others.items()},
+        gain=None if rank == 3 else 0.3 - own,
+        plays_like=tuple(others)[:1] if rank <= 2 else (),
+        plays_like_shipped=("odds",) if rank == 4 else (),
+        chart=tuple(
+            tuple(min(max((rank % 5 + 6 - position) / 2 - card / 2, 0), 1) for card in range(11))
+            for position in range(4)
+        ),
+    )

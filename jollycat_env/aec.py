@@ -37,6 +37,7 @@ class JollyCatEnv(AECEnv):
         reward: `"win"` (+1 and -1/(n-1) at the end) or `"tokens"` (the change at each showdown).
         on_illegal: `"raise"` a `UsageError`, or count the action as `"keep"`.
         max_rounds: The number of rounds after which a game is truncated.
+        history: Whether observations end with the public record of the round before.
         render_mode: `"ansi"` (text), `"rgb_array"` (a picture), `"human"` (a window) or `None`.
         render_seat: The seat whose view is rendered; with `None`, all cards are open.
     """
@@ -56,10 +57,11 @@ class JollyCatEnv(AECEnv):
         reward: str = "win",
         on_illegal: str = "raise",
         max_rounds: int = 1000,
+        history: bool = False,
         render_mode: str | None = None,
         render_seat: int | None = None,
     ) -> None:
-        options = check_options(num_players, rules, reward, on_illegal, max_rounds)
+        options = check_options(num_players, rules, reward, on_illegal, max_rounds, history)
         self._renderer = None if render_mode is None else Renderer(render_mode)
         if render_seat is not None:
             render_seat = checks.whole_number("render_seat", render_seat, 0, options.players - 1)
@@ -68,7 +70,9 @@ class JollyCatEnv(AECEnv):
         self.rules = options.rules
         self.possible_agents = [f"player_{seat}" for seat in range(options.players)]
         self.agents: list[str] = []
-        self.observation_spaces = {a: observation_space(self.rules) for a in self.possible_agents}
+        self.observation_spaces = {
+            agent: observation_space(self.rules, history) for agent in self.possible_agents
+        }
         self.action_spaces = {agent: action_space() for agent in self.possible_agents}
         self.state_space = state_space(options)
         self._names = tuple(self.possible_agents)

@@ -72,22 +72,23 @@ class BatchEnv:
         reward: str = "win",
         on_illegal: str = "raise",
         max_rounds: int = 1000,
+        history: bool = False,
         render_mode: None = None,
         threads: int = 1,
         reuse_arrays: bool = False,
     ) -> None:
         if render_mode is not None:
             raise UsageError("a batch draws nothing: use env() to render a game")
-        self._options = check_options(num_players, rules, reward, on_illegal, max_rounds)
+        self._options = check_options(num_players, rules, reward, on_illegal, max_rounds, history)
         self.num_tables = checks.whole_number("num_tables", num_tables, 1, checks.MAX_TABLES)
         self.num_players = self._options.players
         self.rules = self._options.rules
-        self.observation_space = observation_space(self.rules)
+        self.observation_space = observation_space(self.rules, history)
         self.action_space = action_space()
         self.state_space = state_space(self._options)
         self._threads = checks.whole_number("threads", threads, 1, checks.MAX_THREADS)
         self._rules = rules_record(self.rules)
-        self._features = layout.size(self.rules)
+        self._features = layout.size(self.rules, history)
         self._tables = new_tables(self.num_tables, self.num_players)
         self._shown = new_tables(self.num_tables, self.num_players)
         self._sized = sized(self._tables), sized(self._shown)
@@ -164,6 +165,8 @@ class BatchEnv:
         rows = np.zeros((1, self._options.players, self._features), np.float32)
         tables.finish(self._rules, ended)
         tables.observe_seats(self._rules, ended, rows)
+        for seat in range(self.num_players if self._options.history else 0):
+            tables.add_history(self._rules, ended, self._shown[table:], seat, rows[0, seat])
         return rows.reshape(rows.shape[1:])
 
     def _snapshot(self) -> dict[str, Array]:

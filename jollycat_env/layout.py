@@ -2,6 +2,7 @@
 
 Every value lies in [0, 1]. Lists of players start at the observer and go to the right. Lists of
 moves start at the latest, so that a seat to act finds its left-hand neighbour's move first.
+With `history=True`, the public record of the round before follows, listed by seat.
 """
 
 from functools import cache
@@ -38,34 +39,48 @@ FIELDS = (
     Field("traded", MAX_PLAYERS - 1, "For each move, 1 if two cards changed hands."),
     Field("shown", MAX_PLAYERS - 1, "For each blocked move, (rank shown + 1) / number of ranks."),
 )
+HISTORY_FIELDS = (
+    Field("last_position", MAX_PLAYERS, "(position + 1) / 10. 0 for a seat that did not play."),
+    Field("last_card", MAX_PLAYERS, "(its rank at the showdown + 1) / number of ranks."),
+    Field("last_kept", MAX_PLAYERS, "1 if it kept its card."),
+    Field("last_exchanged", MAX_PLAYERS, "1 if it traded or, as the dealer, chose to draw."),
+    Field("last_shown", MAX_PLAYERS, "If it was blocked, (rank shown + 1) / number of ranks."),
+    Field("last_paid", MAX_PLAYERS, "1 if it paid a token."),
+    Field("last_returned", MAX_PLAYERS, "1 if a Jolly pair brought it back."),
+)
 
 
 @cache
 def _slices(ranks: int) -> dict[str, slice]:
     found, start = {}, 0
-    for field in FIELDS:
+    for field in FIELDS + HISTORY_FIELDS:
         found[field.name] = slice(start, start + (field.size or ranks))
         start = found[field.name].stop
     return found
 
 
 def slices(rules: Rules) -> dict[str, slice]:
-    """Where each field lies in the flat array."""
+    """Where each field lies in the flat array. Those of the history lie past the others."""
     return _slices(len(rules.copies))
 
 
-def size(rules: Rules) -> int:
-    return int(slices(rules)[FIELDS[-1].name].stop)
+def size(rules: Rules, history: bool = False) -> int:
+    return int(slices(rules)[(HISTORY_FIELDS if history else FIELDS)[-1].name].stop)
 
 
-def as_rows(observations: Any, rules: Rules) -> NDArray[np.float32]:
-    """A batch of observations in the one form that compiled code takes."""
+def as_rows(observations: Any, rules: Rules, history: bool = False) -> NDArray[np.float32]:
+    """A batch of observations in the one form that compiled code takes.
+
+    A history is dropped unless it is asked for, so that any policy can sit at a table that has one.
+    """
     try:
-        rows = np.require(observations, np.float32, ("C", "A", "W"))
+        rows = np.asarray(observations, np.float32)
     except (TypeError, ValueError, OverflowError):
         raise UsageError(f"observations must be numbers, not {brief(observations)}") from None
-    if rows.ndim != 2 or rows.shape[1] != size(rules):
-        raise UsageError(
-            f"observations under these rules have shape (n, {size(rules)}), not {rows.shape}"
-        )
-    return rows
+    wanted = size(rules, history)
+    if rows.ndim != 2 or rows.shape[1] not in (wanted, size(rules, True)):
+        kind = "observations with history" if history else "observations"
+        raise UsageError(f"{kind} under these rules have shape (n, {wanted}), not {rows.shape}")
+    if rows.shape[1] != wanted:
+        rows = rows[:, :wanted]
+    return rows if rows.flags.carray else rows.copy()

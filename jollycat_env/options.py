@@ -19,11 +19,19 @@ class Options:
     max_rounds: int
     by_tokens: bool  # reward="tokens"
     lenient: bool  # on_illegal="keep"
+    history: bool = False
 
 
 def check_options(
-    num_players: int, rules: RulesLike, reward: str, on_illegal: str, max_rounds: int
+    num_players: int,
+    rules: RulesLike,
+    reward: str,
+    on_illegal: str,
+    max_rounds: int,
+    history: bool = False,
 ) -> Options:
+    if not isinstance(history, bool | np.bool_):
+        raise UsageError(f"history must be True or False, not {checks.brief(history)}")
     rules = Rules.load(rules)
     return Options(
         rules=rules,
@@ -31,6 +39,7 @@ def check_options(
         max_rounds=checks.whole_number("max_rounds", max_rounds, 1, checks.MAX_ROUNDS),
         by_tokens=checks.one_of("reward", reward, ("win", "tokens")) == "tokens",
         lenient=checks.one_of("on_illegal", on_illegal, ("raise", "keep")) == "keep",
+        history=bool(history),
     )
 
 
@@ -56,6 +65,6 @@ def action_space() -> "spaces.Discrete[Any]":
     return spaces.Discrete(len(layout.ACTIONS))
 
 
-def observation_space(rules: Rules) -> spaces.Dict:
+def observation_space(rules: Rules, history: bool = False) -> spaces.Dict:
     mask = spaces.Box(0, 1, (len(layout.ACTIONS),), np.int8)
-    return spaces.Dict({"observation": unit_box(layout.size(rules)), "action_mask": mask})
+    return spaces.Dict({"observation": unit_box(layout.size(rules, history)), "action_mask": mask})

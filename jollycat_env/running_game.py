@@ -45,7 +45,7 @@ class Game:
         self._rules = rules_record(options.rules)
         # The table, its copy at the last showdown, and what everyone saw of that copy.
         self.records = new_tables(3, options.players)
-        self._size = layout.size(options.rules)
+        self._size = layout.size(options.rules, options.history)
         self._max_rounds = options.max_rounds
         self._row: NDArray[np.float32] | None = None  # the next observation, until it is taken
 
@@ -165,6 +165,8 @@ class Game:
     def _encode(self, seat: int) -> NDArray[np.float32]:
         row = np.zeros(self._size, np.float32)
         tables.observe_one(self._rules, self.records, 0, seat, row)
+        if self.options.history:
+            tables.add_history(self._rules, self.records, self.records[1:], seat, row)
         return row
 
     def state(self) -> NDArray[np.float32]:

@@ -90,6 +90,7 @@ def _blank(options: Options) -> JollyCatEnv:
         reward="tokens" if options.by_tokens else "win",
         on_illegal="keep" if options.lenient else "raise",
         max_rounds=options.max_rounds,
+        history=options.history,
     )
 
 
@@ -158,6 +159,7 @@ def _redeal(
 ) -> chance.Key:
     """Fill the empty `target[0]` from `source[0]`, and give the seed whose game 0 it is."""
     old, new = source[0], target[0]
+    target[1] = target[2] = source[2]  # of the last showdown, only what everyone saw
     future = chance.child_key(seed, _FUTURE)
     new.stream_key = chance.stream_key(future, 0)
     new.game_key = chance.child_key(new.stream_key, 0)

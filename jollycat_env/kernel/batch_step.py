@@ -96,3 +96,8 @@ def step(
                 rules[0], tables[index], rows[index], masks[index]
             )
             exchanges[index] = game.exchange_action(tables[index])
+        if observation.has_history(rules[0], rows.shape[1]):
+            for index in range(np.uint64(low), np.uint64(high)):
+                observation.encode_history(
+                    rules[0], tables[index], shown[index], seats[index], rows[index]
+                )

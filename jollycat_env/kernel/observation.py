@@ -9,7 +9,12 @@ from jollycat_env.checks import MAX_PLAYERS
 from jollycat_env.kernel import chance, game
 from jollycat_env.kernel.compiled import compiled, whole
 from jollycat_env.kernel.records import OUT, Record, players_at
-from jollycat_env.layout import BLOCKED, DRAW, KEEP, TRADE
+from jollycat_env.layout import BLOCKED, DRAW, HISTORY_FIELDS, KEEP, TRADE
+
+# Where each field of the history starts within it.
+_POSITION, _CARD, _KEPT, _EXCHANGED, _SHOWN, _PAID, _RETURNED = (
+    MAX_PLAYERS * index for index in range(len(HISTORY_FIELDS))
+)
 
 
 @compiled
@@ -37,6 +42,40 @@ def encode(rules: Record, table: Record, seat: Any, row: Array) -> None:
     for mover in range(latest + 1):
         move, beside = whole(table.moves[mover]), whole(game.shown_card(table, mover))
         row[whole(rules.move_at[move] + latest - mover)] = rules.move_value[move, beside]
+
+
+@compiled
+def _history_at(rules: Record) -> int:
+    return whole(rules.shown_at + MAX_PLAYERS - 1)
+
+
+@compiled
+def has_history(rules: Record, features: int) -> bool:
+    """Whether rows of this width have room for the history."""
+    return features > _history_at(rules)
+
+
+@compiled
+def encode_history(rules: Record, table: Record, showdown: Record, seat: Any, row: Array) -> None:
+    """Write what everyone saw of the round before into the zeros at the end of this seat's row."""
+    if table.round == 0:
+        return
+    start, players = _history_at(rules), players_at(table)
+    rank_value = rules.move_value[BLOCKED]
+    for position in range(showdown.living):
+        steps = whole(showdown.order[position]) - whole(seat)
+        entry, move = start + steps + players * (steps < 0), showdown.moves[position]
+        row[entry + _POSITION] = rules.living_value[position + 1]
+        row[entry + _CARD] = rank_value[whole(showdown.cards[position])]
+        if move == BLOCKED:
+            row[entry + _SHOWN] = rank_value[whole(game.shown_card(showdown, position))]
+        else:
+            row[entry + (_KEPT if move == KEEP else _EXCHANGED)] = 1
+    other = whole(seat)
+    for entry in range(start, start + players):
+        row[entry + _PAID] = showdown.paid >> other & 1
+        row[entry + _RETURNED] = showdown.returned >> other & 1
+        other = whole(table.right[other])
 
 
 @compiled

@@ -67,6 +67,8 @@ def step_one(rules: Array, trio: Array, action: int, max_rounds: int, row: Array
     table = trio[0]
     seat = np.int64(table.order[table.turn])
     observation.encode(rules[0], table, seat, row)
+    if observation.has_history(rules[0], len(row)):
+        observation.encode_history(rules[0], table, trio[1], seat, row)
     return int(outcome << 8 | seat << 4 | game.exchange_action(table))
 
 
@@ -127,6 +129,11 @@ def finish(rules: Array, shown: Array) -> None:
 @compiled
 def observe_one(rules: Array, tables: Array, index: int, seat: int, row: Array) -> None:
     observation.encode(rules[0], tables[index], seat, row)
+
+
+@compiled
+def add_history(rules: Array, tables: Array, showdowns: Array, seat: int, row: Array) -> None:
+    observation.encode_history(rules[0], tables[0], showdowns[0], seat, row)
 
 
 @compiled

@@ -48,9 +48,9 @@ def explain(
     path = None if out is None else storage.new_file(out, overwrite=overwrite, suffix=".png")
     subject = load_agent(agent, options.rules, options.players)
     warn_of_default_size([agent], players, options.players)
-    chain = chain_for(options, "use fewer --players, or `exploit --method learned` for the gain")
+    chain = chain_for(options, "use `exploit --method learned` for the gain alone", [subject])
     strategy = strategy_of(subject, chain)
-    response = best_response(chain, strategy)
+    response = best_response(chain, [strategy])
     mistakes, chart, best = find_mistakes(chain, strategy, response)
     if path:
         from jollycat_agents.analysis.chart import draw_charts

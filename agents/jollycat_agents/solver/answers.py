@@ -1,22 +1,32 @@
 """Exact answers about whole games."""
 
+from collections.abc import Iterable
+
 from jollycat_agents.policies.agent import Player
 from jollycat_agents.solver.chain import Chain, EndlessGameError, build_chain
 from jollycat_agents.solver.response import best_response
 from jollycat_agents.solver.size import require_feasible, size_of
 from jollycat_agents.solver.strategy import strategy_of
+from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
 
 
-def chain_for(options: Options, instead: str) -> Chain:
-    """The game's chain. One that is too large is refused, with `instead` as the way out."""
+def chain_for(options: Options, instead: str, agents: Iterable[Player] = ()) -> Chain:
+    """The game's chain, for these agents. A refusal gives `instead` as the way out."""
+    for agent in agents:
+        if agent.has_memory or agent.history:
+            what = "has memory" if agent.has_memory else "reads the history"
+            raise UsageError(
+                f"agent {agent.name} {what}, and exact analysis holds only for agents that "
+                f"decide from the present round alone; {instead}"
+            )
     require_feasible(options.rules, options.players, instead)
     return build_chain(options.rules, options.players)
 
 
 def exact_gain(agent: Player, options: Options) -> float:
-    chain = chain_for(options, "use `exploit --method learned`")
-    return best_response(chain, strategy_of(agent, chain)).gain
+    chain = chain_for(options, "use `exploit --method learned`", [agent])
+    return best_response(chain, [strategy_of(agent, chain)]).gain
 
 
 def has_quick_gain(options: Options) -> bool:

@@ -62,7 +62,7 @@ def find_equilibrium(
             search.iterations += 1
             on_iteration(estimate, estimate > certify_below == target)
         if estimate <= certify_below:
-            gain = best_response(chain, search.strategy).gain
+            gain = best_response(chain, [search.strategy]).gain
             if gain <= target or search.iterations >= most_iterations:
                 return gain, tuple(flow.values()[chain.opening].tolist())
             certify_below = estimate * 0.8

@@ -1,5 +1,6 @@
 """Strategies: a policy's answer in every situation of every token state, and the way back."""
 
+from collections.abc import Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -48,6 +49,13 @@ def observations(chain: Chain, tables: Array, situations: Array) -> tuple[Array,
 
 def strategy_of(agent: Player, chain: Chain) -> Strategy:
     return [_ask(agent, chain, block) for block in chain.blocks]
+
+
+def strategies_of(agents: Sequence[Player], chain: Chain) -> list[Strategy]:
+    """For the seats beside a hero. An agent that holds several is asked only once."""
+    distinct = {id(agent): agent for agent in agents}
+    asked = {key: strategy_of(agent, chain) for key, agent in distinct.items()}
+    return [asked[id(agent)] for agent in (agents if len(asked) > 1 else agents[:1])]
 
 
 def _ask(agent: Player, chain: Chain, block: Block) -> Array:

@@ -1,10 +1,13 @@
-"""The value of each place in the chain, for one agent (the hero) among copies of another.
+"""The value of each place in the chain, for one agent (the hero) among others.
+
+The others are one strategy for all the other seats, or one for each seat from the hero's right.
 
 With P the hero's chances of going from place to place in a round, and w those of winning outright,
 
     value = P value + w,    visits = P' visits + opening.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -66,13 +69,6 @@ def _sum_rounds(onward: Any, first: Array) -> Array:
     return np.asarray(spsolve(system, first))
 
 
-def results_by_seat(block: Block, by_position: list[Array], without_hero: Array) -> Array:
-    """The chance of each result for a hero in each seat. One who is out changes nothing."""
-    results = np.repeat(without_hero[None], len(block.successors), 0)
-    np.put_along_axis(results, block.seats[:, None], np.array(by_position), 0)
-    return results
-
-
 def self_play_flow(chain: Chain, strategy: Strategy) -> Flow:
     def play(block: Block) -> Array:
         return sweeps.finish(block.graph, 0, strategy[block.number], sweeps.start())
@@ -80,13 +76,44 @@ def self_play_flow(chain: Chain, strategy: Strategy) -> Flow:
     return flow_of(chain, chain.map(play))
 
 
-def match_flow(chain: Chain, hero: Strategy, others: Strategy) -> Flow:
+def match_flow(chain: Chain, hero: Strategy, others: Sequence[Strategy]) -> Flow:
     def play(block: Block) -> Array:
-        graph, plan, reach, by_position = block.graph, others[block.number], sweeps.start(), []
-        for position in range(graph.living):
-            moved = sweeps.forward(graph, position, hero[block.number], reach)
-            by_position.append(sweeps.finish(graph, position + 1, plan, moved))
-            reach = sweeps.forward(graph, position, plan, reach)
-        return results_by_seat(block, by_position, sweeps.finish(graph, graph.living, plan, reach))
+        return results_among(block, others, lambda *_: hero[block.number])
 
     return flow_of(chain, chain.map(play))
+
+
+def results_among(
+    block: Block, others: Sequence[Strategy], choose: Callable[[int, Array, Array], Array]
+) -> Array:
+    """The chance of each result for a hero in each seat.
+
+    `choose(position, the others' strategy, the chances of the nodes there)` gives the hero's.
+    """
+    graph, players, copies = block.graph, len(block.successors), len(others) == 1
+    theirs, reach, by_position = others[0][block.number], sweeps.start(), []
+    for position in range(graph.living):
+        if not copies:  # who has moved before the hero then depends on where it sits
+            theirs, reach = _around(block, others, block.seats[position]), sweeps.start()
+            for mover in range(position):
+                reach = sweeps.forward(graph, mover, theirs, reach)
+        moved = sweeps.forward(graph, position, choose(position, theirs, reach), reach)
+        by_position.append(sweeps.finish(graph, position + 1, theirs, moved))
+        reach = sweeps.forward(graph, position, theirs, reach)
+    # First as if the hero were out, and then the seats that are in.
+    results = np.repeat(sweeps.finish(graph, graph.living, theirs, reach)[None], players, 0)
+    if not copies and graph.living < players:
+        for seat in range(players):
+            results[seat] = sweeps.finish(graph, 0, _around(block, others, seat), sweeps.start())
+    np.put_along_axis(results, block.seats[:, None], np.array(by_position), 0)
+    return results
+
+
+def _around(block: Block, others: Sequence[Strategy], hero_seats: Array | int) -> Array:
+    """One strategy in which each position plays as the agent who holds it, in each lane."""
+    holders = (block.seats - hero_seats - 1) % len(block.successors)
+    joint = np.zeros_like(others[0][block.number])
+    for span, holder in zip(block.graph.spans, holders, strict=True):
+        for number, strategy in enumerate(others):
+            np.copyto(joint[span], strategy[block.number][span], where=holder == number)
+    return joint

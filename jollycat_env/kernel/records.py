@@ -80,8 +80,8 @@ def rules_record(rules: Rules) -> Array:
     packed["dealer_wins"] = rules.ties == "dealer_wins"
     packed["jolly_pair"] = JOLLY_PAIRS.index(rules.jolly_pair)
     packed["deck"][0, : len(deck)] = deck
-    for name, where in layout.slices(rules).items():
-        packed[f"{name}_at"] = where.start
+    for field in layout.FIELDS:
+        packed[f"{field.name}_at"] = layout.slices(rules)[field.name].start
     _fill_encoder_values(packed[0], rules)
     return packed
 

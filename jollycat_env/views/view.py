@@ -126,7 +126,7 @@ def decode_rows(rows: NDArray[np.float32], rules: Rules) -> list[View]:
 
 
 class _Draft:
-    """A `View` before it is frozen. Setting a frozen dataclass's fields takes five times as long."""
+    """A `View` before it is frozen. A frozen dataclass's own constructor is far slower."""
 
     __slots__ = View.__slots__
 

@@ -65,6 +65,11 @@ class Game:
         return self.records[1]
 
     @property
+    def had_showdown(self) -> bool:
+        """Whether the latest move ended a round."""
+        return self.outcome != MOVED
+
+    @property
     def is_won(self) -> bool:
         return self.outcome == WON
 

@@ -1,15 +1,13 @@
-"""What a picture shows. A scene holds no card that its viewer may not see, so none can be drawn."""
+"""What a picture shows. A scene is made from a `Sight`, so no hidden card can be drawn."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from jollycat_env.kernel.game import MOVED, TRUNCATED, WON, token_change
-from jollycat_env.kernel.records import OUT, Record
 from jollycat_env.rules import Rules
 from jollycat_env.running_game import NOBODY, Game
 from jollycat_env.views import text
-from jollycat_env.views.last_round import moves_made
-from jollycat_env.views.view import Move
+from jollycat_env.views.sight import Sight, see_last_move, see_table
+from jollycat_env.views.view import LastRound, Move
 
 
 @dataclass(frozen=True)
@@ -41,43 +39,37 @@ class Scene:
 def scenes(game: Game, viewer: int | None, names: Sequence[str] | None = None) -> list[Scene]:
     """What the latest move led to: its showdown if it had one, then the round in play if any."""
     names = names or text.seat_names(game)
-    shown = [] if game.outcome == MOVED else [_showdown(game, viewer, names)]
-    return shown if game.seat == NOBODY else [*shown, _round(game, viewer, names)]
+    record = game.last_round if game.had_showdown else None
+    ended = [_showdown(game, record, viewer, names)] if record else []
+    return ended if game.seat == NOBODY else [*ended, _round(game, viewer, names)]
 
 
-def _seats(table: Record, names: Sequence[str], face_up: set[int]) -> tuple[Seat, ...]:
-    moves, seats = moves_made(table), []
-    for seat, name in enumerate(names):
-        position, tokens = int(table["position"][seat]), int(table["tokens"][seat])
-        if position == OUT:
-            seats.append(Seat(name, tokens, plays=False))
-            continue
-        move = moves[position] if position < len(moves) else None
-        asked = move is not None and move.kind in ("trade", "blocked")
-        card = int(table["cards"][position]) if seat in face_up else None
-        neighbour = int(table["order"][position + 1]) if asked else None
-        seats.append(Seat(name, tokens, True, card, move, neighbour))
-    return tuple(seats)
+def _seats(sight: Sight, names: Sequence[str], record: LastRound | None = None) -> tuple[Seat, ...]:
+    return tuple(
+        Seat(
+            names[number],
+            seat.tokens,
+            seat.plays,
+            card=seat.shown if seat.card is None else seat.card,
+            move=seat.move,
+            neighbour=seat.neighbour if seat.move and seat.move.kind != "keep" else None,
+            change=(number in record.returned) - (number in record.paid) if record else 0,
+        )
+        for number, seat in enumerate(sight.seats)
+    )
 
 
 def _round(game: Game, viewer: int | None, names: Sequence[str]) -> Scene:
-    table = game.table
-    moves, order = moves_made(table), table["order"].tolist()
-    face_up = set(range(len(names))) if viewer is None else {viewer}
-    for position, move in enumerate(moves, 1):
-        passed_on = position < len(moves) and moves[position].kind == "trade"
-        if move.kind == "blocked" and not passed_on:
-            face_up.add(order[position])
-    dealer = int(table["dealer"])
-    detail = f"{names[dealer]} dealt"
-    if moves:
-        mover, neighbour = (names[seat] for seat in order[len(moves) - 1 : len(moves) + 1])
-        detail = text.tell_move(moves[-1], mover, neighbour)
+    sight = see_table(game, viewer)
+    detail = f"{names[sight.dealer]} dealt"
+    if sight.moves:
+        mover = sight.order[len(sight.moves) - 1]
+        detail = text.tell_move(sight.moves[-1], names[mover], names[game.seat])
     return Scene(
-        seats=_seats(table, names, face_up),
+        seats=_seats(sight, names),
         viewer=viewer,
-        dealer=dealer,
-        round=int(table["round"]) + 1,
+        dealer=sight.dealer,
+        round=sight.showdowns + 1,
         rules=game.options.rules,
         headline=f"{names[game.seat]} to act",
         detail=detail,
@@ -85,33 +77,26 @@ def _round(game: Game, viewer: int | None, names: Sequence[str]) -> Scene:
     )
 
 
-def _showdown(game: Game, viewer: int | None, names: Sequence[str]) -> Scene:
-    shown, table = game.showdown, game.table
-    seats = tuple(
-        replace(seat, change=token_change(shown, number))
-        for number, seat in enumerate(_seats(shown, names, set(range(len(names)))))
-    )
-    paid = [seat.name for seat in seats if seat.change < 0]
-    returned = [seat.name for seat in seats if seat.change > 0]
+def _showdown(game: Game, record: LastRound, viewer: int | None, names: Sequence[str]) -> Scene:
+    ended, now = see_last_move(game, None), see_table(game, viewer)  # a showdown opens every hand
+    paid, returned = ([names[seat] for seat in seats] for seats in (record.paid, record.returned))
     detail = f"{_few(paid)} paid" + (f"; {_few(returned)} came back" if returned else "")
-    winner = int(table["dealer"]) if game.outcome == WON else None
     headline = "Jolly pair!" if returned else "Showdown"
-    if winner is not None:
-        headline = f"{names[winner]} won!"
-    elif game.outcome == TRUNCATED:
+    if game.is_won:
+        headline = f"{names[now.dealer]} won!"
+    elif game.is_truncated:
         headline = "No winner"
-    position = OUT if viewer is None or game.seat == NOBODY else table["position"][viewer]
     return Scene(
-        seats=seats,
+        seats=_seats(ended, names, record),
         viewer=viewer,
-        dealer=int(shown["dealer"]),
-        round=int(shown["round"]),
+        dealer=ended.dealer,
+        round=ended.showdowns,
         rules=game.options.rules,
         headline=headline,
         detail=detail,
         showdown=True,
-        winner=winner,
-        next_card=None if position == OUT else int(table["cards"][position]),
+        winner=now.dealer if game.is_won else None,
+        next_card=None if viewer is None or game.seat == NOBODY else now.seats[viewer].card,
     )
 
 

@@ -18,10 +18,10 @@ class Window:
     def __init__(self, seconds: float) -> None:
         self._window: pygame.Window | None = pygame.Window("Jolly Cat", SIZE)
         self._seconds = seconds
-        self._shown: list[Scene] = []
+        self._drawn: list[Scene] = []
 
     def show(self, scenes: list[Scene]) -> None:
-        fresh, self._shown = scenes != self._shown, scenes
+        fresh, self._drawn = scenes != self._drawn, scenes
         for scene in scenes if fresh else scenes[-1:]:
             if self._still_open():
                 frames = _SHOWDOWN_FRAMES if scene.showdown else 1

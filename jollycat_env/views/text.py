@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 
-from jollycat_env.kernel.game import TRUNCATED, WON
-from jollycat_env.kernel.records import OUT
 from jollycat_env.rules import Rules, is_jolly
 from jollycat_env.running_game import NOBODY, Game
-from jollycat_env.views.last_round import moves_made
+from jollycat_env.views.sight import see_table
 from jollycat_env.views.view import LastRound, Move
 
 
@@ -14,7 +12,9 @@ def seat_names(game: Game) -> list[str]:
     return [f"player_{seat}" for seat in range(game.options.players)]
 
 
-def card_name(rules: Rules, rank: int) -> str:
+def card_name(rules: Rules, rank: int | None) -> str:
+    if rank is None:
+        return "?"
     return "0 (Jolly)" if is_jolly(rules, rank) else str(rank)
 
 
@@ -41,23 +41,21 @@ def describe_showdown(rules: Rules, record: LastRound, names: Sequence[str]) -> 
 
 def describe_table(game: Game, viewer: int | None = None) -> str:
     """The table as one seat sees it, or with all cards open."""
-    rules, table, names = game.options.rules, game.table, seat_names(game)
+    rules, sight, names = game.options.rules, see_table(game, viewer), seat_names(game)
     lines = [describe_showdown(rules, game.last_round, names)] if game.last_round else []
-    if game.outcome == WON:
-        lines.append(f"{names[table['dealer']]} wins after {table['round']} rounds.")
-    elif game.outcome == TRUNCATED:
-        lines.append(f"No winner after {table['round']} rounds.")
+    if game.is_won:
+        lines.append(f"{names[sight.dealer]} wins after {sight.showdowns} rounds.")
+    elif game.is_truncated:
+        lines.append(f"No winner after {sight.showdowns} rounds.")
     else:
-        lines.append(f"Round {table['round'] + 1}")
-    moves = moves_made(table)
-    for seat, name in enumerate(names):
-        position = table["position"][seat]
-        line = f"{'>' if seat == game.seat else ' '} {name}  tokens {table['tokens'][seat]}"
-        if position == OUT:
+        lines.append(f"Round {sight.showdowns + 1}")
+    for number, seat in enumerate(sight.seats):
+        line = f"{'>' if number == game.seat else ' '} {names[number]}  tokens {seat.tokens}"
+        if not seat.plays:
             line += "  out"
         elif game.seat != NOBODY:
-            card = card_name(rules, table["cards"][position]) if viewer in (None, seat) else "?"
-            note = describe_move(moves[position]) if position < len(moves) else ""
-            line += f"  card {card:<9}  {'dealer' if seat == table['dealer'] else note}"
+            note = describe_move(seat.move) if seat.move else ""
+            note = "dealer" if number == sight.dealer else note
+            line += f"  card {card_name(rules, seat.card):<9}  {note}"
         lines.append(line.rstrip())
     return "\n".join(lines)

@@ -226,8 +226,7 @@ def _read_history(
     if (
         -1 in ranks
         or cards.count(0) + len(seats) != MAX_PLAYERS
-        or ((paid or returned)
-        and not seats)
+        or ((paid or returned) and not seats)
     ):
         raise _contradiction()
     if not seats:

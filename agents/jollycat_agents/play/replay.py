@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from jollycat_agents.arena.recorder import Replay, Round, result_at
+from jollycat_agents.arena.recorder import Replay, Result, Round
 from jollycat_agents.printable import printable
 from jollycat_env import layout
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
 from jollycat_env.running_game import NOBODY, Game
-from jollycat_env.views.last_round import moves_made
+from jollycat_env.views.sight import see_last_move, see_table
 
 MAX_ROUNDS = 20_000
 MAX_NAME = 200
@@ -21,10 +21,10 @@ def check_recordable(options: Options) -> None:
 
 
 def labels(names: tuple[str, ...]) -> list[str]:
-    """Names as they are shown: short, harmless, and with the seat's number if they repeat."""
-    shown = [printable(name) for name in names]
-    shown = [name if len(name) <= _LABEL else "..." + name[3 - _LABEL :] for name in shown]
-    return [f"{name} #{seat}" if shown.count(name) > 1 else name for seat, name in enumerate(shown)]
+    """Names as they are printed: short, harmless, and with the seat's number if they repeat."""
+    short = [printable(name) for name in names]
+    short = [name if len(name) <= _LABEL else "..." + name[3 - _LABEL :] for name in short]
+    return [f"{name} #{seat}" if short.count(name) > 1 else name for seat, name in enumerate(short)]
 
 
 def play_back(replay: Replay) -> Iterator[Game]:
@@ -37,9 +37,12 @@ def play_back(replay: Replay) -> Iterator[Game]:
             yield from _play_round(game, recorded, is_last=number == len(replay.rounds))
         except UsageError as error:
             raise UsageError(f"round {number}: {error}") from None
-    if game.seat != NOBODY and game.table["round"] == len(replay.rounds):
+    end = see_table(game, None)
+    if game.seat != NOBODY and end.showdowns == len(replay.rounds):
         raise UsageError(f"round {len(replay.rounds) + 1} is missing")
-    result = result_at(game.table, game.outcome)
+    outcome = "won" if game.is_won else "truncated" if game.is_truncated else "unfinished"
+    tokens = tuple(seat.tokens for seat in end.seats)
+    result = Result(outcome, end.dealer if game.is_won else None, tokens)
     if result != replay.result:
         raise UsageError(
             f"its result is not what its moves lead to: outcome {result.outcome}, "
@@ -50,14 +53,14 @@ def play_back(replay: Replay) -> Iterator[Game]:
 def _play_round(game: Game, recorded: Round, is_last: bool) -> Iterator[Game]:
     if game.seat == NOBODY:
         raise UsageError("the game was already over")
-    living, moves = int(game.table["living"]), len(recorded.moves)
+    living, moves = len(see_table(game, None).order), len(recorded.moves)
     if len(recorded.deck) != living + 1:
         raise UsageError(f"{living} players take {living + 1} cards, not {len(recorded.deck)}")
     if moves > living or (moves < living and not is_last):
         raise UsageError(f"{living} players make {living} moves, not {moves}")
     for position, kind in enumerate(recorded.moves):
         game.play(layout.KEEP if kind == "keep" else game.exchange)
-        made = moves_made(game.showdown if game.outcome else game.table)[position].kind
+        made = see_last_move(game, None).moves[position].kind
         if made != kind:
             raise UsageError(f"move {position + 1} is {kind}, but the rules make it {made}")
         yield game

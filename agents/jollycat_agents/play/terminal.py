@@ -13,6 +13,7 @@ from jollycat_env import layout
 from jollycat_env.options import Options
 from jollycat_env.rules import is_jolly
 from jollycat_env.running_game import NOBODY, Game
+from jollycat_env.views.sight import see_table
 from jollycat_env.views.text import card_name
 
 _PERSON = "You"
@@ -49,16 +50,16 @@ class TerminalGame:
         print(*narrate(self._game, self._labels, OWN_SEAT), sep="\n")
 
     def _ask(self) -> int | None:
-        game, table = self._game, self._game.table
-        word, turn = layout.ACTIONS[game.exchange], int(table["turn"])
+        game, seat = self._game, see_table(self._game, OWN_SEAT).seats[OWN_SEAT]
+        word = layout.ACTIONS[game.exchange]
         offer = f"[{word[0]}]{word[1:]}"
-        if game.exchange == layout.TRADE:
-            offer += f" with {self._labels[table['order'][turn + 1]]}"
+        if seat.neighbour is not None:
+            offer += f" with {self._labels[seat.neighbour]}"
         if self._hint is not None:
-            chance = self._sitting.arena.ask(self._hint, self._sitting.arena.everyone).item()
+            chance = self._sitting.ask(self._hint)
             advice = f"{word if chance > 0.5 else 'keep'} ({max(chance, 1 - chance):.0%})"
             print(f"  Hint: {printable(self._hint.name)} would {advice}.")
-        card = card_name(game.options.rules, table["cards"][turn])
+        card = card_name(game.options.rules, seat.card)
         prompt = f"> You hold {card}. [k]eep or {offer}? "
         answers = {"keep": layout.KEEP, word: game.exchange, "quit": None}
         while True:

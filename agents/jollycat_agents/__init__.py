@@ -10,85 +10,56 @@ from typing import TYPE_CHECKING, Any
 from jollycat_agents.moved import Moved
 
 if TYPE_CHECKING:
-    from jollycat_agents.analysis.explain import Explanation, explain
-    from jollycat_agents.analysis.exploit import Exploitation, exploit
-    from jollycat_agents.arena.pool import Pool
-    from jollycat_agents.evaluation.compare import compare
-    from jollycat_agents.evaluation.evaluate import Evaluation, evaluate
-    from jollycat_agents.evaluation.paired import Comparison
-    from jollycat_agents.evaluation.sampled import MatchResult
-    from jollycat_agents.leaderboards.ranking import leaderboard
-    from jollycat_agents.leaderboards.results import Board, Rate, Standing
-    from jollycat_agents.policies.interface import Policy
-    from jollycat_agents.policies.loading.saving import save_policy
-    from jollycat_agents.policies.loading.specs import load_policy
-    from jollycat_agents.policies.loading.torch_module import torch_policy
-    from jollycat_agents.solver.mistakes import Chart, Mistake
-    from jollycat_agents.solver.solve import Solution, solve
-    from jollycat_agents.training.credit import SeatAdvantages, seat_advantages
-    from jollycat_agents.training.run import Training, train
-    from jollycat_env.errors import UsageError
+    from jollycat_agents.analysis.explain import Explanation as Explanation
+    from jollycat_agents.analysis.explain import Mistake as Mistake
+    from jollycat_agents.analysis.explain import explain as explain
+    from jollycat_agents.analysis.exploit import Exploitation as Exploitation
+    from jollycat_agents.analysis.exploit import exploit as exploit
+    from jollycat_agents.arena.pool import Pool as Pool
+    from jollycat_agents.evaluation.compare import compare as compare
+    from jollycat_agents.evaluation.evaluate import Evaluation as Evaluation
+    from jollycat_agents.evaluation.evaluate import evaluate as evaluate
+    from jollycat_agents.evaluation.paired import Comparison as Comparison
+    from jollycat_agents.evaluation.sampled import MatchResult as MatchResult
+    from jollycat_agents.leaderboards.ranking import leaderboard as leaderboard
+    from jollycat_agents.leaderboards.results import Board as Board
+    from jollycat_agents.leaderboards.results import Rate as Rate
+    from jollycat_agents.leaderboards.results import Standing as Standing
+    from jollycat_agents.policies.interface import Policy as Policy
+    from jollycat_agents.policies.loading.saving import save_policy as save_policy
+    from jollycat_agents.policies.loading.specs import load_policy as load_policy
+    from jollycat_agents.policies.loading.torch_module import torch_policy as torch_policy
+    from jollycat_agents.solver.mistakes import Chart as Chart
+    from jollycat_agents.solver.solve import Solution as Solution
+    from jollycat_agents.solver.solve import solve as solve
+    from jollycat_agents.training.credit import SeatAdvantages as SeatAdvantages
+    from jollycat_agents.training.credit import seat_advantages as seat_advantages
+    from jollycat_agents.training.run import Training as Training
+    from jollycat_agents.training.run import train as train
+    from jollycat_env.errors import UsageError as UsageError
 
-_HOMES = {
-    "Board": ".leaderboards.results",
-    "Chart": ".solver.mistakes",
-    "Comparison": ".evaluation.paired",
-    "Evaluation": ".evaluation.evaluate",
-    "Explanation": ".analysis.explain",
-    "Exploitation": ".analysis.exploit",
-    "MatchResult": ".evaluation.sampled",
-    "Mistake": ".solver.mistakes",
-    "Rate": ".leaderboards.results",
-    "SeatAdvantages": ".training.credit",
-    "Solution": ".solver.solve",
-    "Standing": ".leaderboards.results",
-    "Training": ".training.run",
-    "UsageError": "jollycat_env.errors",
-    "Policy": ".policies.interface",
-    "Pool": ".arena.pool",
-    "compare": ".evaluation.compare",
-    "evaluate": ".evaluation.evaluate",
-    "explain": ".analysis.explain",
-    "exploit": ".analysis.exploit",
-    "leaderboard": ".leaderboards.ranking",
-    "load_policy": ".policies.loading.specs",
-    "save_policy": ".policies.loading.saving",
-    "seat_advantages": ".training.credit",
-    "solve": ".solver.solve",
-    "torch_policy": ".policies.loading.torch_module",
-    "train": ".training.run",
+_NAMES = {
+    ".analysis.explain": "Explanation Mistake explain",
+    ".analysis.exploit": "Exploitation exploit",
+    ".arena.pool": "Pool",
+    ".evaluation.compare": "compare",
+    ".evaluation.evaluate": "Evaluation evaluate",
+    ".evaluation.paired": "Comparison",
+    ".evaluation.sampled": "MatchResult",
+    ".leaderboards.ranking": "leaderboard",
+    ".leaderboards.results": "Board Rate Standing",
+    ".policies.interface": "Policy",
+    ".policies.loading.saving": "save_policy",
+    ".policies.loading.specs": "load_policy",
+    ".policies.loading.torch_module": "torch_policy",
+    ".solver.mistakes": "Chart",
+    ".solver.solve": "Solution solve",
+    ".training.credit": "SeatAdvantages seat_advantages",
+    ".training.run": "Training train",
+    "jollycat_env.errors": "UsageError",
 }
-
-__all__ = [
-    "Board",
-    "Chart",
-    "Comparison",
-    "Evaluation",
-    "Explanation",
-    "Exploitation",
-    "MatchResult",
-    "Mistake",
-    "Policy",
-    "Pool",
-    "Rate",
-    "SeatAdvantages",
-    "Solution",
-    "Standing",
-    "Training",
-    "UsageError",
-    "compare",
-    "evaluate",
-    "explain",
-    "exploit",
-    "leaderboard",
-    "load_policy",
-    "save_policy",
-    "seat_advantages",
-    "solve",
-    "torch_policy",
-    "train",
-]
-
+_HOMES = {name: home for home, names in _NAMES.items() for name in names.split()}
+__all__ = sorted(_HOMES)
 
 sys.meta_path.append(Moved())
 

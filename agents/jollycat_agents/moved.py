@@ -19,7 +19,7 @@ _HOMES = {
     "policies.heuristics": "policies.built_in.heuristics",
     "policies.odds": "policies.built_in.odds",
     "policies.specs": "policies.loading.specs",
-    "policies.table": "policies.built_in.lookup",
+    "policies.table": "released",
     "policies.torch_module": "policies.loading.torch_module",
     "policies.user_code": "policies.loading.user_code",
     "seating": "released",

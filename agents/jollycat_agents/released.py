@@ -11,8 +11,10 @@ from jollycat_agents.arena.lineup import Opposition
 from jollycat_agents.arena.match_loop import OUTSIDER, Arena
 from jollycat_agents.arena.sitting import Sitting
 from jollycat_agents.envs import seat
+from jollycat_agents.policies.built_in import lookup
 
 Lineup, Seating = Opposition, SimpleNamespace
+Table, Page = lookup.Lookup, lookup.Page
 
 
 class OneSeat(LearnerTables):

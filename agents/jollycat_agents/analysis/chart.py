@@ -29,7 +29,7 @@ def draw_charts(charts: Sequence[tuple[str, Chart]]) -> bytes:
             panel.set_xticks(range(ranks))
             panel.set_yticks(range(positions), [*map(str, range(1, positions)), "dealer"])
         column[-1].set_xlabel("card")
-    figure.supylabel("place in the turn order", fontsize=10)
+    figure.supylabel("position in the turn order", fontsize=10)
     picture = io.BytesIO()
     figure.savefig(picture, format="png")
     return picture.getvalue()

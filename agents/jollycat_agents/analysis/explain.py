@@ -3,15 +3,30 @@
 from dataclasses import dataclass
 
 from jollycat_agents import storage
+from jollycat_agents.analysis.wording import describe
 from jollycat_agents.policies.loading.specs import AgentLike, load_agent
 from jollycat_agents.policies.loading.training_size import warn_of_default_size
 from jollycat_agents.solver.answers import chain_for
-from jollycat_agents.solver.mistakes import Chart, Mistake, find_mistakes
+from jollycat_agents.solver.mistakes import Chart, find_losses
 from jollycat_agents.solver.response import best_response
 from jollycat_agents.solver.strategy import strategy_of
 from jollycat_agents.table_flags import table_options
 from jollycat_env import checks
 from jollycat_env.rules import RulesLike
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """Like situations in which the agent takes the worse action.
+
+    Attributes:
+        cost: The win rate that it loses there, as a fraction.
+        per_game: How often it makes this mistake in a game.
+    """
+
+    description: str
+    cost: float
+    per_game: float
 
 
 @dataclass(frozen=True)
@@ -51,14 +66,13 @@ def explain(
     chain = chain_for(options, "use `exploit --method learned` for the gain alone", [subject])
     strategy = strategy_of(subject, chain)
     response = best_response(chain, [strategy])
-    mistakes, chart, best = find_mistakes(chain, strategy, response)
+    losses, chart, best = find_losses(chain, strategy, response)
     if path:
         from jollycat_agents.analysis.chart import draw_charts
 
         storage.write_atomically(
             path, draw_charts([(subject.name, chart), ("best response", best)])
         )
-    rest = sum(mistake.cost for mistake in mistakes[top:])
-    return Explanation(
-        subject.name, options.players, response.gain, tuple(mistakes[:top]), rest, chart, best
-    )
+    worst = tuple(Mistake(describe(chain.rules, x), x.cost, x.per_game) for x in losses[:top])
+    rest = sum(loss.cost for loss in losses[top:])
+    return Explanation(subject.name, options.players, response.gain, worst, rest, chart, best)

@@ -69,29 +69,32 @@ def find_equilibrium(
 
 
 def _update(search: Search, values: Array, visits: Array, block: Block) -> tuple[Array, float]:
-    graph, plan, regrets = block.graph, search.strategy[block.number], search.regrets[block.number]
+    graph, regrets = block.graph, search.regrets[block.number]
+    strategy = search.strategy[block.number]
     reach, lost = sweeps.start(), 0.0
     for position, span in enumerate(graph.spans):
-        seen, lead = sweeps.choices(graph, position, plan, reach, block.stakes(position, values))
+        seen, lead = sweeps.choices(
+            graph, position, strategy, reach, block.stakes(position, values)
+        )
         by_lane = np.zeros(sweeps.LANES)
-        _match_regrets(plan[span], regrets[0, span], regrets[1, span], seen, lead, by_lane)
+        _match_regrets(strategy[span], regrets[0, span], regrets[1, span], seen, lead, by_lane)
         lost += (by_lane * visits[block.states, block.seats[position]])[: block.count].sum()
-        reach = sweeps.forward(graph, position, plan, reach)
-    return sweeps.finish(graph, graph.living, plan, reach), float(lost)
+        reach = sweeps.forward(graph, position, strategy, reach)
+    return sweeps.finish(graph, graph.living, strategy, reach), float(lost)
 
 
 @compiled
 def _match_regrets(
-    plan: Array, keep: Array, exchange: Array, seen: Array, lead: Array, lost: Array
+    strategy: Array, keep: Array, exchange: Array, seen: Array, lead: Array, lost: Array
 ) -> None:
-    for row in range(len(plan)):
-        for lane in range(plan.shape[1]):
+    for row in range(len(strategy)):
+        for lane in range(strategy.shape[1]):
             edge = lead[row, lane] - TIE
-            for_keep, for_exchange = -plan[row, lane] * edge, (1 - plan[row, lane]) * edge
+            for_keep, for_exchange = -strategy[row, lane] * edge, (1 - strategy[row, lane]) * edge
             lost[lane] += seen[row, lane] * max(for_keep, for_exchange)
             keep[row, lane] = max(keep[row, lane] + for_keep, 0.0)
             exchange[row, lane] = max(exchange[row, lane] + for_exchange, 0.0)
             wants_keep = max(keep[row, lane] + for_keep, 0.0)
             wants_exchange = max(exchange[row, lane] + for_exchange, 0.0)
             if wants_keep + wants_exchange > 0:
-                plan[row, lane] = wants_exchange / (wants_keep + wants_exchange)
+                strategy[row, lane] = wants_exchange / (wants_keep + wants_exchange)

@@ -11,7 +11,7 @@ from jollycat_agents.progress import progress_bar
 from jollycat_agents.solver.answers import chain_for
 from jollycat_agents.solver.checkpoint import checkpoint_beside
 from jollycat_agents.solver.equilibrium import Search, find_equilibrium
-from jollycat_agents.solver.strategy import as_table
+from jollycat_agents.solver.strategy import as_lookup
 from jollycat_agents.table_flags import table_options
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
@@ -80,7 +80,7 @@ def solve(
             if search.iterations:
                 report(search.iterations, f"resumed at iteration {search.iterations}")
         gain, seat_values = find_equilibrium(chain, search, target, iterations, on_iteration)
-        policy = as_table(chain, search.strategy)
+        policy = as_lookup(chain, search.strategy)
         if path:
             storage.new_file(path, overwrite=overwrite, suffix=files.SUFFIX)  # still free?
             files.write_policy(path, policy, gain=gain, iterations=search.iterations)

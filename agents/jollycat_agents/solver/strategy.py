@@ -7,7 +7,7 @@ import numpy as np
 
 from jollycat_agents.arena.consistency import require_same_answers
 from jollycat_agents.policies.agent import Player
-from jollycat_agents.policies.built_in.lookup import Page, Table
+from jollycat_agents.policies.built_in.lookup import Lookup, Page
 from jollycat_agents.solver.chain import Block, Chain
 from jollycat_agents.solver.sweeps import LANES
 from jollycat_env import layout
@@ -60,20 +60,20 @@ def strategies_of(agents: Sequence[Player], chain: Chain) -> list[Strategy]:
 
 def _ask(agent: Player, chain: Chain, block: Block) -> Array:
     situations = block.graph.situations
-    plan = np.zeros((len(situations), LANES))
+    strategy = np.zeros((len(situations), LANES))
     together = max(_ROWS_AT_ONCE // len(situations), 1)
     for first in range(0, block.count, together):
         lanes = slice(first, min(first + together, block.count))
         answers = agent.exchange_chances(*observations(chain, block.tables[lanes], situations))
-        plan[:, lanes] = answers.reshape(-1, len(situations)).T
+        strategy[:, lanes] = answers.reshape(-1, len(situations)).T
     # Ask again: every situation, in a few states of each block.
     for lane in range(block.number % min(block.count, 8), block.count, 8):
         asked = observations(chain, block.tables[lane : lane + 1], situations)
-        require_same_answers(agent, chain.rules, *asked, plan[:, lane])
-    return plan
+        require_same_answers(agent, chain.rules, *asked, strategy[:, lane])
+    return strategy
 
 
-def as_table(chain: Chain, strategy: Strategy) -> Table:
+def as_lookup(chain: Chain, strategy: Strategy) -> Lookup:
     pages = {}
     for living in range(2, chain.players + 1):
         blocks = [block for block in chain.blocks if block.graph.living == living]
@@ -82,4 +82,4 @@ def as_table(chain: Chain, strategy: Strategy) -> Table:
         rows, _ = observations(chain, tables, graph.situations[:1])
         chances = np.concatenate([strategy[block.number].T[: block.count] for block in blocks])
         pages[living] = Page.build(chain.rules, rows, graph.keys, chances)
-    return Table(chain.rules, chain.players, pages)
+    return Lookup(chain.rules, chain.players, pages)

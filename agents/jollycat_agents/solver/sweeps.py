@@ -18,30 +18,30 @@ _TREMBLE = 1e-20
 
 
 @compiled
-def _forward(layer: Layer, plan: Array, reach: Array, after: Array) -> None:
+def _forward(layer: Layer, strategy: Array, reach: Array, after: Array) -> None:
     for node in range(len(reach)):
         for card in range(layer.chance.shape[1]):
             weight, seen = layer.chance[node, card], layer.situation[node, card]
             kept, moved = layer.keep[node, card], layer.exchange[node, card]
             if weight:
-                for lane in range(plan.shape[1]):
-                    keeps = max(1 - plan[seen, lane], _TREMBLE)
+                for lane in range(strategy.shape[1]):
+                    keeps = max(1 - strategy[seen, lane], _TREMBLE)
                     after[kept, lane] += weight * reach[node, lane] * keeps
-                for lane in range(plan.shape[1]):
-                    exchanges = max(plan[seen, lane], _TREMBLE)
+                for lane in range(strategy.shape[1]):
+                    exchanges = max(strategy[seen, lane], _TREMBLE)
                     after[moved, lane] += weight * reach[node, lane] * exchanges
 
 
 @compiled
-def _backward(layer: Layer, plan: Array, after: Array, values: Array) -> None:
+def _backward(layer: Layer, strategy: Array, after: Array, values: Array) -> None:
     for node in range(len(values)):
         for card in range(layer.chance.shape[1]):
             weight, seen = layer.chance[node, card], layer.situation[node, card]
             kept, moved = layer.keep[node, card], layer.exchange[node, card]
             if weight:
-                for lane in range(plan.shape[1]):
+                for lane in range(strategy.shape[1]):
                     lead = after[moved, lane] - after[kept, lane]
-                    values[node, lane] += weight * (after[kept, lane] + plan[seen, lane] * lead)
+                    values[node, lane] += weight * (after[kept, lane] + strategy[seen, lane] * lead)
 
 
 @compiled
@@ -62,45 +62,45 @@ def start() -> Array:
     return np.ones((1, LANES))
 
 
-def forward(graph: RoundGraph, position: int, plan: Array, reach: Array) -> Array:
+def forward(graph: RoundGraph, position: int, strategy: Array, reach: Array) -> Array:
     """The chances of the next layer's nodes, once this position has moved."""
     after = np.zeros((graph.nodes(position + 1), LANES))
-    _forward(graph.layers[position], plan, reach, after)
+    _forward(graph.layers[position], strategy, reach, after)
     return after
 
 
-def finish(graph: RoundGraph, position: int, plan: Array, reach: Array) -> Array:
-    """The chance of each result, when this position and all later ones follow the plan."""
+def finish(graph: RoundGraph, position: int, strategy: Array, reach: Array) -> Array:
+    """The chance of each result, when this position and all later ones follow the strategy."""
     for mover in range(position, graph.living):
-        reach = forward(graph, mover, plan, reach)
+        reach = forward(graph, mover, strategy, reach)
     return np.asarray(graph.results.T @ reach)
 
 
 def choices(
-    graph: RoundGraph, position: int, plan: Array, reach: Array, stakes: Array
+    graph: RoundGraph, position: int, strategy: Array, reach: Array, stakes: Array
 ) -> tuple[Array, Array]:
     """For each of a position's situations: its chance, and what exchanging adds to keeping there.
 
-    `stakes` is each result's value, and later positions follow the plan.
+    `stakes` is each result's value, and later positions follow the strategy.
     """
-    values = _values_after(graph, position, plan, stakes)
+    values = _values_after(graph, position, strategy, stakes)
     return _by_situation(graph.layers[position], graph.spans[position], reach, values)
 
 
 def value_of_keeping(
-    graph: RoundGraph, position: int, plan: Array, reach: Array, stakes: Array
+    graph: RoundGraph, position: int, strategy: Array, reach: Array, stakes: Array
 ) -> Array:
     """The value to which `choices` adds: keeping's lead over a node that is worth nothing."""
-    values, layer = _values_after(graph, position, plan, stakes), graph.layers[position]
+    values, layer = _values_after(graph, position, strategy, stakes), graph.layers[position]
     layer = layer._replace(keep=np.full_like(layer.keep, len(values)), exchange=layer.keep)
     return _by_situation(layer, graph.spans[position], reach, np.pad(values, ((0, 1), (0, 0))))[1]
 
 
-def _values_after(graph: RoundGraph, position: int, plan: Array, stakes: Array) -> Array:
+def _values_after(graph: RoundGraph, position: int, strategy: Array, stakes: Array) -> Array:
     values: Array = graph.results @ stakes
     for mover in range(graph.living - 1, position, -1):
         after, values = values, np.zeros((graph.nodes(mover), LANES))
-        _backward(graph.layers[mover], plan, after, values)
+        _backward(graph.layers[mover], strategy, after, values)
     return values
 
 

@@ -1,4 +1,4 @@
-"""The measurements taken along a run, and their two forms on disk: a table and a curve."""
+"""The measurements taken along a run, and their two forms on disk: rows and a curve."""
 
 import csv
 import io

@@ -56,7 +56,7 @@ class Page:
             and self.mixed_cells.max(initial=0) < cells
             and ((self.mixed_chances >= 0) & (self.mixed_chances <= 1)).all()
         ):
-            raise UsageError("its table is damaged")
+            raise UsageError("its answers are damaged")
 
     @staticmethod
     def build(rules: Rules, examples: Observations, situations: Array, chances: Array) -> "Page":
@@ -87,7 +87,9 @@ def _find(ordered: Array, wanted: Array) -> tuple[Array, Array]:
     return at, ordered[at] == wanted
 
 
-class Table:
+class Lookup:
+    __name__ = "Table"  # what results and stored runs call a live one
+
     def __init__(self, rules: Rules, players: int, pages: dict[int, Page]) -> None:
         self.rules, self.only_for_players, self.pages = rules, players, pages
 
@@ -99,7 +101,7 @@ class Table:
             chances = page.look_up(states[rows], situations[rows]) if page else None
             if chances is None:
                 raise UsageError(
-                    "this observation is not in the table, which has the seat to act "
+                    "this observation is not in the lookup, which has the seat to act "
                     f"in a game of {self.only_for_players} players"
                 )
             exchange[rows] = chances

@@ -18,7 +18,7 @@ from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules, check_players, from_mapping
 
 if TYPE_CHECKING:
-    from jollycat_agents.policies.built_in.lookup import Table
+    from jollycat_agents.policies.built_in.lookup import Lookup
 
 FORMAT, VERSION = "jollycat-policy", 2
 SUFFIX = ".safetensors"
@@ -47,7 +47,7 @@ def read_tensors(path: Path) -> tuple[Tensors, dict[str, Any]]:
     return tensors, storage.parse_json(metadata[_KEY])
 
 
-def write_policy(path: Path, policy: Network | Table, **notes: Any) -> None:
+def write_policy(path: Path, policy: Network | Lookup, **notes: Any) -> None:
     """`notes` say where the policy came from. They never affect its play."""
     header = {
         "format": FORMAT,
@@ -63,6 +63,8 @@ def write_policy(path: Path, policy: Network | Table, **notes: Any) -> None:
             tensors |= {f"{depth}.weight": matrix, f"{depth}.bias": bias}
         if not policy.is_plain:
             header |= {"version": 2, "on_illegal": policy.on_illegal, "greedy": policy.greedy}
+        if policy.history:
+            header["history"] = True
         if policy.scaling:
             tensors |= {f"input.{name}": array for name, array in vars(policy.scaling).items()}
     else:
@@ -72,7 +74,7 @@ def write_policy(path: Path, policy: Network | Table, **notes: Any) -> None:
     write_tensors(path, tensors, header | {"crc32": _checksum(tensors)})
 
 
-def read_policy(path: Path) -> Network | Table:
+def read_policy(path: Path) -> Network | Lookup:
     tensors, header = read_tensors(path)
     header["version"] = storage.check_format(header, FORMAT, VERSION)
     if header.get("observation_version") != layout.VERSION:
@@ -83,7 +85,7 @@ def read_policy(path: Path) -> Network | Table:
     rules = from_mapping(header.get("rules"))
     kind = checks.one_of("its kind", header.get("kind"), ["network", "table"])
     try:
-        policy = (_network if kind == "network" else _table)(rules, tensors, header)
+        policy = (_network if kind == "network" else _lookup)(rules, tensors, header)
     except KeyError as error:
         raise UsageError(f"it lacks the tensor {error}") from None
     if "crc32" in header and header["crc32"] != _checksum(tensors):
@@ -91,7 +93,7 @@ def read_policy(path: Path) -> Network | Table:
     return policy
 
 
-def _network(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Network | Table:
+def _network(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Network | Lookup:
     inputs = [name for name in tensors if name.startswith("input.") and header["version"] > 1]
     depths = range((len(tensors) - len(inputs) + 1) // 2)
     layers = [(tensors[f"{depth}.weight"], tensors[f"{depth}.bias"]) for depth in depths]
@@ -100,18 +102,20 @@ def _network(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Network 
         return Network(rules, layers, activation)
     scaling = Scaling(*(tensors[f"input.{f.name}"] for f in fields(Scaling))) if inputs else None
     on_illegal, greedy = header.get("on_illegal", ""), header.get("greedy", False)
-    return Network(rules, layers, activation, on_illegal, greedy, scaling)
+    return Network(
+        rules, layers, activation, on_illegal, greedy, scaling, header.get("history", False)
+    )
 
 
-def _table(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Network | Table:
-    from jollycat_agents.policies.built_in.lookup import Page, Table  # loads Numba
+def _lookup(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Network | Lookup:
+    from jollycat_agents.policies.built_in.lookup import Lookup, Page  # loads Numba
 
     players = check_players(rules, header.get("players"), "its table size")
     pages = {
         living: Page(*(tensors[f"{living}.{field.name}"] for field in fields(Page)))
         for living in range(2, players + 1)
     }
-    return Table(rules, players, pages)
+    return Lookup(rules, players, pages)
 
 
 def _checksum(tensors: Tensors) -> int:

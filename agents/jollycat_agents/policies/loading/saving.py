@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from jollycat_agents import storage
-from jollycat_agents.policies.built_in.lookup import Table
+from jollycat_agents.policies.built_in.lookup import Lookup
 from jollycat_agents.policies.interface import Observations, describe_exception
 from jollycat_agents.policies.loading import files
 from jollycat_agents.policies.loading.specs import load_agent
@@ -29,7 +29,7 @@ def save_policy(
     """Write a plain MLP as a `.safetensors` file, which plays with NumPy alone, and give its path.
 
     Args:
-        policy: A torch module, a Stable-Baselines3 model, or a loaded network or table or its spec.
+        policy: A torch module, a Stable-Baselines3 model, or a loaded network or lookup or its spec.
         path: The file to write.
         rules: The rules that it was made for.
         overwrite: Whether to replace a file that exists.
@@ -38,9 +38,14 @@ def save_policy(
     if target.exists() and not overwrite:
         raise UsageError(f"{target} exists: choose another name, or pass overwrite=True")
     agent = load_agent(policy, Rules.load(rules))
+    if agent.has_memory:
+        raise UsageError(
+            f"{agent.name} cannot be saved: it has memory, which a policy file cannot hold. Share "
+            "a RecurrentPPO model as its .zip, and any other policy as a folder with an agent.py"
+        )
     try:
         plain = _as_network(agent.policy) if isinstance(agent.policy, TorchPolicy) else agent.policy
-        if not isinstance(plain, Network | Table):
+        if not isinstance(plain, Network | Lookup):
             raise UsageError("it has no weights to read")
     except UsageError as error:
         raise UsageError(f"{agent.name} cannot be saved: {error}; {_ADVICE}") from error.__cause__
@@ -51,7 +56,7 @@ def save_policy(
 def _as_network(policy: TorchPolicy) -> Network:
     """A `forward` may do anything, so the copy is judged by its answers, not by its parts."""
     rng = np.random.default_rng(0)
-    rows = rng.random((_PROBES, layout.size(policy.rules)), np.float32)
+    rows = rng.random((_PROBES, layout.size(policy.rules, policy.history)), np.float32)
     rows[::2] = rows[::2] < rng.random((_PROBES // 2, 1)) ** 2  # mostly zeros, as in play
     layers = _layers_run(policy, rows)
     if not layers:
@@ -60,7 +65,7 @@ def _as_network(policy: TorchPolicy) -> Network:
         layers[-1] = mean_of_quantiles(layers[-1])
     expected = np.diff(policy.logits(rows))  # only the differences matter to a softmax
     for activation in ACTIVATIONS:
-        choice = (policy.on_illegal, policy.greedy, policy.scaling)
+        choice = (policy.on_illegal, policy.greedy, policy.scaling, policy.history)
         network = Network(policy.rules, layers, activation, *choice)
         if abs(np.diff(network.logits(rows)) - expected).max() <= 1e-6 + 1e-4 * abs(expected).max():
             return network

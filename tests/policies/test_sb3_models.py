@@ -14,7 +14,6 @@ from sb3_contrib import ARS, QRDQN, TRPO, MaskablePPO, RecurrentPPO
 from sb3_contrib.common.wrappers import ActionMasker
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.env_util import make_vec_env
-from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.vec_env import (
     SubprocVecEnv,
@@ -269,14 +268,6 @@ def test_no_observation_of_the_game_is_taken_for_a_changed_one(name, situations)
     rules = PRESETS[name]
     for players in (rules.min_players, rules.max_players):
         assert sb3_signs.are_ours(situations(players, rules)[0])
-
-
-def test_a_recurrent_model_is_refused_with_a_way_to_measure_it(tmp_path):
-    model = trained(RecurrentPPO, policy="MlpLstmPolicy", steps=0, lstm_hidden_size=4)
-    for form in (model, model.policy, zipped(model, tmp_path)):
-        with pytest.raises(ValueError, match="recurrent") as error:
-            load_policy(form)
-    assert np.isfinite(advised(error, model=model, evaluate_policy=evaluate_policy)[0])
 
 
 @pytest.mark.parametrize("algorithm", [PPO, DQN, QRDQN, ARS])

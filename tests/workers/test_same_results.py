@@ -59,6 +59,13 @@ def assert_same_matches(entries, **where):
     assert evaluate(pair[0], **opponents, **table, **where) == evaluate(
         pair[0], **opponents, **table
     )
+
+    def stung(view, memory):
+        memory["paid"] = memory.get("paid", 0) + bool(view.last_round and 0 in view.last_round.paid)
+        return view.card < limit + memory["paid"]
+
+    long = {"vs": [stung, "random"], "games": 400, "seed": 1, "tokens": 3}
+    assert evaluate(stung, **long, **where) == evaluate(stung, **long)
     with pytest.raises(ValueError, match=r"agent <lambda>: .*ZeroDivisionError"):
         evaluate(lambda view: 1 / 0, **table, **where)
 

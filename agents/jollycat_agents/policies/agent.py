@@ -1,16 +1,30 @@
 """An agent: a policy with a name, as the match loop asks it."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, cast
 
 from jollycat_agents.policies.interface import (
+    AnyPolicy,
     Chances,
     Masks,
     Observations,
-    Policy,
     PolicyError,
+    Recurrent,
     exchange_chances,
+    has_memory,
+    wants_history,
 )
+from jollycat_agents.policies.memory import PolicyMemory
+from jollycat_env.arrays import Array
+
+
+class Memory(Protocol):
+    """What one player remembers in one set of games. A slot is one seat at one table."""
+
+    def exchange_chances(
+        self, observations: Observations, masks: Masks, slots: Array, fresh: Array
+    ) -> Chances:
+        """Decide for these distinct slots. Where `fresh`, it is a game's first decision."""
 
 
 class Player(Protocol):
@@ -19,7 +33,17 @@ class Player(Protocol):
     @property
     def name(self) -> str: ...
 
+    @property
+    def history(self) -> bool:
+        """Whether it takes the observation that has the last round."""
+
+    @property
+    def has_memory(self) -> bool:
+        """If so, it is asked through `new_memory`, and otherwise through `exchange_chances`."""
+
     def exchange_chances(self, observations: Observations, masks: Masks) -> Chances: ...
+
+    def new_memory(self) -> Memory: ...
 
 
 @dataclass(frozen=True)
@@ -27,10 +51,21 @@ class Agent:
     """A policy with the name that messages and results give it."""
 
     name: str
-    policy: Policy
+    policy: AnyPolicy
+
+    @property
+    def history(self) -> bool:
+        return wants_history(self.policy)
+
+    @property
+    def has_memory(self) -> bool:
+        return has_memory(self.policy)
 
     def exchange_chances(self, observations: Observations, masks: Masks) -> Chances:
         try:
             return exchange_chances(self.policy, observations, masks)
         except PolicyError as error:
             raise PolicyError(f"agent {self.name}: {error}") from error.__cause__
+
+    def new_memory(self) -> Memory:
+        return PolicyMemory(cast(Recurrent, self.policy), self.name)

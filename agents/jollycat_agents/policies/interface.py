@@ -1,5 +1,6 @@
 """What a policy is, and the one checked way in which the rest of the project asks one."""
 
+import math
 import re
 import sys
 import traceback
@@ -29,15 +30,60 @@ class Policy(Protocol):
         """The probabilities of keep, trade and draw, shape (n, 3). Row i depends on row i alone."""
 
 
+class Recurrent(Protocol):
+    """A way of playing with memory, which lasts for one seat in one game. The caller holds it."""
+
+    def initial_state(self, count: int) -> Any:
+        """The state of `count` seats before their first decision, with a row for each."""
+
+    def act(self, observations: Observations, action_masks: Masks, state: Any) -> tuple[Any, Any]:
+        """The probabilities, as `Policy` gives them, and the new state."""
+
+
+AnyPolicy = Policy | Recurrent
+
+
+class OwnPolicy:
+    """One of our policies. It works out just its chance of exchanging, and is asked for that."""
+
+    def exchange(self, observations: Observations, masks: Masks) -> Chances:
+        """Numbers from 0 to 1, or NaN where a calculation has overflowed."""
+        raise NotImplementedError
+
+    def probabilities(self, observations: Observations, action_masks: Masks) -> Chances:
+        masks = checked_masks(action_masks, observations)
+        return from_exchange(self.exchange(observations, masks), masks)
+
+
 class PolicyError(UsageError):
     """A policy raised an exception, or gave an answer that is no set of probabilities."""
 
 
+def is_policy(thing: object) -> bool:
+    """Whether it has the methods of either kind of policy."""
+    kinds = (["probabilities"], ["initial_state", "act"])
+    return any(all(callable(getattr(thing, name, None)) for name in kind) for kind in kinds)
+
+
+def has_memory(policy: object) -> bool:
+    return not callable(getattr(policy, "probabilities", None))
+
+
+def wants_history(policy: object) -> bool:
+    """Only `True` will do, since a policy may keep a list that it calls `history`."""
+    return getattr(policy, "history", None) is True
+
+
+def checked_masks(action_masks: Any, rows: Any) -> Masks:
+    masks = np.asarray(action_masks)
+    if hasattr(rows, "__len__") and masks.shape != (len(rows), 3):
+        raise UsageError(f"action_masks must have shape ({len(rows)}, 3), not {masks.shape}")
+    return masks
+
+
 def from_exchange(exchange: NDArray[Any], action_masks: Any) -> Chances:
     """The three probabilities, given that of the one legal exchange."""
-    masks = np.asarray(action_masks)
-    if masks.shape != (len(exchange), 3):
-        raise UsageError(f"action_masks must have shape ({len(exchange)}, 3), not {masks.shape}")
+    masks = checked_masks(action_masks, exchange)
     probabilities = np.empty(masks.shape)
     probabilities[:, TRADE] = exchange * masks[:, TRADE]
     probabilities[:, DRAW] = exchange * masks[:, DRAW]
@@ -79,15 +125,35 @@ def from_torch(answer: Any) -> Any:
     return array
 
 
-def exchange_chances(policy: Policy, observations: Observations, masks: Masks) -> Chances:
+def exchange_chances(policy: Any, observations: Observations, masks: Masks) -> Chances:
     """For each row, how likely the policy is to trade or draw. The masks always apply."""
-    deals = masks[:, DRAW] > 0
     try:
-        answer = policy.probabilities(observations, masks)
+        if getattr(policy.probabilities, "__func__", None) is not OwnPolicy.probabilities:
+            deals = masks[:, DRAW] > 0  # first, since the policy may write into the masks
+            return chances_in(policy.probabilities(observations, masks), deals)
+        chances: Chances = policy.exchange(observations, masks)
     except PolicyError:
         raise
     except (Exception, SystemExit) as error:
-        raise PolicyError(f"the policy raised {describe_exception(error)}") from error
+        raise raised(error) from error
+    if math.isnan(chances[0] if len(chances) == 1 else chances.sum()):
+        _check_answer(from_exchange(chances, masks), len(chances))
+    return chances
+
+
+def act(policy: Recurrent, observations: Observations, masks: Masks, state: Any) -> tuple[Any, Any]:
+    result = policy.act(observations, masks, state)
+    if not isinstance(result, tuple | list) or len(result) != 2:
+        raise PolicyError(f"act returned {brief(result)}, not (probabilities, the new state)")
+    return result[0], result[1]
+
+
+def raised(error: BaseException) -> PolicyError:
+    return PolicyError(f"the policy raised {describe_exception(error)}")
+
+
+def chances_in(answer: Any, deals: NDArray[np.bool_]) -> Chances:
+    """The chances of exchanging in a policy's answer, which is checked."""
     if len(deals) == 1 and (chance := _lone_chance(answer, deals[0])) is not None:
         return np.array([chance])
     keep, trade, draw = _check_answer(answer, len(deals)).T

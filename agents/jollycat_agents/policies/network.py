@@ -13,7 +13,7 @@ from jollycat_agents.policies.interface import (
     Chances,
     Masks,
     Observations,
-    from_exchange,
+    OwnPolicy,
 )
 from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
@@ -44,10 +44,14 @@ class Scaling:
         return np.asarray(scaled, np.float32)
 
 
-class Network:
+class Network(OwnPolicy):
     """Dense layers with one activation between them. The last gives the three logits."""
 
-    on_illegal, greedy = "mask", False  # these three also serve the first release's pickles
+    on_illegal, greedy, history = (
+        "mask",
+        False,
+        False,
+    )  # these four also serve the first release's pickles
     scaling: Scaling | None = None
 
     def __init__(
@@ -58,56 +62,63 @@ class Network:
         on_illegal: str = "mask",
         greedy: bool = False,
         scaling: Scaling | None = None,
+        history: bool = False,
     ) -> None:
-        self.rules = rules
+        for name, flag in (("greedy", greedy), ("history", history)):
+            if not isinstance(flag, bool):
+                raise UsageError(f"{name} must be true or false, not {checks.brief(flag)}")
+        self.rules, self.greedy, self.history = rules, greedy, history
         self.activation = checks.one_of("the activation", activation, ACTIVATIONS)
-        self.layers = _check_layers(layers, layout.size(rules))
+        self.layers = check_layers(layers, layout.size(rules, history))
         self.on_illegal = checks.one_of("on_illegal", on_illegal, ON_ILLEGAL)
-        if not isinstance(greedy, bool):
-            raise UsageError(f"greedy must be true or false, not {checks.brief(greedy)}")
-        self.greedy = greedy
-        self.scaling = scaling and _check_scaling(scaling, layout.size(rules))
+        self.scaling = scaling and _check_scaling(scaling, layout.size(rules, history))
         if not self.is_plain:
             corrections.note()
 
     @property
     def is_plain(self) -> bool:
         """Whether it samples from the legal logits of the bare observation, as ours all do."""
-        return self.on_illegal == "mask" and not self.greedy and self.scaling is None
+        return self.on_illegal == "mask" and not (self.greedy or self.scaling or self.history)
 
-    def probabilities(self, observations: Observations, action_masks: Masks) -> Chances:
-        rows = layout.as_rows(observations, self.rules)
+    def exchange(self, observations: Observations, masks: Masks) -> Chances:
+        rows = layout.as_rows(observations, self.rules, self.history)
         logits = np.empty((len(rows), 3))
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             logits[start : start + _ROWS_AT_ONCE] = self.logits(rows[start : start + _ROWS_AT_ONCE])
-        return choose(logits, action_masks, self.on_illegal, self.greedy)
+        return chance_of_exchange(logits, masks, self.on_illegal, self.greedy)
 
     def logits(self, values: Weights) -> Weights:
-        if self.scaling:
-            values = self.scaling.apply(values)
-        for depth, (matrix, bias) in enumerate(self.layers):
-            if depth:
-                ACTIVATIONS[self.activation](values)
-            values = values @ matrix.T
-            values += bias
-        return values
+        scaled = self.scaling.apply(values) if self.scaling else values
+        return run_layers(self.layers, self.activation, scaled)
 
 
-def choose(logits: NDArray[Any], action_masks: Masks, on_illegal: str, greedy: bool) -> Chances:
-    """The probabilities of a player who samples from the logits, or takes the first highest."""
-    deals = from_exchange(np.ones(len(logits)), action_masks)[:, DRAW] > 0
+def run_layers(layers: Sequence[Layer], activation: str, values: Weights) -> Weights:
+    for depth, (matrix, bias) in enumerate(layers):
+        if depth:
+            ACTIVATIONS[activation](values)
+        values = values @ matrix.T
+        values += bias
+    return values
+
+
+def chance_of_exchange(
+    logits: NDArray[Any], masks: Masks, on_illegal: str, greedy: bool
+) -> Chances:
+    """For a player who samples from the logits, or who takes the first highest."""
+    if len(logits) == 1 and on_illegal == "mask" and not greedy:  # the same, in fewer calls
+        row = logits[0].tolist()
+        lead = row[DRAW if masks[0, DRAW] > 0 else TRADE] - row[KEEP]
+        return np.array([0.5 + 0.5 * np.tanh(lead / 2)])
+    deals = masks[:, DRAW] > 0
     exchange = np.where(deals, logits[:, DRAW], logits[:, TRADE]).astype(np.float64)
     if on_illegal == "mask":
         lead = exchange - logits[:, KEEP]
-        chance = np.heaviside(lead, 0) if greedy else 0.5 + 0.5 * np.tanh(lead / 2)
-        return from_exchange(chance, action_masks)
+        return np.asarray(np.heaviside(lead, 0) if greedy else 0.5 + 0.5 * np.tanh(lead / 2))
     corrections.note()
     top = logits.max(1)
     if greedy:
-        chosen = logits.argmax(1) == np.where(deals, DRAW, TRADE)
-        return from_exchange(np.where(np.isnan(top), np.nan, chosen), action_masks)
-    chance = np.exp(exchange - top) / np.exp(logits - top[:, None]).sum(1)
-    return from_exchange(chance, action_masks)
+        return np.where(np.isnan(top), np.nan, logits.argmax(1) == np.where(deals, DRAW, TRADE))
+    return np.asarray(np.exp(exchange - top) / np.exp(logits - top[:, None]).sum(1))
 
 
 def mean_of_quantiles(layer: Layer) -> Layer:
@@ -128,7 +139,7 @@ def _check_scaling(scaling: Scaling, inputs: int) -> Scaling:
     return scaling
 
 
-def _check_layers(layers: Sequence[Layer], inputs: int) -> list[Layer]:
+def check_layers(layers: Sequence[Layer], inputs: int) -> list[Layer]:
     checks.whole_number("the number of layers", len(layers), 1, MAX_LAYERS)
     for depth, (matrix, bias) in enumerate(layers):
         if matrix.ndim != 2 or matrix.shape[1] != inputs or bias.shape != matrix.shape[:1]:

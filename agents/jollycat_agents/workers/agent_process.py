@@ -1,13 +1,14 @@
 """The program of an agent's own process. It sees its parcel, the rules, and its observations.
 
 Its answers are plain bytes, a tag and a body, so that the parent never unpickles what an agent's
-code could have written.
+code could have written. For the same reason, the states of an agent with memory stay here.
 """
 
 import json
 import os
 import pickle
 import sys
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import astuple
 from pathlib import Path
@@ -27,12 +28,15 @@ def _cap_memory(megabytes: int) -> None:
 
 def main(folder: Path) -> None:
     inbox, outbox = take_standard_streams(quiet=True)
-    import numpy as np
-
     from jollycat_agents.policies import corrections
-    from jollycat_agents.policies.interface import check_fit, exchange_chances
+    from jollycat_agents.policies.interface import (
+        check_fit,
+        exchange_chances,
+        has_memory,
+        wants_history,
+    )
+    from jollycat_agents.policies.memory import PolicyMemory
     from jollycat_agents.workers.limits import Failure
-    from jollycat_env import layout
 
     try:
         parcel, rules, sizes, megabytes = pickle.loads(read_message(inbox) or b"")
@@ -41,13 +45,16 @@ def main(folder: Path) -> None:
         policy = parcel.load(folder, rules)
         for players in sizes:
             check_fit(policy, rules, players)
-        write_message(outbox, b"+")
-        features = layout.size(rules)
+        write_message(outbox, b"+" + bytes([wants_history(policy), has_memory(policy)]))
+        memories: dict[int, PolicyMemory] = defaultdict(lambda: PolicyMemory(policy))
         while question := read_message(inbox):
-            count = len(question) // (4 * features + 3)
-            rows = np.frombuffer(question, np.float32, count * features).reshape(count, -1).copy()
-            masks = np.frombuffer(question, np.int8, offset=rows.nbytes).reshape(count, 3).copy()
-            chances = exchange_chances(policy, rows, masks)
+            dropped, memory, arrays = pickle.loads(question)
+            for number in dropped:
+                memories.pop(number, None)
+            if memory is None:
+                chances = exchange_chances(policy, *arrays)
+            else:
+                chances = memories[memory].exchange_chances(*arrays)
             write_message(outbox, b"+" + bytes([corrections.noted()]) + chances.tobytes())
     except BaseException as error:
         write_message(outbox, b"-" + json.dumps(astuple(Failure.of(error))).encode())

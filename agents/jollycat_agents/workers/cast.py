@@ -5,20 +5,25 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from jollycat_agents.policies.agent import Player
+from jollycat_agents.policies.agent import Memory, Player
 from jollycat_agents.policies.interface import (
     Chances,
     Masks,
     Observations,
+    Recurrent,
     check_fit,
     exchange_chances,
+    has_memory,
+    wants_history,
 )
+from jollycat_agents.policies.memory import PolicyMemory
 from jollycat_agents.policies.network import Network
 from jollycat_agents.workers.isolated import IsolatedAgent
 from jollycat_agents.workers.limits import AgentFailedError, Failure, Limits
 from jollycat_agents.workers.parcel import Parcel
+from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules
 
@@ -42,11 +47,26 @@ class _DataAgent:
             self._policy = parcel.load(Path(folder), rules)
             for players in sizes:
                 check_fit(self._policy, rules, players)
+        self.history, self.has_memory = wants_history(self._policy), has_memory(self._policy)
         self.corrected = isinstance(self._policy, Network) and not self._policy.is_plain
 
     def exchange_chances(self, observations: Observations, masks: Masks) -> Chances:
         with blaming(self._digest):
             return exchange_chances(self._policy, observations, masks)
+
+    def new_memory(self) -> Memory:
+        return _BlamedMemory(PolicyMemory(cast(Recurrent, self._policy)), self._digest)
+
+
+class _BlamedMemory:
+    def __init__(self, memory: Memory, digest: str) -> None:
+        self._memory, self._digest = memory, digest
+
+    def exchange_chances(
+        self, observations: Observations, masks: Masks, slots: Array, fresh: Array
+    ) -> Chances:
+        with blaming(self._digest):
+            return self._memory.exchange_chances(observations, masks, slots, fresh)
 
 
 class Cast:

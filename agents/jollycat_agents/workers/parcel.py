@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from jollycat_agents import storage
-from jollycat_agents.policies.interface import Policy
+from jollycat_agents.policies.interface import AnyPolicy
 from jollycat_agents.policies.loading import specs
 from jollycat_agents.policies.loading.live import pickle_live
 from jollycat_agents.policies.loading.sb3_live import portable
@@ -41,7 +41,7 @@ class Parcel:
         for name, content in self.files.items():
             storage.write_atomically(folder / name, content)
 
-    def load(self, folder: Path, rules: Rules) -> Policy:
+    def load(self, folder: Path, rules: Rules) -> AnyPolicy:
         """The policy, from the folder that its files were written to. Code may go on using it."""
         if self.live is not None:
             return as_policy(pickle.loads(self.live), rules)

@@ -29,7 +29,7 @@ def save_policy(
     """Write a plain MLP as a `.safetensors` file, which plays with NumPy alone, and give its path.
 
     Args:
-        policy: A torch module, a Stable-Baselines3 model, or a loaded network or lookup or its spec.
+        policy: A torch module, a Stable-Baselines3 model, or a network or lookup or its spec.
         path: The file to write.
         rules: The rules that it was made for.
         overwrite: Whether to replace a file that exists.

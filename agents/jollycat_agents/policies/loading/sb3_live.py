@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from jollycat_agents.policies.interface import declared_on_illegal
+from jollycat_agents.policies.interface import declared_on_illegal, is_policy
 from jollycat_agents.policies.loading import sb3_signs
 from jollycat_agents.policies.network import Scaling
 from jollycat_env.errors import UsageError
@@ -55,10 +55,14 @@ class LiveModel:
             values = (module.q_net if hasattr(module, "q_net") else module.quantile_net)(rows)
         return values.mean(1) if values.ndim == 3 else values
 
-    def check_spaces(self, size: int) -> None:
-        shape, actions = self.module.observation_space.shape, self.module.action_space
-        count = None if getattr(actions, "start", 1) else actions.n
-        sb3_signs.check_spaces(shape and list(shape), count, size)
+    @property
+    def is_recurrent(self) -> bool:
+        return hasattr(self.module, "lstm_actor")
+
+    def step(self, rows: Any, states: tuple[Any, Any]) -> tuple[Any, tuple[Any, Any]]:
+        """A recurrent model's logits, and its LSTM's next states."""
+        chosen, states = self.module.get_distribution(rows, states, rows.new_zeros(len(rows)))
+        return chosen.distribution.logits, states
 
     def __getstate__(self) -> dict[str, Any]:
         # The last distribution holds a graph, which cannot be copied. Each call makes a new one.
@@ -82,14 +86,13 @@ def read_model(thing: Any) -> LiveModel | None:
         model, module = _owner(thing, BaseAlgorithm), thing
     else:
         return None
-    if hasattr(module, "lstm_actor"):
-        raise sb3_signs.recurrent()
     masks = hasattr(getattr(module, "action_dist", None), "apply_masking")
     live = LiveModel(module, declared_on_illegal(thing) or ("mask" if masks else "keep"))
     space: Any = module.observation_space
     if len(space.shape or ()) != 1 or not hasattr(space, "low"):
         raise sb3_signs.wrapped("its observation is no flat array")
-    live.check_spaces(space.shape[0])
+    actions: Any = module.action_space
+    sb3_signs.check_actions(None if getattr(actions, "start", 1) else actions.n)
     if model is None:
         sb3_signs.check_observations(space.low, space.high, None, None, off_policy=False)
     else:
@@ -101,7 +104,7 @@ def read_model(thing: Any) -> LiveModel | None:
 
 def portable(agent: Any) -> Any:
     """The agent in a form that plays the same after pickling, which a model may not."""
-    model = None if hasattr(agent, "probabilities") else read_model(agent)
+    model = None if is_policy(agent) else read_model(agent)
     return model or agent
 
 
@@ -165,11 +168,14 @@ def _check_own_class(live: LiveModel) -> None:
     with torch.no_grad(), suppress(AttributeError):
         try:
             tensor = module.eval().obs_to_tensor(rows.astype(np.float32))[0]
-            best = live.scores(tensor).max(1)
-            if live.greedy:
-                agrees = torch.equal(module._predict(tensor, deterministic=True), best.indices)
+            if live.is_recurrent:
+                agrees = _forward_agrees_with_step(live, tensor)
+            elif live.greedy:
+                best = live.scores(tensor).max(1).indices
+                agrees = torch.equal(module._predict(tensor, deterministic=True), best)
             else:
-                agrees = torch.allclose(module(tensor, deterministic=True)[2], best[0], atol=1e-4)
+                best = live.scores(tensor).max(1).values
+                agrees = torch.allclose(module(tensor, deterministic=True)[2], best, atol=1e-4)
         finally:
             for part, training in modes.items():
                 part.training = training
@@ -178,3 +184,16 @@ def _check_own_class(live: LiveModel) -> None:
             f"its {type(module).__name__} chooses actions in a way of its own: "
             "write a policy class whose probabilities are those of that choice"
         )
+
+
+def _forward_agrees_with_step(live: LiveModel, rows: Any) -> bool:
+    import torch
+    from sb3_contrib.common.recurrent.type_aliases import RNNStates
+
+    depth, _, width = live.module.lstm_hidden_state_shape
+    states = (rows.new_full((depth, len(rows), width), 0.5),) * 2
+    logits, after = live.step(rows, states)
+    starts = rows.new_zeros(len(rows))
+    *_, best, own = live.module(rows, RNNStates(states, states), starts, deterministic=True)
+    pairs = zip((best, *own.pi), (logits.max(1).values, *after), strict=True)
+    return all(torch.allclose(theirs, ours, atol=1e-4) for theirs, ours in pairs)

@@ -7,39 +7,39 @@ from numpy.typing import NDArray
 
 from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
+from jollycat_env.rules import Rules
 
 _ROUNDING = 1e-2  # allows for observations that were cast to float16
 STATISTICS_ADVICE = (
     "If you trust its files, load it with the statistics that VecNormalize saved, and use that "
-    "model or save_policy's file of it: "
+    "model, or save_policy's file of it if it has no memory: "
     '`PPO.load(FILE, VecNormalize.load(STATISTICS, make_vec_env("JollyCat-v0")))`, '
-    "with its own algorithm in place of PPO"
+    "with its own algorithm in place of PPO, and env_kwargs={'history': True} if it had history"
 )
-
-
-def recurrent() -> UsageError:
-    return UsageError(
-        "it is recurrent, and an agent has no memory, so it cannot be scored here. Measure it in "
-        "the Gymnasium environment, where Stable-Baselines3 carries its state: "
-        '`evaluate_policy(model, make_vec_env("JollyCat-v0"), deterministic=False)`'
-    )
 
 
 def wrapped(sign: str) -> UsageError:
     return UsageError(
-        f"{sign}, so it was not trained on this game's own observations and actions. If its "
-        "wrappers have no memory, do what they did in a policy class: "
+        f"{sign}, so it was not trained on this game's own observations and actions. "
+        "Do what its wrappers did in a policy class: "
         'see "Wrapped models" in docs/agents.md'
     )
 
 
-def check_spaces(shape: Any, actions: Any, size: int) -> None:
-    if shape != [size]:
+def has_history(shape: Any, rules: Rules) -> bool:
+    """Which of the game's two observations a model takes. Any other is refused."""
+    narrow, wide = layout.size(rules), layout.size(rules, True)
+    if shape not in ([narrow], [wide]):
         raise UsageError(
-            f"its observation has shape {checks.brief(shape)}, and that of these rules [{size}]. "
-            'Give the rules that it was trained under, or see "Wrapped models" in docs/agents.md'
+            f"its observation has shape {checks.brief(shape)}, and that of these rules [{narrow}], "
+            f"or [{wide}] with history. Give the rules that it was trained under, "
+            'or see "Wrapped models" in docs/agents.md'
         )
-    if actions not in (3, "3"):
+    return bool(shape == [wide])
+
+
+def check_actions(count: Any) -> None:
+    if count not in (3, "3"):
         raise wrapped("its actions are not the game's three")
 
 
@@ -72,11 +72,17 @@ def check_observations(
 
 
 def are_ours(observations: NDArray[Any]) -> bool:
-    """Whether the game could give each of these rows, under some rules."""
+    """Whether the game could give each of these rows, under some rules, with history or not."""
     rows = np.asarray(observations, np.float64)
+    history = sum(field.size or 0 for field in layout.HISTORY_FIELDS)
+    in_range = ((rows >= 0) & (rows <= 1)).all()
+    return bool(in_range) and (_are_plain(rows) or _are_plain(rows[..., :-history]))
+
+
+def _are_plain(rows: NDArray[np.float64]) -> bool:
     sizes = [field.size for field in layout.FIELDS]
     ranks, rest = divmod(rows.shape[-1] - sum(filter(None, sizes)), sizes.count(None))
-    if rows.ndim != 2 or ranks < 1 or rest or not ((rows >= 0) & (rows <= 1)).all():
+    if rows.ndim != 2 or ranks < 1 or rest:
         return False
     parts = np.split(rows, np.cumsum([size or ranks for size in sizes])[:-1], 1)
     field = {field.name: part for field, part in zip(layout.FIELDS, parts, strict=True)}

@@ -22,6 +22,7 @@ from numpy.typing import NDArray
 
 from jollycat_agents import extras, storage
 from jollycat_agents.policies.loading import sb3_signs
+from jollycat_agents.policies.lstm import Cell, Lstm
 from jollycat_agents.policies.network import Layer, Network, Weights, mean_of_quantiles
 from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
@@ -48,9 +49,11 @@ class _Family:
 
 
 _ACTOR = ("mlp_extractor.policy_net", ("action_net",), ("mlp_extractor.value_net.", "value_net."))
+_RECURRENT = "sb3_contrib.common.recurrent.policies"
 _FAMILIES = {
     "stable_baselines3.common.policies": _Family(*_ACTOR, _TANH, greedy=False),
     "sb3_contrib.common.maskable.policies": _Family(*_ACTOR, _TANH, "mask", greedy=False),
+    _RECURRENT: _Family(*_ACTOR[:2], (*_ACTOR[2], "lstm_critic.", "critic."), _TANH, greedy=False),
     "stable_baselines3.dqn.policies": _Family("q_net.q_net", (), ("q_net_target.",), _RELU),
     "sb3_contrib.qrdqn.policies": _Family(
         "quantile_net.quantile_net", (), ("quantile_net_target.",), _RELU
@@ -59,19 +62,40 @@ _FAMILIES = {
 }
 
 
-def read_archive(path: Path, rules: Rules) -> Network:
+def read_archive(path: Path, rules: Rules) -> Network | Lstm:
     content = checks.read_bytes(path, MAX_FILE_BYTES)
     data = storage.parse_json(_unpack(content, "data").decode(errors="replace"))
     home = str(_section(data, "policy_class").get("__module__"))
-    if "_last_lstm_states" in data or ".recurrent." in home:
-        raise sb3_signs.recurrent()
-    _check_training(data, layout.size(rules))
+    history = sb3_signs.has_history(_section(data, "observation_space").get("_shape"), rules)
+    _check_training(data, layout.size(rules, history))
     if home not in _FAMILIES:
         raise _unsupported(f"its policy class comes from {checks.brief(home)}")
-    family = _FAMILIES[home]
-    activation = _activation(_section(data, "policy_kwargs"), family.activation)
-    layers = _layers(_read_weights(_unpack(content, "policy.pth")), family)
-    return Network(rules, layers, activation, family.on_illegal, family.greedy)
+    family, arguments = _FAMILIES[home], _section(data, "policy_kwargs")
+    activation = _activation(arguments, family.activation)
+    tensors = _read_weights(_unpack(content, "policy.pth"))
+    if home == _RECURRENT:
+        cells = _take_cells(tensors, arguments.get("lstm_kwargs") or {})
+        return Lstm(rules, cells, _layers(tensors, family), activation, history)
+    layers = _layers(tensors, family)
+    return Network(rules, layers, activation, family.on_illegal, family.greedy, history=history)
+
+
+def _take_cells(tensors: dict[str, Weights], options: Any) -> list[Cell]:
+    """Take the actor's LSTM out of the tensors. Dropout is off while a model plays."""
+    if not isinstance(options, dict) or options.keys() - {"dropout", "bias"}:
+        raise _unsupported(f"its LSTM has the options {checks.brief(options)}")
+    cells: list[Cell] = []
+    while f"lstm_actor.weight_ih_l{len(cells)}" in tensors:
+        name = f"lstm_actor.{{}}_l{len(cells)}"
+        try:
+            matrices = [tensors.pop(name.format(part)) for part in ("weight_ih", "weight_hh")]
+            bias = np.zeros(matrices[0].shape[:1], np.float32)
+            for part in ("bias_ih", "bias_hh") if options.get("bias", True) else ():
+                bias += tensors.pop(name.format(part)).reshape(bias.shape)
+        except (KeyError, ValueError):
+            raise _unsupported(f"layer {len(cells)} of its LSTM is incomplete") from None
+        cells.append(Cell(matrices[0], matrices[1], bias))
+    return cells
 
 
 def _layers(tensors: dict[str, Weights], family: _Family) -> list[Layer]:
@@ -94,8 +118,9 @@ def _layers(tensors: dict[str, Weights], family: _Family) -> list[Layer]:
 
 def _unsupported(reason: str) -> UsageError:
     return UsageError(
-        f"{reason}. Only the plain MlpPolicy is read without running its code. If you trust the "
-        "file, load it in an agent.py: `policy = jollycat_agents.torch_policy(PPO.load(FILE))`, "
+        f"{reason}. Only the plain MlpPolicy and MlpLstmPolicy are read without running code. "
+        "If you trust the file, load it in an agent.py: "
+        "`policy = jollycat_agents.torch_policy(PPO.load(FILE))`, "
         "with its own algorithm in place of PPO"
     )
 
@@ -110,7 +135,7 @@ def _section(data: dict[str, Any], key: str) -> dict[str, Any]:
 def _check_training(data: dict[str, Any], size: int) -> None:
     space, actions = _section(data, "observation_space"), _section(data, "action_space")
     count = actions.get("n") if actions.get("start", 0) in (0, "0") else None
-    sb3_signs.check_spaces(space.get("_shape"), count, size)
+    sb3_signs.check_actions(count)
     try:
         low, high = (np.array(space[end].strip("[]").split(), float) for end in ("low", "high"))
         last, original = (_rows(data.get(key), size) for key in ("_last_obs", "_last_original_obs"))

@@ -7,14 +7,15 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.built_in.heuristics import Constant, Threshold
 from jollycat_agents.policies.interface import (
-    Policy,
+    AnyPolicy,
     PolicyError,
     check_fit,
+    is_policy,
 )
 from jollycat_agents.policies.loading import files, sb3_zip
 from jollycat_agents.policies.loading.user_code import FilePolicy, as_policy
@@ -22,7 +23,7 @@ from jollycat_env import checks
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules, RulesLike
 
-AgentLike: TypeAlias = str | os.PathLike[str] | Policy | Callable[..., Any]
+AgentLike: TypeAlias = str | os.PathLike[str] | AnyPolicy | Callable[..., Any]
 
 HEURISTICS = ("random", "keep", "threshold:4", "careful:4", "odds")
 RUN_POLICY, FOLDER_AGENT = "policy.safetensors", "agent.py"
@@ -42,11 +43,12 @@ class Spec:
     argument: str | None = None
 
 
-def load_policy(spec: AgentLike, rules: RulesLike = "jolly_cat") -> Policy:
+def load_policy(spec: AgentLike, rules: RulesLike = "jolly_cat") -> Any:
     """The policy that a spec names, such as `careful:4` or a path; docs/agents.md lists them all.
 
     A class is built, and a function of a `View`, a torch module or a model is wrapped. A live
     policy comes back as it is, unless it says `on_illegal = "keep"`: then that is applied.
+    The result has `probabilities`, or `initial_state` and `act` if the agent has memory.
     """
     return load_agent(spec, Rules.load(rules)).policy
 
@@ -78,7 +80,7 @@ def unused_name(name: str, taken: Container[str]) -> str:
 def listed(agents: Any) -> list[AgentLike]:
     """The agents, in an order that is the same in every process, since the draws depend on it."""
     # A string can be iterated, and so can a policy such as `torch.nn.Sequential`.
-    alone = isinstance(agents, str) or callable(agents) or hasattr(agents, "probabilities")
+    alone = isinstance(agents, str) or callable(agents) or is_policy(agents)
     if alone or isinstance(agents, Mapping) or not isinstance(agents, Iterable):
         return [agents]
     if not isinstance(agents, set | frozenset):
@@ -144,18 +146,18 @@ def parse_spec(spec: str | os.PathLike[str]) -> Spec:
     )
 
 
-def build(spec: Spec, rules: Rules) -> Policy:
+def build(spec: Spec, rules: Rules) -> AnyPolicy:
     if spec.path is None:
         return _built_in(spec, rules)
     path, suffix = spec.path, spec.path.suffix.lower()
     if path.is_dir():
         if (path / FOLDER_AGENT).is_file():
-            return FilePolicy(path / FOLDER_AGENT, "policy", rules, in_folder=True)
+            return cast(AnyPolicy, FilePolicy(path / FOLDER_AGENT, "policy", rules, in_folder=True))
         if (path / RUN_POLICY).is_file():
             return files.read_policy(path / RUN_POLICY)
         raise UsageError(f"the folder holds neither {RUN_POLICY} nor {FOLDER_AGENT}")
     if suffix == ".py":
-        return FilePolicy(path, spec.argument or "policy", rules)
+        return cast(AnyPolicy, FilePolicy(path, spec.argument or "policy", rules))
     if suffix == files.SUFFIX:
         return files.read_policy(path)
     if suffix == sb3_zip.SUFFIX:
@@ -163,7 +165,7 @@ def build(spec: Spec, rules: Rules) -> Policy:
     raise UsageError(f"an agent's file must end in one of {', '.join(_SUFFIXES)}")
 
 
-def _built_in(spec: Spec, rules: Rules) -> Policy:
+def _built_in(spec: Spec, rules: Rules) -> AnyPolicy:
     if spec.word in _RANKED:
         text = spec.argument or ""
         rank = int(text) if re.fullmatch(r"[0-9]{1,9}", text) else text

@@ -2,12 +2,12 @@
 
 import inspect
 import itertools
-import numbers
 import sys
 import threading
 import types
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import chdir, contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,71 +15,32 @@ import numpy as np
 
 from jollycat_agents.policies import corrections
 from jollycat_agents.policies.interface import (
+    AnyPolicy,
     Chances,
     Masks,
     Observations,
     Policy,
     PolicyError,
+    Recurrent,
+    act,
     declared_on_illegal,
     describe_exception,
     forbidden_as_keep,
-    from_exchange,
-    from_torch,
+    has_memory,
+    is_policy,
+    wants_history,
 )
-from jollycat_agents.policies.loading.torch_module import TorchPolicy, from_module
-from jollycat_agents.policies.loading.user_modules import user_modules
+from jollycat_agents.policies.loading.functions import MemoryFunction, ViewFunction, takes_memory
+from jollycat_agents.policies.loading.torch_module import RecurrentModel, TorchPolicy, from_module
+from jollycat_agents.policies.loading.user_modules import FILE_MODULE, user_modules
 from jollycat_agents.policies.network import Network
-from jollycat_env import checks, layout
+from jollycat_env import checks
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules
-from jollycat_env.views.view import View, decode_rows
 
 MAX_SOURCE_BYTES = 16 * 2**20
 _serial = itertools.count()
 _importing = threading.RLock()
-
-
-class ViewFunction:
-    """A function from a `View` to the probability of exchanging, as a policy."""
-
-    def __init__(self, function: Callable[[View], Any], rules: Rules) -> None:
-        self.function, self.rules = function, rules
-
-    def probabilities(self, observations: Observations, action_masks: Masks) -> Chances:
-        views = decode_rows(layout.as_rows(observations, self.rules), self.rules)
-        answers = [_one_number(self.function(view)) for view in views]
-        for answer in answers:
-            if not _is_probability(answer):
-                raise PolicyError(
-                    f"the policy returned {checks.brief(answer)}, not a probability from 0 to 1"
-                )
-        return from_exchange(np.array(answers, np.float64), action_masks)
-
-
-def _one_number(answer: Any) -> Any:
-    """The number in a tensor or an array that holds just one."""
-    if isinstance(answer, bool | float):
-        return answer
-    array = from_torch(answer)
-    return array.item() if isinstance(array, np.ndarray) and array.size == 1 else answer
-
-
-def _is_probability(answer: Any) -> bool:
-    return isinstance(answer, np.bool_ | numbers.Real) and bool(answer <= 1 and not answer < 0)
-
-
-class Unmasked:
-    """A user's policy that says `on_illegal = "keep"`, with that applied to its answers."""
-
-    def __init__(self, policy: Policy) -> None:
-        self.policy = policy
-        self.rules = getattr(policy, "rules", None)
-        self.only_for_players = getattr(policy, "only_for_players", None)
-
-    def probabilities(self, observations: Observations, action_masks: Masks) -> Chances:
-        corrections.note()
-        masks = np.array(action_masks)  # the policy may write into the one that it is given
-        return forbidden_as_keep(self.policy.probabilities(observations, action_masks), masks)
 
 
 def _build(kind: Any, rules: Rules) -> Any:
@@ -99,24 +60,69 @@ def _build(kind: Any, rules: Rules) -> Any:
         raise PolicyError(f"building {call} raised {describe_exception(error)}") from error
 
 
-def as_policy(thing: Any, rules: Rules) -> Policy:
+def as_policy(thing: Any, rules: Rules) -> AnyPolicy:
     if inspect.isclass(thing):
         thing = _build(thing, rules)
-    if isinstance(thing, Network | TorchPolicy):  # they apply their own `on_illegal`
+    if isinstance(
+        thing, Network | TorchPolicy | RecurrentModel
+    ):  # they apply their own `on_illegal`
         return thing
-    if callable(getattr(thing, "probabilities", None)):
-        return Unmasked(thing) if declared_on_illegal(thing) == "keep" else cast(Policy, thing)
+    if is_policy(thing):
+        if declared_on_illegal(thing) != "keep":
+            return cast(AnyPolicy, thing)
+        return UnmaskedRecurrent(thing) if has_memory(thing) else Unmasked(thing)
     if (policy := from_module(thing, rules)) is not None:
         return policy
     if callable(thing):
-        return ViewFunction(thing, rules)
+        return (MemoryFunction if takes_memory(thing) else ViewFunction)(thing, rules)
     raise UsageError(
         f"{checks.brief(thing)} is no policy: it needs a probabilities(observations, action_masks) "
-        "method, or must be a function of a View"
+        "method, or initial_state(count) and act(observations, action_masks, state), "
+        "or must be a function of a View"
     )
 
 
-class FilePolicy:
+class _Wrapper:
+    """Stands for a user's policy, and says of itself what that policy does."""
+
+    history = False  # for the first release's pickles
+
+    def _describe(self, policy: object) -> None:
+        self.rules = getattr(policy, "rules", None)
+        self.only_for_players = getattr(policy, "only_for_players", None)
+        self.history = wants_history(policy)
+
+
+class Unmasked(_Wrapper):
+    """A user's policy that says `on_illegal = "keep"`, with that applied to its answers."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.policy = policy
+        self._describe(policy)
+
+    def probabilities(self, observations: Observations, action_masks: Masks) -> Chances:
+        corrections.note()
+        masks = np.array(action_masks)  # the policy may write into the one that it is given
+        return forbidden_as_keep(self.policy.probabilities(observations, action_masks), masks)
+
+
+class UnmaskedRecurrent(_Wrapper):
+    """The same for a policy with memory."""
+
+    def __init__(self, policy: Recurrent) -> None:
+        self.policy = policy
+        self._describe(policy)
+
+    def initial_state(self, count: int) -> Any:
+        return self.policy.initial_state(count)
+
+    def act(self, observations: Observations, action_masks: Masks, state: Any) -> tuple[Any, Any]:
+        masks = np.array(action_masks)
+        answer, state = act(self.policy, observations, action_masks, state)
+        return forbidden_as_keep(answer, masks), state
+
+
+class FilePolicy(_Wrapper):
     """The policy in a Python file, which may import the modules beside it.
 
     Those modules are visible only while the policy runs, so two agents can each have a `model.py`.
@@ -136,12 +142,13 @@ class FilePolicy:
                     f"{checks.suggestion(name, vars(module))}; name the policy as FILE.py:name"
                 )
             self._policy = as_policy(getattr(module, name), rules)
-        self.rules = getattr(self._policy, "rules", None)
-        self.only_for_players = getattr(self._policy, "only_for_players", None)
+        self._describe(self._policy)
+        for method in ("initial_state", "act") if has_memory(self._policy) else ("probabilities",):
+            setattr(self, method, partial(self._call, method))
 
-    def probabilities(self, observations: Observations, action_masks: Masks) -> Any:
+    def _call(self, method: str, *arguments: Any, **named: Any) -> Any:
         with self._own_modules():
-            return self._policy.probabilities(observations, action_masks)
+            return getattr(self._policy, method)(*arguments, **named)
 
     @property
     def spec(self) -> str:
@@ -154,7 +161,7 @@ class FilePolicy:
         return _reload, (self.path, self.name, self._made_for, self.in_folder)
 
     def _run(self, source: str) -> types.ModuleType:
-        module = types.ModuleType(f"_jollycat_user_{next(_serial)}")
+        module = types.ModuleType(f"{FILE_MODULE}{next(_serial)}")
         module.__file__ = str(self.path)
         sys.modules[module.__name__] = module  # dataclasses look their module up there
         try:

@@ -4,6 +4,7 @@ import os
 import sys
 import types
 
+FILE_MODULE = "_jollycat_user_"  # and a number: the module that an agent's file is run as
 _OURS = ("jollycat_env", "jollycat_agents", "__main__")
 
 

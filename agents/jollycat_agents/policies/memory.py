@@ -1,0 +1,90 @@
+"""What a policy with memory remembers at many seats, each as if it were the only one."""
+
+from typing import Any
+
+import numpy as np
+
+from jollycat_agents.policies import states
+from jollycat_agents.policies.interface import (
+    Chances,
+    Masks,
+    Observations,
+    PolicyError,
+    Recurrent,
+    act,
+    chances_in,
+    raised,
+)
+from jollycat_env.arrays import Array
+from jollycat_env.layout import DRAW
+
+_NONE = -1
+
+
+class PolicyMemory:
+    """Holds a state for each slot that has played.
+
+    `act` may change a state's type, say from whole numbers to floats. States of different types
+    lie on different shelves and are asked in separate calls, so that none is ever converted.
+    """
+
+    def __init__(self, policy: Recurrent, name: str | None = None) -> None:
+        self._policy, self._name = policy, name
+        self._form: states.Form | None = None
+        self._shelves: list[states.Shelf] = []
+        self._row = np.empty(0, np.int64)  # for each slot; few slots may be in use
+        self._shelf = np.empty(0, np.int64)
+        self._rows_used = 0
+
+    def exchange_chances(
+        self, observations: Observations, masks: Masks, slots: Array, fresh: Array
+    ) -> Chances:
+        try:
+            return self._decide(observations, masks, slots, fresh) if len(slots) else np.empty(0)
+        except (Exception, SystemExit) as error:
+            known = isinstance(error, PolicyError)
+            reason, cause = (error, error.__cause__) if known else (raised(error), error)
+            raise PolicyError(f"agent {self._name}: {reason}" if self._name else reason) from cause
+
+    def _decide(
+        self, observations: Observations, masks: Masks, slots: Array, fresh: Array
+    ) -> Chances:
+        if self._form is None:
+            self._form = states.form_of(*map(self._policy.initial_state, states.PROBE_COUNTS))
+        form = self._form
+        if len(starting := slots[self._admit(slots) | fresh]):
+            first = form.split(self._policy.initial_state(len(starting)), len(starting))
+            self._store(starting, [states.unshared(column) for column in first])
+        chances, shelves = np.empty(len(slots)), self._shelf[slots]
+        for number in range(len(self._shelves)):
+            if not len(asked := np.flatnonzero(shelves == number)):
+                continue
+            # Indexing copies, so `act` may keep or overwrite whatever it is given.
+            shelf, rows = self._shelves[number], self._row[slots[asked]]
+            state = form.join(shelf.take(rows))
+            answer, state = act(self._policy, observations[asked], masks[asked], state)
+            chances[asked] = chances_in(answer, masks[asked, DRAW] > 0)
+            columns = form.split(state, len(asked))
+            if any(map(states.holds_objects, columns)):
+                columns = list(map(states.unshared, columns, shelf.take(rows)))
+            self._store(slots[asked], columns)
+        return chances
+
+    def _admit(self, slots: Array) -> Array:
+        """Give a row to each slot that has none, and say which those were."""
+        if (missing := int(slots.max()) + 1 - len(self._row)) > 0:
+            self._row = np.pad(self._row, (0, missing), constant_values=_NONE)
+            self._shelf = np.pad(self._shelf, (0, missing))
+        new: Array = self._row[slots] == _NONE
+        if count := int(np.count_nonzero(new)):
+            self._row[slots[new]] = self._rows_used + np.arange(count)
+            self._rows_used += count
+        return new
+
+    def _store(self, slots: Array, columns: list[Any]) -> None:
+        fitting = (number for number, shelf in enumerate(self._shelves) if shelf.fits(columns))
+        number = next(fitting, len(self._shelves))
+        if number == len(self._shelves):
+            self._shelves.append(states.Shelf(columns))
+        self._shelves[number].put(self._row[slots], columns, self._rows_used)
+        self._shelf[slots] = number

@@ -51,7 +51,7 @@ def test_an_empty_output_path_is_refused(jollycat, tmp_path, monkeypatch, words)
 
 
 def test_a_run_from_another_table_size_is_played_at_four_with_a_note(jollycat, tmp_path):
-    train(tmp_path, players=8, steps=1, tables=8, eval_games=8)
+    train(tmp_path, players=8, steps=256, tables=8, eval_games=8)
     words = ("evaluate", tmp_path, "--vs", "keep", "--games", 8, "--json")
     ran = jollycat(*words)
     assert ran.json["results"][0]["players"] == 4

@@ -5,7 +5,7 @@ import tempfile
 import pytest
 
 from jollycat_agents import leaderboard
-from jollycat_agents.arena.consistency import typical_turns
+from jollycat_agents.arena.questions import typical_turns
 from jollycat_agents.table_flags import table_options
 from tests.processes import marked, running
 from tests.waiting import wait_until
@@ -91,7 +91,7 @@ def test_an_entry_is_asked_only_about_its_own_turns(tmp_path):
     spy = f"log = open({str(log)!r}, 'w', 1)\ndef policy(v):\n    print(file=log)\n    return 0\n"
     entry = write(tmp_path, {"spy.py": spy}) / "spy.py"
     leaderboard(entry, "keep", out=tmp_path / "out", games=2, rules="le_her", gain=False, workers=1)
-    admission = 2 * len(typical_turns(table)[0]) + 2 * 13
+    admission = 2 * len(typical_turns(table).sample) + 2 * 13
     # Le Her has one turn a seat. Each table is played twice, and the entry sits at: the mixed
     # table, both seats of one against itself, five of the panel, and one of its rival's.
     assert len(log.read_text()) - admission == 2 * (1 + 2 + 5 + 1)

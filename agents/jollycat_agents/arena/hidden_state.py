@@ -8,12 +8,13 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from jollycat_agents.arena.consistency import ask_regrouped, change_of_mind, typical_turns
+from jollycat_agents.arena.consistency import by_likeness, second_opinion
+from jollycat_agents.arena.questions import typical_turns
 from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.loading.live import pickle_live
 from jollycat_env.options import Options
 
-_OUR_OWN = ("Constant", "Threshold", "Odds", "Network", "Table")
+_OUR_OWN = ("Constant", "Threshold", "Odds", "Network", "Lookup")
 
 
 @contextmanager
@@ -32,7 +33,8 @@ def watching_for_hidden_state(
             warnings.warn(
                 f"agent {agent.name} {change}. If it only rolls its own dice, its results are "
                 "right, but the seed does not fix them. If its answers depend on earlier calls or "
-                "on the rest of the batch, they are wrong: one call mixes many games and seats",
+                "on the rest of the batch, they are wrong: one call mixes many games and seats. "
+                "To remember a game, write policy(view, memory)",
                 stacklevel=4,
             )
 
@@ -49,11 +51,10 @@ def _frozen(agent: Agent) -> bytes | None:
 
 
 def _change(agent: Agent, copy: bytes | None, options: Options, count: int) -> str | None:
-    rows, masks = typical_turns(options, count)
-    first = agent.exchange_chances(rows.copy(), masks.copy())
-    change = change_of_mind(options.rules, rows, first, ask_regrouped(agent, rows, masks))
+    questions = typical_turns(options, count)
+    first = questions.put_to(agent)
+    change = second_opinion(agent, questions, first, by_likeness)
     if change is None and copy is not None:
         with suppress(Exception):  # a copy that does not work shows nothing about the original
-            fresh = ask_regrouped(pickle.loads(copy), rows, masks)
-            return change_of_mind(options.rules, rows, first, fresh)
+            return second_opinion(pickle.loads(copy), questions, first, by_likeness)
     return change

@@ -11,7 +11,7 @@ from jollycat_agents.arena.match_loop import OUTSIDER, Arena
 from jollycat_agents.arena.sitting import OWN_SEAT
 from jollycat_agents.policies.interface import Masks, Observations
 from jollycat_env import checks, layout
-from jollycat_env.actions import check_actions
+from jollycat_env.actions import sort_actions
 from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
 from jollycat_env.kernel import game, observation
@@ -22,6 +22,9 @@ from jollycat_env.snapshot import restore_snapshot, take_snapshot
 
 class LearnerTables:
     """Between calls, every table waits for the learner or has finished its game."""
+
+    # Against agents that look back, the learner's exchanges in each game: one bit for each round.
+    _exchanged: Array | None = None
 
     def __init__(
         self, options: Options, count: int, opponents: Opponents, first_stream: int = 0
@@ -49,6 +52,11 @@ class LearnerTables:
     def _start(self, chosen: Array, games: Array) -> None:
         assert self.seed is not None
         lineup = self._opposition.lineup()  # first: a pool that cannot play must change no table
+        if self._exchanged is not None:
+            self._exchanged[chosen] = 0
+        elif any(member.has_memory or member.history for member in lineup.members):
+            shape = (len(self.everyone), self.options.max_rounds // 8 + 1)
+            self._exchanged = np.zeros(shape, np.uint8)
         keys = self.arena.start(chosen, self.seed, self.streams[chosen], games)
         self.arena.seat(chosen, lineup.members, lineup.draw(keys, self.options.players, OUTSIDER))
 
@@ -56,15 +64,16 @@ class LearnerTables:
         """Which actions are the legal exchange, and which are illegal and so count as keep."""
         if self.seed is None:
             raise RuntimeError("no game is running: call reset() before step()")
-        given = check_actions(actions, len(self.everyone))
         deals = self.arena.tables["dealer"] == OWN_SEAT
-        exchanges = given == np.where(deals, layout.DRAW, layout.TRADE)
-        return exchanges, ~exchanges & (given != layout.KEEP)
+        return sort_actions(actions, np.where(deals, layout.DRAW, layout.TRADE))
 
     def play(self, chosen: Array, exchanges: NDArray[np.bool_]) -> NDArray[np.float64]:
         """Make the learner's moves, play on, and give its reward at every table."""
         tokens = self.arena.tables["tokens"][:, OWN_SEAT]
         before = tokens.astype(np.float64)
+        if self._exchanged is not None:
+            byte, bit = np.divmod(self.arena.tables["round"][chosen], 8)
+            self._exchanged[chosen, byte] |= (exchanges << bit).astype(np.uint8)
         self.arena.play_on(chosen, exchanges.astype(np.float64))
         if self.options.by_tokens:  # several showdowns may have passed
             return np.asarray(tokens - before)
@@ -82,31 +91,56 @@ class LearnerTables:
 
     def observe(self) -> tuple[Observations, Masks]:
         """The learner's view of every table. Where the game is over, its mask is zeros."""
-        rows, masks = self.arena.observe(self.everyone)
-        _observe_ends(self.arena.rules, self.arena.records, self.arena.outcomes, rows, masks)
+        rows, masks = self.arena.observe(self.everyone, self.options.history)
+        state = (self.arena.rules, self.arena.records, self.arena.outcomes)
+        _observe_ends(*state, self.options.history, rows, masks)
         return rows, masks
 
     def opponents_at(self, table: int) -> tuple[str, ...]:
         return tuple(self.arena.players[player].name for player in self.arena.occupants[table, 1:])
 
     def snapshot(self) -> dict[str, Array]:
-        return take_snapshot(self.arena.tables, self.options)
+        snapshot = take_snapshot(self.arena.tables, self.options)
+        return snapshot if self._exchanged is None else snapshot | {"past": self._exchanged.copy()}
 
     def restore(self, snapshot: Mapping[str, Array]) -> None:
         tables = self.arena.tables
         restore_snapshot(tables.copy(), self.options, snapshot)  # refuses what is out of range
         self._start(self.everyone, snapshot["game"])
-        restore_snapshot(tables, self.options, snapshot)
+        if self._exchanged is None:
+            restore_snapshot(tables, self.options, snapshot)
+        else:
+            self._play_again(snapshot)
         if (tables["order"][self.everyone, tables["turn"]] != OWN_SEAT).any():
             raise UsageError("one of its games is not waiting for the learner")
 
+    def _play_again(self, snapshot: Mapping[str, Array]) -> None:
+        """A memory may hold anything and cannot be stored, but it follows from its game."""
+        rounds = self.arena.tables["round"]
+        self.arena.play_on(self.everyone)
+        while True:
+            behind = np.flatnonzero((rounds < snapshot["round"]) & (self.arena.outcomes < game.WON))
+            if not len(behind):
+                break
+            byte, bit = np.divmod(rounds[behind], 8)
+            self.play(behind, snapshot["past"][behind, byte] >> bit & 1 > 0)
+        if not all(np.array_equal(snapshot[name], now) for name, now in self.snapshot().items()):
+            raise UsageError("its opponents do not play its games again as they did")
+
 
 @compiled
-def _observe_ends(rules: Array, records: Array, outcomes: Array, rows: Array, masks: Array) -> None:
+def _observe_ends(
+    rules: Array, records: Array, outcomes: Array, history: bool, rows: Array, masks: Array
+) -> None:
     for index in range(len(outcomes)):
         if outcomes[index] >= game.WON:
             rows[index], masks[index] = 0, 0
             observation.encode(rules[0], records[index], OWN_SEAT, rows[index])
+            if history:
+                showdown = records[len(outcomes) + index]
+                observation.encode_history(
+                    rules[0], records[index], showdown, OWN_SEAT, rows[index]
+                )
 
 
 @compiled

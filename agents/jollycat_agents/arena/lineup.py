@@ -48,7 +48,7 @@ class Lineup(Generic[Member]):
 class Opposition:
     """The `opponents` of an environment, loaded. A pool among them may go on changing."""
 
-    def __init__(self, options: Options, opponents: Opponents, name: str = "opponents") -> None:
+    def __init__(self, options: Options, opponents: Opponents) -> None:
         self._options = options
         rules, players = options.rules, options.players
         if isinstance(opponents, Pool):
@@ -59,7 +59,7 @@ class Opposition:
             self._opponents = [load_agent(spec, rules, players) for spec in opponents]
         else:
             raise UsageError(
-                f"{name} lists {len(opponents)} agents for {players - 1} seats; "
+                f"opponents lists {len(opponents)} agents for {players - 1} seats; "
                 "give one for each seat, or a Pool to draw from"
             )
         self.lineup()

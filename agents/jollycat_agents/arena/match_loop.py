@@ -1,7 +1,8 @@
 """The match loop: tables with fixed agents in their seats, played on the kernel.
 
 The cards and the choices of mixed policies both follow from (seed, stream, game), so a game's
-result does not depend on which games are played beside it.
+result does not depend on which games are played beside it. The loop holds what each seat remembers,
+and a seat starts each game with nothing.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,7 +10,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from jollycat_agents.policies.agent import Player
+from jollycat_agents.policies.agent import Memory, Player
 from jollycat_agents.policies.interface import Chances, Masks, Observations
 from jollycat_env import layout
 from jollycat_env.arrays import Array
@@ -43,7 +44,9 @@ class Arena:
         self.outcomes = np.zeros(count, np.int8)
         self.players: list[Player] = []
         self.observers: list[Observer] = []
-        self._features = layout.size(options.rules)
+        self._memories: list[Memory | None] = []  # of each player
+        self._fresh = np.ones(count * options.players, np.bool_)  # by slot: nothing decided yet
+        self._features = [layout.size(options.rules, history) for history in (False, True)]
 
     @property
     def tables(self) -> Array:
@@ -63,18 +66,25 @@ class Arena:
 
     def seat(self, chosen: Array, players: Sequence[Player], picks: Array) -> None:
         """Seat new games. `picks[table, seat]` is an index into `players`, or `OUTSIDER`."""
-        if not {*map(id, players)} <= {*map(id, self.players)}:
-            self._admit(players)
-        numbers = {id(player): number for number, player in enumerate(self.players)}
-        self.occupants[chosen] = np.array([*(numbers[id(p)] for p in players), OUTSIDER])[picks]
+        self.occupants[chosen] = np.array([*self.numbers(players), OUTSIDER])[picks]
         self.outcomes[chosen] = game.MOVED
+        self._fresh.reshape(self.occupants.shape)[chosen] = True
 
-    def _admit(self, newcomers: Sequence[Player]) -> None:
-        """Add players, and let those go who sit nowhere: a pool may change for ever."""
+    def numbers(self, players: Sequence[Player]) -> list[int]:
+        """The index of each in `self.players`, which takes in those that it lacks."""
+        numbers = {id(player): number for number, player in enumerate(self.players)}
+        if all(id(player) in numbers for player in players):
+            return [numbers[id(player)] for player in players]
+        # A pool may change for ever, so those go who sit nowhere.
         taken = self.occupants != OUTSIDER
-        seated, self.occupants[taken] = np.unique(self.occupants[taken], return_inverse=True)
-        staying = [self.players[number] for number in seated]
-        self.players = list({id(player): player for player in [*staying, *newcomers]}.values())
+        seated, renumbered = np.unique(self.occupants[taken], return_inverse=True)
+        staying = {id(self.players[k]): (self.players[k], self._memories[k]) for k in seated}
+        for player in players:
+            if id(player) not in staying:
+                staying[id(player)] = player, player.new_memory() if player.has_memory else None
+        self.occupants[taken] = renumbered
+        self.players, self._memories = map(list, zip(*staying.values(), strict=True))
+        return self.numbers(players)
 
     def play_on(self, chosen: Array, chances: Chances = _NO_MOVES) -> None:
         """Play until each chosen table's game has ended or waits for an outsider.
@@ -88,31 +98,46 @@ class Arena:
             for observer in self.observers if len(chances) else ():
                 observer(self, chosen, chances)
             start, answers = 0, []
-            for player, stop in zip(self.players, ends.tolist(), strict=False):
+            for number, stop in enumerate(ends.tolist()):
                 if start < stop:
-                    answers.append(self.ask(player, waiting[start:stop]))
+                    answers.append(self.ask(number, waiting[start:stop]))
                 start = stop
             if not answers:
                 return
             chosen = waiting[:start]
             chances = answers[0] if len(answers) == 1 else np.concatenate(answers)
 
-    def ask(self, player: Player, chosen: Array) -> Chances:
+    def ask(self, number: int, chosen: Array) -> Chances:
         """How likely a player is to exchange, as the seat to act at each chosen table."""
-        return player.exchange_chances(*self.observe(chosen))
+        player, memory = self.players[number], self._memories[number]
+        rows, masks = self.observe(chosen, player.history)
+        if memory is None:
+            return player.exchange_chances(rows, masks)
+        seats = self.records["order"][chosen, self.records["turn"][chosen]]
+        slots = chosen * self.options.players + seats
+        chances = memory.exchange_chances(rows, masks, slots, self._fresh[slots])
+        self._fresh[slots] = False
+        return chances
 
-    def observe(self, chosen: Array) -> tuple[Observations, Masks]:
+    def observe(self, chosen: Array, history: bool) -> tuple[Observations, Masks]:
         """What the seat to act sees at each chosen table, in arrays that hold nothing else."""
-        rows = np.zeros((len(chosen), self._features), np.float32)
+        rows = np.zeros((len(chosen), self._features[history]), np.float32)
         masks = np.empty((len(chosen), len(layout.ACTIONS)), np.int8)
-        _observe(self.rules, self.records, chosen, rows, masks)
+        _observe(self.rules, self.records, len(self.everyone) * history, chosen, rows, masks)
         return rows, masks
 
 
 @compiled
-def _observe(rules: Array, records: Array, chosen: Array, rows: Array, masks: Array) -> None:
+def _observe(
+    rules: Array, records: Array, showdowns_at: int, chosen: Array, rows: Array, masks: Array
+) -> None:
+    """With `showdowns_at` 0, the history is left out."""
     for row in range(len(chosen)):
-        observation.encode_turn(rules[0], records[chosen[row]], rows[row], masks[row])
+        table = records[chosen[row]]
+        seat = observation.encode_turn(rules[0], table, rows[row], masks[row])
+        if showdowns_at:
+            showdown = records[showdowns_at + chosen[row]]
+            observation.encode_history(rules[0], table, showdown, seat, rows[row])
 
 
 @compiled

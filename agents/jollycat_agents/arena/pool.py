@@ -73,10 +73,20 @@ class Pool:
             raise UsageError(f"the pool has no {brief(name)}{suggestion(name, self._specs)}")
         return name
 
-    def _agents(self, options: Options) -> list[tuple[Agent, float]]:
+    def __str__(self) -> str:
+        drawn = {name: weight for name, weight in self._weights.items() if weight > 0}
+        if len(set(drawn.values())) > 1:
+            return "pool of " + ", ".join(f"{name} ({weight:g})" for name, weight in drawn.items())
+        return "pool of " + ", ".join(drawn)
+
+    def _drawn(self) -> dict[str, float]:
         drawn = {name: weight for name, weight in self._weights.items() if weight > 0}
         if not drawn:
             raise UsageError("the pool has no opponent with a weight above 0")
+        return drawn
+
+    def _agents(self, options: Options) -> list[tuple[Agent, float]]:
+        drawn = self._drawn()
         for name in drawn:
             if options not in self._loaded[name]:
                 policy = load_agent(self._specs[name], options.rules, options.players).policy

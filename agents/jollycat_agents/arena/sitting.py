@@ -62,6 +62,11 @@ class Sitting:
                 game.catch_up(arena.outcomes.item())
             arena.observers = observers
 
+    def ask(self, adviser: Player) -> float:
+        """How likely a player would be to exchange in seat 0's place. Ask once at each turn."""
+        (number,) = self.arena.numbers([adviser])
+        return float(self.arena.ask(number, self.arena.everyone).item())
+
     @property
     def tokens(self) -> int:
         """Those of seat 0."""

@@ -9,6 +9,8 @@ def evaluate(
     /,
     *,
     vs: list[str] | None = None,
+    seats: flags.Seats = None,
+    pool: flags.Pool = None,
     games: int = 100_000,
     exact: flags.Switch = False,
     replays: str | None = None,
@@ -21,7 +23,7 @@ def evaluate(
     scheduler: flags.Scheduler = None,
     json: flags.Json = False,
 ) -> None:
-    """Measure an agent's win rate among copies of each opponent.
+    """Measure an agent's win rate among copies of each opponent, or beside a line-up.
 
     Args:
         agent: A spec, such as careful:4, a run's folder or a file.
@@ -34,7 +36,8 @@ def evaluate(
     with output.results_only():
         result = jollycat_agents.evaluate(
             agent,
-            vs=vs,
+            vs=flags.vs_or_pool(vs, pool),
+            seats=seats,
             games=games,
             exact=exact,
             replays=replays,

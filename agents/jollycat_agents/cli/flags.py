@@ -1,10 +1,11 @@
 """The flags that commands share."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+import jollycat_agents
 from jollycat_agents.leaderboards import defaults
 
 Switch = Annotated[bool, Parameter(negative=(), show_default=False)]
@@ -13,6 +14,12 @@ Seed = Annotated[int, Parameter(help="The seed of the deals.")]
 MaxRounds = Annotated[int, Parameter(help="Rounds after which a game is truncated.")]
 Workers = Annotated[int, Parameter(help="Worker processes. The results do not depend on it.")]
 Scheduler = Annotated[str | None, Parameter(help="The address of a Dask scheduler to run on.")]
+Seats = Annotated[
+    list[str] | None, Parameter(help="An agent for each other seat, from the agent's right.")
+]
+Pool = Annotated[
+    list[str] | None, Parameter(help="Agents from which each other seat is drawn for each game.")
+]
 Overwrite = Annotated[Switch, Parameter(help="Replace what is at the output path.")]
 
 
@@ -51,3 +58,12 @@ class Limits:
 
 
 DEFAULT_TABLE, DEFAULT_TABLES, DEFAULT_LIMITS = Table(), Tables(), Limits()
+
+
+def vs_or_pool(vs: Any, pool: list[str] | None) -> Any:
+    """`--pool` in the form that the functions take."""
+    if pool is None:
+        return vs
+    if vs is not None:
+        raise jollycat_agents.UsageError("choose one of --vs, --seats and --pool")
+    return jollycat_agents.Pool(pool)

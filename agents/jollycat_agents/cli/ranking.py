@@ -14,6 +14,8 @@ def compare(
     /,
     *,
     vs: str | None = None,
+    seats: flags.Seats = None,
+    pool: flags.Pool = None,
     games: int = 100_000,
     table: flags.Table = flags.DEFAULT_TABLE,
     max_rounds: flags.MaxRounds = 1000,
@@ -34,7 +36,8 @@ def compare(
         result = jollycat_agents.compare(
             a,
             b,
-            vs=vs,
+            vs=flags.vs_or_pool(vs, pool),
+            seats=seats,
             games=games,
             **vars(table),
             max_rounds=max_rounds,
@@ -45,9 +48,9 @@ def compare(
         )
     if json:
         return output.print_json(result)
+    beside = "Against" if seats or pool else "Among copies of"
     output.say(
-        f"Among copies of {result.opponent}, at a table of {result.players}: "
-        f"{result.games:,} games each."
+        f"{beside} {result.opponent}, at a table of {result.players}: {result.games:,} games each."
     )
     rows = zip(result.agents, result.win_rates, result.win_rates_ci95, strict=True)
     output.print_table(

@@ -20,7 +20,16 @@ from jollycat_env.kernel.chance import TRAINING_STREAMS
 from jollycat_env.options import Options, action_space, check_options, check_seed, unit_box
 from jollycat_env.rules import RulesLike
 
-_FIXED = ("num_tables", "num_envs", "num_players", "rules", "reward", "max_rounds", "render_mode")
+_FIXED = (
+    "num_tables",
+    "num_envs",
+    "num_players",
+    "rules",
+    "reward",
+    "max_rounds",
+    "history",
+    "render_mode",
+)
 
 
 class _AllSeats:
@@ -35,6 +44,7 @@ class _AllSeats:
             reward="tokens" if options.by_tokens else "win",
             on_illegal="keep",
             max_rounds=options.max_rounds,
+            history=options.history,
         )
         self.step = self._batch.step
         self.snapshot, self.restore = self._batch._snapshot, self._batch._restore
@@ -119,12 +129,15 @@ class SelfPlayVecEnv(VecEnv):
         rules: RulesLike = "jolly_cat",
         reward: str = "win",
         max_rounds: int = 1000,
+        history: bool = False,
     ) -> None:
         sizes = list(num_players) if isinstance(num_players, Sequence) else [num_players]
         if not sizes:
             raise UsageError("num_players lists no table size")
         checks.whole_number("num_tables", num_tables, len(sizes), checks.MAX_TABLES)
-        options = [check_options(size, rules, reward, "keep", max_rounds) for size in sizes]
+        options = [
+            check_options(size, rules, reward, "keep", max_rounds, history) for size in sizes
+        ]
         self._rows = np.array_split(np.arange(num_tables), len(sizes))
         self._parts = [
             _AllSeats(table, TRAINING_STREAMS + rows)
@@ -137,7 +150,7 @@ class SelfPlayVecEnv(VecEnv):
         self.learning_seats = max(sizes) if opponents is None else 1
         self.resets = 0
         self._next_seed: int | None = None
-        super().__init__(num_tables, unit_box(layout.size(self.rules)), action_space())
+        super().__init__(num_tables, unit_box(layout.size(self.rules, history)), action_space())
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         self._next_seed = check_seed(seed)

@@ -30,7 +30,8 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
     | Step        | Runs to the learner's next turn or the game's end, also while it is out.   |
     | Info        | `action_mask`, `illegal_action`, and the names of the `opponents`.         |
 
-    Takes `num_players`, `rules`, `reward`, `max_rounds` and `render_mode` as `env()` does. Also:
+    Takes `num_players`, `rules`, `reward`, `max_rounds`, `history` and `render_mode` as `env()`
+    does. Also:
 
     Args:
         opponents: A spec or a policy, a list with one for each other seat, or a `Pool`.
@@ -46,14 +47,15 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
         rules: RulesLike = "jolly_cat",
         reward: str = "win",
         max_rounds: int = 1000,
+        history: bool = False,
         render_mode: str | None = None,
     ) -> None:
-        options = check_options(num_players, rules, reward, "keep", max_rounds)
+        options = check_options(num_players, rules, reward, "keep", max_rounds, history)
         if render_mode is not None:
             checks.one_of("render_mode", render_mode, RENDER_MODES)
         self.render_mode = render_mode
         self.rules = options.rules
-        self.observation_space = unit_box(layout.size(self.rules))
+        self.observation_space = unit_box(layout.size(self.rules, history))
         self.action_space = action_space()
         self._renderer = None if render_mode is None else Renderer(render_mode)
         self._game = Game(options)

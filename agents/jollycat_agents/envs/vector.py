@@ -40,10 +40,11 @@ class OneSeatVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         rules: RulesLike = "jolly_cat",
         reward: str = "win",
         max_rounds: int = 1000,
+        history: bool = False,
         render_mode: None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     ) -> None:
-        options = check_options(num_players, rules, reward, "keep", max_rounds)
+        options = check_options(num_players, rules, reward, "keep", max_rounds, history)
         if render_mode is not None:
             raise UsageError('the native tables draw nothing: use vectorization_mode="sync"')
         name = getattr(autoreset_mode, "value", autoreset_mode)
@@ -53,7 +54,7 @@ class OneSeatVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         self.metadata = {"autoreset_mode": mode, "render_modes": []}
         self.rules = options.rules
         self.num_envs = len(self._tables.everyone)
-        self.single_observation_space = unit_box(layout.size(self.rules))
+        self.single_observation_space = unit_box(layout.size(self.rules, history))
         self.single_action_space = action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)

@@ -19,7 +19,7 @@ _Z_POWER = NormalDist().inv_cdf(0.8)
 
 @dataclass(frozen=True)
 class Comparison:
-    """A against B, each among copies of one opponent.
+    """A against B, each beside the same line-up.
 
     Attributes:
         difference: A's win rate less B's.
@@ -51,11 +51,11 @@ class PairTask:
     options: Options
     seed: int
     streams: range
-    keys: Sequence[Any]  # of A, B and the opponent
+    agents: Sequence[Any]  # keys of the cast, as are the members of the line-up
+    lineup: Lineup[Any]
 
     def __call__(self, cast: Any) -> NDArray[np.int64]:
-        *pair, opponent = (cast[key] for key in self.keys)
-        lineup = Lineup((opponent,))
+        pair, lineup = [cast[key] for key in self.agents], self.lineup.map(cast.__getitem__)
         matches = (MatchGames(self.options, self.seed, self.streams, one, lineup) for one in pair)
         a, b = (games.play() == games.seats for games in matches)
         return np.bincount(2 * a + b, minlength=4)

@@ -18,9 +18,9 @@ _AT_ONCE = 256
 
 
 def record_match(
-    options: Options, seed: int, streams: range, agent: Agent, opponent: Agent
+    options: Options, seed: int, streams: range, agent: Agent, lineup: Lineup[Agent]
 ) -> list[Replay]:
-    games = MatchGames(options, seed, streams, agent, Lineup((opponent,)))
+    games = MatchGames(options, seed, streams, agent, lineup)
     recorder = Recorder(games.arena)
     games.play()
     return [recorder.replay(table) for table in range(len(streams))]
@@ -31,7 +31,7 @@ def save_matches(
     options: Options,
     seed: int,
     agent: Agent,
-    opponents: Sequence[Agent],
+    opponents: Sequence[tuple[str, Lineup[Agent]]],
     *,
     games: int,
     wanted: int,
@@ -43,18 +43,18 @@ def save_matches(
     paths = [
         [
             storage.new_file(
-                storage.folder_path(folder, "--replays") / _file_name(row, opponent.name, game),
+                storage.folder_path(folder, "--replays") / _file_name(row, name, game),
                 overwrite=overwrite,
                 suffix=".json",
             )
             for game in range(count)
         ]
-        for row, opponent in enumerate(opponents, 1)
+        for row, (name, _) in enumerate(opponents, 1)
     ]
-    for opponent, files in zip(opponents, paths, strict=True):
+    for (_, lineup), files in zip(opponents, paths, strict=True):
         for first in range(0, count, _AT_ONCE):
             streams = range(first, min(first + _AT_ONCE, count))
-            for game, replay in enumerate(record_match(options, seed, streams, agent, opponent)):
+            for game, replay in enumerate(record_match(options, seed, streams, agent, lineup)):
                 write_replay(files[first + game], replay)
 
 

@@ -1,4 +1,4 @@
-"""The sampled win rate of one agent among copies of an opponent."""
+"""The sampled win rate of one agent against a line-up."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -17,9 +17,10 @@ from jollycat_env.options import Options
 
 @dataclass(frozen=True)
 class MatchResult:
-    """One agent's result among copies of one opponent.
+    """One agent's result against one line-up.
 
     Attributes:
+        opponent: The name of the opponent, of the seating or of the pool.
         games: How many were played; `None` for an exact result.
         ci95: The 95% interval of `win_rate`. An exact result's has no width.
         fair_share: 1 / players, which is what equals win.
@@ -49,11 +50,12 @@ class MatchTask:
     options: Options
     seed: int
     streams: range
-    keys: tuple[Any, Any]  # of the agent and the opponent
+    agent: Any  # a key of the cast, as are the members of the line-up
+    lineup: Lineup[Any]
 
     def __call__(self, cast: Any) -> NDArray[np.int64]:
-        agent, opponent = (cast[key] for key in self.keys)
-        games = MatchGames(self.options, self.seed, self.streams, agent, Lineup((opponent,)))
+        agent, lineup = cast[self.agent], self.lineup.map(cast.__getitem__)
+        games = MatchGames(self.options, self.seed, self.streams, agent, lineup)
         winners = games.play()
         wins = np.bincount(games.seats[winners == games.seats], minlength=self.options.players)
         return np.array([*wins, games.rounds, (winners == NO_WINNER).sum()])
@@ -91,7 +93,7 @@ def sample_match(
 
     def tallies() -> Iterator[NDArray[np.int64]]:
         for streams in batches(games, first_stream):
-            yield MatchTask(options, seed, streams, (0, 1))([agent, opponent])
+            yield MatchTask(options, seed, streams, 0, Lineup((1,)))([agent, opponent])
             report(streams.stop - first_stream, "")
 
     return summarise(opponent.name, games, tallies())

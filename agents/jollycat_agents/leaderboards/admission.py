@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from jollycat_agents.arena.consistency import opening_turns, typical_answers
+from jollycat_agents.arena.consistency import typical_answers
+from jollycat_agents.arena.questions import opening_turns
 from jollycat_agents.policies.loading.specs import SHIPPED, load_agent
 from jollycat_agents.workers.cast import blaming
 from jollycat_env.arrays import Array
@@ -21,6 +22,7 @@ class Profile:
     answers: Array  # in a fixed sample of situations, at each table size
     chart: Array  # (positions, ranks)
     corrected: bool  # whether the first release played it in another way
+    looks_back: bool  # with memory or history, it has no gain
 
     def is_like(self, answers: Array) -> bool:
         return bool(abs(self.answers - answers).mean() < ALIKE)
@@ -35,8 +37,9 @@ class ProfileTask:
         agent, first = cast[self.digest], self.tables[0]
         with blaming(self.digest):
             answers = np.concatenate([typical_answers(agent, table) for table in self.tables])
-            chart = agent.exchange_chances(*opening_turns(first))
-        return Profile(answers, chart.reshape(first.players, -1), agent.corrected)
+            chart = opening_turns(first).put_to(agent)
+        looks_back = agent.has_memory or agent.history
+        return Profile(answers, chart.reshape(first.players, -1), agent.corrected, looks_back)
 
 
 @dataclass(frozen=True)

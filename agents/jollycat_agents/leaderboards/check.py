@@ -42,7 +42,7 @@ def check(
     matches = [(table, check_games(games, table.players)) for table in tables]
     with closing(Cast([entry.parcel], rules, [table.players for table in tables], limits)) as cast:
         try:
-            ProfileTask(digest, tables)(cast)
+            gain &= not ProfileTask(digest, tables)(cast).looks_back
             gains = [
                 GainTask(digest, table)(cast) for table in tables if gain and has_quick_gain(table)
             ]

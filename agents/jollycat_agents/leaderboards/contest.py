@@ -22,6 +22,7 @@ class Terms:
     seed: int
     games: int
     panel: Sequence[Parcel]
+    needs_gain: bool = False  # to rank by it; an entry that can have none then fails
 
 
 class Contest:
@@ -82,6 +83,7 @@ class Contest:
             for table in self.terms.gain_tables
             for digest in self._digests()
             if self.store.gain(self.stored_as(digest), table.players) is None
+            and (self.terms.needs_gain or not self.profiles[digest].looks_back)
         ]
         with progress_bar("Exact gains", len(tasks), "gains", show=show and bool(tasks)) as report:
             for done, (task, gain) in enumerate(runner.map(tasks), 1):

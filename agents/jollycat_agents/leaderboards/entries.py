@@ -1,7 +1,7 @@
 """From the specs that an organiser gives to a list of named entries."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from jollycat_agents.policies.loading import specs
 from jollycat_agents.policies.loading.specs import AgentLike
 from jollycat_agents.workers.limits import Failure
 from jollycat_agents.workers.parcel import Parcel, parcel_of
+from jollycat_env.checks import brief
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules
 
@@ -48,6 +49,13 @@ def gather(given: Sequence[AgentLike], rules: Rules, out: Path | None = None) ->
 
 
 def _expand(agent: AgentLike, rules: Rules, out: Path | None) -> Iterator[tuple[str, AgentLike]]:
+    if isinstance(agent, Mapping):
+        for name, member in agent.items():
+            if not isinstance(name, str) or not name.strip():
+                raise UsageError(f"an entry's name must be text, not {brief(name)}")
+            found = list(_expand(member, rules, out))
+            yield name, found[0][1] if len(found) == 1 else member
+        return
     folder = None
     if isinstance(agent, str | os.PathLike):
         with specs.naming(agent):

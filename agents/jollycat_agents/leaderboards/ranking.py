@@ -1,6 +1,6 @@
 """`leaderboard`: rank many entries, and say which places are real."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict
 
@@ -31,7 +31,7 @@ _BYTES_A_PROCESS = 100 * 2**20
 
 
 def leaderboard(
-    *entries: AgentLike | Sequence[AgentLike],
+    *entries: AgentLike | Sequence[AgentLike] | Mapping[str, AgentLike],
     out: storage.PathLike,
     games: int = 100_000,
     rank_by: str = "field",
@@ -51,7 +51,8 @@ def leaderboard(
 ) -> Board:
     """Rank entries (specs, policies, or folders of entries), and publish the board in `out`.
 
-    Games already in `out` that still hold are not played again. See docs/leaderboard.md.
+    Games already in `out` that still hold are not played again. A dictionary gives its entries
+    their names. See docs/leaderboard.md.
     """
     tables = table_sizes(players, rules, tokens, max_rounds)
     rules, sizes = tables[0].rules, tuple(table.players for table in tables)
@@ -67,7 +68,9 @@ def leaderboard(
     panel = [parcel_of(spec, spec) for spec in heuristics(rules)]
 
     with open_board(folder, tables[0], seed, overwrite=overwrite) as (store, seed):
-        contest = Contest(field, Terms(tables, gain_tables, seed, games, panel), store)
+        contest = Contest(
+            field, Terms(tables, gain_tables, seed, games, panel, rank_by == "gain"), store
+        )
         with (
             closing(Cast([*contest.running, *panel], rules, sizes, limits)) as cast,
             open_runner(cast, workers, scheduler) as runner,

@@ -85,6 +85,8 @@ def _rank(contest: Contest, rank_by: str) -> list[Standing]:
 
 
 def _gain(contest: Contest, digest: str) -> float | None:
+    if contest.profiles[digest].looks_back:
+        return None
     key = contest.stored_as(digest)
     gains = [contest.store.gain(key, table.players) or 0.0 for table in contest.terms.gain_tables]
     return round(sum(gains) / len(gains), 10) if gains else None

@@ -59,7 +59,7 @@ def test_evaluate_and_compare_warn_of_hidden_state_in_any_seat(kind):
 
 def test_training_warns_of_an_opponent_with_hidden_state(tmp_path):
     with pytest.warns(UserWarning, match="BelowTheMean gave two answers"):
-        train(tmp_path, vs=[BelowTheMean()], steps=1, tables=8, eval_games=4, exact_gain=False)
+        train(tmp_path, vs=[BelowTheMean()], steps=256, tables=8, eval_games=4, exact_gain=False)
 
 
 def test_a_function_that_rolls_its_own_dice_is_still_scored_rightly():

@@ -1,0 +1,100 @@
+"""Fixed sets of decisions to put to a player, outside any match."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from jollycat_agents.arena.games import Games
+from jollycat_agents.arena.match_loop import Arena
+from jollycat_agents.policies.agent import Player
+from jollycat_agents.policies.interface import Chances, Masks, Observations
+from jollycat_env import layout
+from jollycat_env.arrays import Array
+from jollycat_env.options import Options
+from jollycat_env.rules import Rules
+
+Batching = Callable[[Observations], list[Array]]  # from rows to the indices of each batch
+
+
+def in_one_batch(rows: Observations) -> list[Array]:
+    return [np.arange(len(rows))]
+
+
+@dataclass(frozen=True)
+class Questions:
+    """Decisions with their history. A player with memory must be led through them all.
+
+    Attributes:
+        slots: The seat and game of each decision, as one number.
+        depths: How many decisions its seat had made before in that game.
+        sample: The decisions whose answers count.
+    """
+
+    rules: Rules
+    rows: Observations
+    masks: Masks
+    slots: Array
+    depths: Array
+    sample: Array
+
+    def put_to(self, player: Player, batching: Batching = in_one_batch) -> Chances:
+        """The player's answers in the sample."""
+        rows = self.rows[:, : layout.size(self.rules, player.history)]
+        answers, waves = np.empty(len(rows)), [self.sample]
+        if memory := player.has_memory and player.new_memory():
+            waves = [np.flatnonzero(self.depths == depth) for depth in np.unique(self.depths)]
+        for wave in waves:
+            for part in (wave[batch] for batch in batching(rows[wave])):
+                asked = (np.ascontiguousarray(rows[part]), self.masks[part])
+                if memory:
+                    fresh = self.depths[part] == 0
+                    answers[part] = memory.exchange_chances(*asked, self.slots[part], fresh)
+                else:
+                    answers[part] = player.exchange_chances(*asked)
+        return answers[self.sample]
+
+
+class _Listener:
+    """A player that moves at random, and notes what it is asked."""
+
+    name, history, has_memory = "listener", True, True
+
+    def __init__(self, slots: int) -> None:
+        self.heard: list[tuple[Array, ...]] = []
+        self._depths = np.zeros(slots, np.int64)
+
+    def new_memory(self) -> "_Listener":
+        return self
+
+    def exchange_chances(self, observations: Observations, masks: Masks, *seats: Array) -> Chances:
+        self.heard.append((observations, masks, seats[0], self._depths[seats[0]]))
+        self._depths[seats[0]] += 1
+        return np.full(len(masks), 0.4)
+
+
+@lru_cache(maxsize=8)
+def typical_turns(options: Options, count: int = 2000) -> Questions:
+    """A sample of decisions from whole games."""
+    streams = np.arange(count // 20)
+    listener = _Listener(len(streams) * options.players)
+    games = Games(replace(options, max_rounds=min(options.max_rounds, 250)), 0, streams)
+    games.seat([listener], np.zeros((len(streams), options.players), np.int64))  # type: ignore[list-item]
+    games.play()
+    rows, masks, slots, depths = map(np.concatenate, zip(*listener.heard, strict=True))
+    sample = np.linspace(0, len(rows) - 1, min(count, len(rows))).astype(np.intp)
+    return Questions(options.rules, rows, masks, slots, depths, sample)
+
+
+def opening_turns(options: Options) -> Questions:
+    """Each position with each card, in a first round in which everyone before it kept."""
+    ranks = len(options.rules.copies)
+    arena = Arena(options, options.players * ranks)
+    every = arena.everyone
+    arena.start(every, 0, every)
+    arena.tables["cards"] = arena.tables["dealt"] = (every % ranks)[:, None]
+    for position in range(1, options.players):
+        waiting = every[position * ranks :]
+        arena.play_on(waiting, np.zeros(len(waiting)))
+    return Questions(options.rules, *arena.observe(every, history=True), every, 0 * every, every)

@@ -1,15 +1,15 @@
 """The machine's ceiling for threads: the batch kernel in a compiled loop, in which everyone keeps.
 
-There is no Python between its steps and no handover, and its threads share nothing.
+There is no Python between its steps, and its threads share nothing.
 """
 
 from typing import Any
 
 from benchmarks.timing import Work
-from jollycat_agents.threads import in_threads
 from jollycat_env import BatchEnv
 from jollycat_env.kernel import batch_step as batch
 from jollycat_env.kernel.compiled import compiled
+from jollycat_env.threads import in_threads
 
 
 @compiled

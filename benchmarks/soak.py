@@ -116,7 +116,7 @@ def _deal_faults(terms: Terms, new: Record, living: int) -> int:
 
 @compiled
 def _faults(
-    terms: Terms, old: Record, shown: Record, new: Record, action: int, said: Any, due: Array
+    terms: Terms, old: Record, showdown: Record, new: Record, action: int, said: Any, due: Array
 ) -> int:
     row, mask, acting, rewards, terminated, truncated, illegal = said
     won = cut = tokens = paid = False
@@ -126,15 +126,15 @@ def _faults(
             tokens |= new.tokens[seat] != old.tokens[seat]
             paid |= rewards[seat] != 0
     else:
-        living = _tokens_due(terms, old, shown.cards, due)
+        living = _tokens_due(terms, old, showdown.cards, due)
         won, cut = living == 1, living > 1 and old.round + 1 == terms.max_rounds
         for seat in range(terms.players):
-            tokens |= shown.tokens[seat] != due[seat]
+            tokens |= showdown.tokens[seat] != due[seat]
             tokens |= new.tokens[seat] != (terms.tokens if won or cut else due[seat])
             reward = (1.0 if due[seat] else -1 / (terms.players - 1)) if won else 0.0
             reward = due[seat] - old.tokens[seat] if terms.by_tokens else reward
             paid |= rewards[seat] != np.float32(reward)
-        faults = _move_faults(terms, old, shown, action)
+        faults = _move_faults(terms, old, showdown, action)
         faults |= _deal_faults(terms, new, terms.players if won or cut else living)
         if won or cut:
             faults |= _ORDER * (new.round != 0 or new.game != old.game + 1)
@@ -152,7 +152,13 @@ def _faults(
 
 @compiled
 def _first_fault(
-    terms: Terms, before: Array, shown: Array, after: Array, actions: Array, step: Any, due: Array
+    terms: Terms,
+    before: Array,
+    showdown: Array,
+    after: Array,
+    actions: Array,
+    step: Any,
+    due: Array,
 ) -> tuple[int, int]:
     """The first table that broke a rule, and a bit for each check that it failed."""
     rows, masks, seats, rewards, terminated, truncated, illegal = step
@@ -166,7 +172,7 @@ def _first_fault(
             truncated[at],
             illegal[at],
         )
-        faults = _faults(terms, before[at], shown[at], after[at], actions[at], said, due)
+        faults = _faults(terms, before[at], showdown[at], after[at], actions[at], said, due)
         if faults:
             return at, faults
         before[at] = after[at]
@@ -207,7 +213,10 @@ class CheckedPlay:
             yield actions, self.latest
 
     def check(self, actions: Array, step: BatchStep) -> None:
-        tables, said = (self._before, self.env._shown, self.env._tables), tuple(vars(step).values())
+        tables, said = (
+            (self._before, self.env._showdowns, self.env._tables),
+            tuple(vars(step).values()),
+        )
         table, faults = _first_fault(self.terms, *tables, actions, said, self._due)
         if faults:
             failed = ", ".join(name for bit, name in enumerate(CHECKS) if faults >> bit & 1)

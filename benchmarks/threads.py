@@ -22,13 +22,13 @@ def measure(tables: int) -> list[Row]:
     speed = rates({"one": one, "two": two, **bare}, repeats=100, seconds=0.05)
     return [
         Row(f"{tables:,} tables", speed["two"], speed["one"], 1.6),
-        Row("  the bare kernel, with no Python or handover", speed["bare two"], speed["bare one"]),
+        Row("  the bare kernel, with no Python", speed["bare two"], speed["bare one"]),
     ]
 
 
 def main() -> None:
     machine.pin(2)
-    rows = [*measure(4096), *measure(65_536)]
+    rows = measure(65_536)
     show("Batch steps a second on two threads, beside one; the results are equal", rows)
 
 

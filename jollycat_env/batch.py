@@ -2,32 +2,30 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from jollycat_env import checks, layout
+from jollycat_env.actions import refusal, take_actions
 from jollycat_env.arrays import Array
-from jollycat_env.crew import step_in_threads
 from jollycat_env.errors import UsageError
 from jollycat_env.kernel import batch_step as batch
 from jollycat_env.kernel import tables
 from jollycat_env.kernel.records import new_tables, rules_record, sized
-from jollycat_env.options import (
-    action_space,
-    check_options,
-    check_seed,
-    observation_space,
-    refusal,
-)
+from jollycat_env.options import action_space, check_options, check_seed, observation_space
 from jollycat_env.rules import RulesLike
 from jollycat_env.snapshot import restore_snapshot, take_snapshot
+from jollycat_env.threads import in_threads
 from jollycat_env.views.last_round import read_last_round
 from jollycat_env.views.state import encode_states, state_space
 from jollycat_env.views.view import LastRound
 
 _PLAIN = (np.dtype(np.int8), np.dtype(np.int64))
+_PARTS_A_THREAD = 4  # so that a slow thread leaves some of its share to the others
+_SMALLEST_PART = 4096  # tables; waking a thread takes about as long as stepping these
 
 
 @dataclass(frozen=True)
@@ -90,8 +88,8 @@ class BatchEnv:
         self._rules = rules_record(self.rules)
         self._features = layout.size(self.rules, history)
         self._tables = new_tables(self.num_tables, self.num_players)
-        self._shown = new_tables(self.num_tables, self.num_players)
-        self._sized = sized(self._tables), sized(self._shown)
+        self._showdowns = new_tables(self.num_tables, self.num_players)
+        self._sized = sized(self._tables), sized(self._showdowns)
         self._exchanges = np.zeros(self.num_tables, np.int8)
         self._actions = np.zeros(self.num_tables, np.int8)
         self._everyone = np.ones(self.num_tables, np.bool_)
@@ -121,7 +119,7 @@ class BatchEnv:
             self._streams = np.arange(len(self._tables), dtype=np.uint64)
         if chosen is not None:
             self._streams = chosen.astype(np.uint64)
-        self._shown["round"] = 0
+        self._showdowns["round"] = 0
         tables.start(self._rules, self._tables, np.uint64(self._seed), self._streams)
         return self._observe()
 
@@ -135,7 +133,7 @@ class BatchEnv:
         # The check is compiled for two forms of array; any other costs a copy.
         plain = given if given.dtype in _PLAIN and given.flags.carray else given.astype(np.int64)
         lenient = self._options.lenient
-        index = batch.take_actions(plain, self._exchanges, playing, lenient, self._actions)
+        index = take_actions(plain, self._exchanges, playing, lenient, self._actions)
         if index >= 0:
             table = self._tables[index]
             who = f"player_{table['order'][table['turn']]} at table {index}"
@@ -152,7 +150,7 @@ class BatchEnv:
         self._require_reset("last_round")
         table = checks.whole_number("table", table, 0, len(self._tables) - 1)
         if self._tables[table]["round"] or self._just_finished(table):
-            return read_last_round(self._shown[table])
+            return read_last_round(self._showdowns[table])
         return None
 
     def final_observations(self, table: int) -> NDArray[np.float32]:
@@ -161,12 +159,12 @@ class BatchEnv:
         table = checks.whole_number("table", table, 0, len(self._tables) - 1)
         if not self._just_finished(table):
             raise UsageError(f"table {table} did not finish a game with its latest move")
-        ended = self._shown[table : table + 1].copy()
+        ended = self._showdowns[table : table + 1].copy()
         rows = np.zeros((1, self._options.players, self._features), np.float32)
         tables.finish(self._rules, ended)
         tables.observe_seats(self._rules, ended, rows)
         for seat in range(self.num_players if self._options.history else 0):
-            tables.add_history(self._rules, ended, self._shown[table:], seat, rows[0, seat])
+            tables.add_history(self._rules, ended, self._showdowns[table:], seat, rows[0, seat])
         return rows.reshape(rows.shape[1:])
 
     def _snapshot(self) -> dict[str, Array]:
@@ -178,18 +176,26 @@ class BatchEnv:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._sized = sized(self._tables), sized(self._shown)  # a copy of a view is no view
+        if "_shown" in state:  # pickled by version 0.1
+            self._showdowns = vars(self).pop("_shown")
+        self._sized = sized(self._tables), sized(self._showdowns)  # a copy of a view is no view
 
     def _just_finished(self, table: int) -> bool:
         now = self._tables[table]
-        return bool(now["round"] == 0 and now["turn"] == 0 and self._shown[table]["round"])
+        return bool(now["round"] == 0 and now["turn"] == 0 and self._showdowns[table]["round"])
 
     def _observe(self) -> BatchStep:
         return self._advance(~self._everyone)
 
     def _advance(self, playing: Array) -> BatchStep:
         arrays = self._reused or self._new_arrays()
-        step_in_threads(self._threads, self._kernel_arguments(playing, arrays))
+        arguments, count = self._kernel_arguments(playing, arrays), self.num_tables
+        if self._threads == 1 or count < 2 * _SMALLEST_PART:
+            batch.step(0, count, *arguments)
+        else:
+            parts = min(_PARTS_A_THREAD * self._threads, count // _SMALLEST_PART)
+            bounds = pairwise(count * part // parts for part in range(parts + 1))
+            in_threads(lambda part: batch.step(*part, *arguments), bounds, self._threads)
         return BatchStep(*arrays)
 
     def _kernel_arguments(self, playing: Array, arrays: tuple[Array, ...]) -> tuple[Any, ...]:

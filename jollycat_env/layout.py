@@ -1,4 +1,4 @@
-"""The observation's layout: one table of named fields, from which all else follows.
+"""The observation's layout: one list of named fields, from which all else follows.
 
 Every value lies in [0, 1]. Lists of players start at the observer and go to the right. Lists of
 moves start at the latest, so that a seat to act finds its left-hand neighbour's move first.

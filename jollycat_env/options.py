@@ -50,13 +50,6 @@ def check_seed(seed: object) -> int:
     return checks.whole_number("seed", seed, 0, checks.MAX_SEED)
 
 
-def refusal(action: object, who: str, exchange: int) -> UsageError:
-    return UsageError(
-        f"action {checks.brief(action)} is not legal for {who}: "
-        f"the legal actions are 0 (keep) and {exchange} ({layout.ACTIONS[exchange]})"
-    )
-
-
 def unit_box(size: int) -> spaces.Box:
     return spaces.Box(0.0, 1.0, (size,), np.float32)
 

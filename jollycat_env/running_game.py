@@ -1,16 +1,16 @@
 """One game at one table: the thin layer between the kernel and the one-table environments."""
 
-import operator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from jollycat_env import layout
+from jollycat_env.actions import check_action
 from jollycat_env.kernel import tables
 from jollycat_env.kernel.game import MOVED, SHOWDOWN, TRUNCATED, WON
 from jollycat_env.kernel.records import TABLE, Record, new_tables, rules_record
-from jollycat_env.options import Options, check_seed, refusal
+from jollycat_env.options import Options, check_seed
 from jollycat_env.scenario import Scenario, check_scenario, unseen_cards
 from jollycat_env.views.last_round import lazy_last_round
 from jollycat_env.views.state import encode_states
@@ -113,15 +113,7 @@ class Game:
 
     def legal(self, action: Any) -> tuple[int, bool]:
         """The action to play for the one given, and whether that one was illegal."""
-        try:
-            number = operator.index(action)
-        except TypeError:
-            number = -1
-        if number in (layout.KEEP, self.exchange):
-            return int(number), False
-        if self.options.lenient and 0 <= number < len(layout.ACTIONS):
-            return layout.KEEP, True
-        raise refusal(action, f"player_{self.seat}", self.exchange)
+        return check_action(action, self.seat, self.exchange, self.options.lenient)
 
     def play(self, action: int) -> int:
         """Play a legal action in a running game, and give the outcome."""

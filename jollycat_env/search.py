@@ -32,8 +32,8 @@ def redeal(env: Any, agent: str, *, seed: int | None = None) -> JollyCatEnv:
     """A copy of a running game in which all that `agent` has not seen is dealt afresh.
 
     The hidden cards of this round are uniform among the deals that agree with what the seat has
-    seen in it. Later rounds and later games are shuffled anew, and set decks are dropped. The copy
-    has no wrappers and does not render.
+    seen in it. Later rounds and later games are shuffled anew, and a scenario's decks are dropped.
+    The copy has no wrappers and does not render.
 
     Args:
         env: An environment from `jollycat_env.env()`, wrapped or not. It is left as it is.
@@ -55,7 +55,7 @@ def redeal(env: Any, agent: str, *, seed: int | None = None) -> JollyCatEnv:
     new = _shallow(blank._game)
     new.records = new_tables(3, old.options.players)
     left = np.array(old.options.rules.copies, np.int64)
-    new.seed = int(_redeal(old._rules, old.records, new.records, seat, key, left))
+    new.seed = int(_fill_copy(old._rules, old.records, new.records, seat, key, left))
     new.seat, new.exchange = old.seat, old.exchange
     new.outcome, new.last_round = old.outcome, old.last_round
 
@@ -154,7 +154,7 @@ def _deal_unseen(
 
 
 @compiled
-def _redeal(
+def _fill_copy(
     rules: Array, source: Array, target: Array, seat: int, seed: chance.Key, left: Array
 ) -> chance.Key:
     """Fill the empty `target[0]` from `source[0]`, and give the seed whose game 0 it is."""

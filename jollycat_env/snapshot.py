@@ -40,7 +40,7 @@ def restore_snapshot(tables: Array, options: Options, snapshot: Mapping[str, Arr
         if not ((snapshot[name] >= 0) & (snapshot[name] < limit)).all():
             raise UsageError(f"its games' {name} is out of range")
     if (living < 2).any() or not tokens[np.arange(len(tokens)), snapshot["dealer"]].all():
-        raise UsageError("one of its games is in an impossible position")
+        raise UsageError("one of its games is in an impossible state")
     for name in ("game", "round", "dealer", "turn"):
         tables[name] = snapshot[name]
     tables["tokens"][:, : options.players] = tokens

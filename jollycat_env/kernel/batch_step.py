@@ -1,4 +1,4 @@
-"""The step of a batch: the check of its actions, the moves, restarts and observations."""
+"""The step of a batch: the moves, restarts and observations."""
 
 from typing import Any
 
@@ -8,31 +8,9 @@ from jollycat_env.arrays import Array
 from jollycat_env.kernel import game, observation
 from jollycat_env.kernel.compiled import compiled
 from jollycat_env.kernel.tables import end_round, rewards_of
-from jollycat_env.layout import DRAW, KEEP
+from jollycat_env.layout import KEEP
 
 _TILE = 256
-
-
-@compiled
-def take_actions(
-    given: Array, exchanges: Array, active: Array, lenient: bool, actions: Array
-) -> int:
-    """Copy the given actions into bytes. Gives the first active table that refuses one, or -1."""
-    refused = False
-    for index in range(len(given)):  # with no early exit, this loop runs in vectors
-        action = given[index]
-        actions[index] = action
-        refused |= active[index] & _is_refused(action, exchanges[index], lenient)
-    for index in range(len(given) if refused else 0):
-        if active[index] & _is_refused(given[index], exchanges[index], lenient):
-            return index
-    return -1
-
-
-@compiled
-def _is_refused(action: int, exchange: int, lenient: bool) -> bool:
-    known = (action >= KEEP) & (action <= DRAW)
-    return not (action == KEEP) | (action == exchange) | (lenient & known)
 
 
 @compiled
@@ -49,7 +27,7 @@ def step(
     stop: int,
     rules: Array,
     tables: Array,
-    shown: Array,
+    showdowns: Array,
     exchanges: Array,
     actions: Array,
     active: Array,
@@ -83,7 +61,7 @@ def step(
         _clear(rewards, low, high)
         for waiting in seats[low:ended]:
             index = np.uint64(waiting)
-            outcome = end_round(rules[0], tables, shown, index, max_rounds)
+            outcome = end_round(rules[0], tables, showdowns, index, max_rounds)
             if outcome >= (game.SHOWDOWN if by_tokens else game.WON):
                 rewards_of(tables[index:], outcome, by_tokens, rewards[index])
             if outcome >= game.WON:
@@ -99,5 +77,5 @@ def step(
         if observation.has_history(rules[0], rows.shape[1]):
             for index in range(np.uint64(low), np.uint64(high)):
                 observation.encode_history(
-                    rules[0], tables[index], shown[index], seats[index], rows[index]
+                    rules[0], tables[index], showdowns[index], seats[index], rows[index]
                 )

@@ -1,9 +1,9 @@
 """The rules of the game, each under its own name. See docs/rules.md."""
 
 from jollycat_env.checks import MAX_RANKS
-from jollycat_env.kernel import chance
+from jollycat_env.kernel import bits, chance
 from jollycat_env.kernel.compiled import compiled, whole
-from jollycat_env.kernel.records import NOBODY_PAYS, PAIR_OFF, Record, players_at
+from jollycat_env.kernel.records import NOBODY_PAYS, OUT, PAIR_OFF, Record, players_at
 from jollycat_env.layout import BLOCKED, DRAW, TRADE
 
 JOLLY = 0
@@ -37,10 +37,10 @@ def set_turn_order(table: Record) -> None:
     seat, living = whole(table.dealer), 0
     for _ in range(players_at(table)):
         seat = whole(table.right[seat])
-        if_out = (table.tokens[seat] - 1) >> 7  # OUT (all bits set) with no tokens, and else 0
+        is_in = table.tokens[seat] > 0
         table.order[whole(living)] = seat
-        table.position[seat] = living | if_out
-        living += 1 + if_out
+        table.position[seat] = bits.choose(is_in, living, OUT)
+        living += is_in
     table.living = living
 
 
@@ -82,10 +82,10 @@ def move(rules: Record, table: Record, action: int) -> None:
     turn = whole(table.turn)
     mine, beside = table.cards[turn], table.cards[turn + 1]
     trades, draws = trade(rules, beside, action), draw(rules, beside, action)
-    # No processor can guess a move, so these lines multiply where they would branch.
-    table.cards[turn] = mine + (beside - mine) * (trades | draws)
-    table.cards[turn + 1] = beside + (mine - beside) * trades
-    table.moves[turn] = action + (BLOCKED - TRADE) * ((action == TRADE) & (not trades))
+    blocked = (action == TRADE) & (not trades)
+    table.cards[turn] = bits.choose(trades | draws, beside, mine)
+    table.cards[turn + 1] = bits.choose(trades, mine, beside)
+    table.moves[turn] = bits.choose(blocked, BLOCKED, action)
     table.turn = turn + 1
 
 
@@ -97,29 +97,29 @@ def shown_card(table: Record, position: int) -> int:
 
 @compiled
 def _lowest_among(table: Record, positions: int) -> tuple[int, int]:
-    """The lowest card at these positions, and which of them hold it. One bit stands for each."""
+    """The lowest card at these positions, and the set of those that hold it."""
     # Loops run over the whole table, since their length is then the same for a whole batch.
     lowest, holders = MAX_RANKS, 0
     for position in range(players_at(table)):
-        lowest = min(lowest, table.cards[position] | (~positions >> position & 1) * MAX_RANKS)
+        counts = bits.has(positions, position) == 1
+        lowest = min(lowest, bits.choose(counts, table.cards[position], MAX_RANKS))
     for position in range(players_at(table)):
-        holders |= (table.cards[position] == lowest) << position
+        holders = bits.add_if(table.cards[position] == lowest, holders, position)
     return lowest, holders & positions
 
 
 @compiled
 def judge(rules: Record, table: Record) -> tuple[int, bool]:
-    """Who has to pay (one bit for each position), and whether the cards hold a Jolly pair."""
-    everyone = (1 << table.living) - 1
+    """The set of positions that have to pay, and whether the cards hold a Jolly pair."""
+    everyone, all_but_dealer = bits.first(table.living), bits.first(table.living - 1)
     lowest, losers = _lowest_among(table, everyone)
-    several = losers & (losers - 1)
-    pair = several * (lowest == JOLLY) * (rules.jolly_pair != PAIR_OFF) != 0
+    pair = bits.several(losers) & (lowest == JOLLY) & (rules.jolly_pair != PAIR_OFF)
     if pair:
         if rules.jolly_pair == NOBODY_PAYS:
             return 0, True
-        _, losers = _lowest_among(table, everyone & ~losers)
-    if rules.dealer_wins and losers & (everyone >> 1):
-        losers &= everyone >> 1
+        _, losers = _lowest_among(table, bits.without(everyone, losers))
+    if rules.dealer_wins and losers & all_but_dealer:
+        losers &= all_but_dealer
     return losers, pair
 
 
@@ -129,17 +129,17 @@ def settle(table: Record, losers: int, pair: bool) -> int:
     returned = 0
     if pair:
         for seat in range(players_at(table)):
-            if table.tokens[seat] == 0:
-                table.tokens[seat], returned = 1, returned | 1 << seat
+            returned = bits.add_if(table.tokens[seat] == 0, returned, seat)
+            table.tokens[seat] += bits.has(returned, seat)
     paid, living = 0, 0
     for seat in range(players_at(table)):
-        pays = losers >> (table.position[seat] & 15) & 1  # OUT gives a bit that is never set
-        paid |= pays << seat
+        pays = bits.has(losers, table.position[seat])
+        paid = bits.add_if(pays, paid, seat)
         tokens = table.tokens[seat] = table.tokens[seat] - pays
         living += tokens > 0
     if living == 0:  # a payment that would put everyone out is cancelled
         for seat in range(players_at(table)):
-            table.tokens[seat] += paid >> seat & 1
+            table.tokens[seat] += bits.has(paid, seat)
         paid, living = 0, table.living
     table.paid, table.returned = paid, returned
     return living
@@ -181,7 +181,7 @@ def outcome_of(table: Record, living: int, max_rounds: int) -> int:
 @compiled
 def token_change(table: Record, seat: int) -> int:
     """What the latest showdown did to this seat's tokens."""
-    return int((table.returned >> seat & 1) - (table.paid >> seat & 1))
+    return int(bits.has(table.returned, seat) - bits.has(table.paid, seat))
 
 
 @compiled

@@ -6,7 +6,7 @@ import numpy as np
 
 from jollycat_env.arrays import Array
 from jollycat_env.checks import MAX_PLAYERS
-from jollycat_env.kernel import chance, game
+from jollycat_env.kernel import bits, chance, game
 from jollycat_env.kernel.compiled import compiled, whole
 from jollycat_env.kernel.records import OUT, Record, players_at
 from jollycat_env.layout import BLOCKED, DRAW, HISTORY_FIELDS, KEEP, TRADE
@@ -73,8 +73,8 @@ def encode_history(rules: Record, table: Record, showdown: Record, seat: Any, ro
             row[entry + (_KEPT if move == KEEP else _EXCHANGED)] = 1
     other = whole(seat)
     for entry in range(start, start + players):
-        row[entry + _PAID] = showdown.paid >> other & 1
-        row[entry + _RETURNED] = showdown.returned >> other & 1
+        row[entry + _PAID] = bits.has(showdown.paid, other)
+        row[entry + _RETURNED] = bits.has(showdown.returned, other)
         other = whole(table.right[other])
 
 

@@ -70,30 +70,30 @@ _NAMES = tuple(_FIELDS)
 @lru_cache(maxsize=64)
 def rules_record(rules: Rules) -> Array:
     """The rules as an array of one `RULES` record. Callers share it, and must not change it."""
-    packed = np.zeros(1, RULES)
+    record = np.zeros(1, RULES)
     deck = np.repeat(np.arange(len(rules.copies)), rules.copies)
-    packed["ranks"] = len(rules.copies)
-    packed["cards"] = len(deck)
-    packed["tokens"] = rules.tokens
-    packed["block_from"] = rules.block_from
-    packed["draw_blocked"] = rules.draw_blocked
-    packed["dealer_wins"] = rules.ties == "dealer_wins"
-    packed["jolly_pair"] = JOLLY_PAIRS.index(rules.jolly_pair)
-    packed["deck"][0, : len(deck)] = deck
+    record["ranks"] = len(rules.copies)
+    record["cards"] = len(deck)
+    record["tokens"] = rules.tokens
+    record["block_from"] = rules.block_from
+    record["draw_blocked"] = rules.draw_blocked
+    record["dealer_wins"] = rules.ties == "dealer_wins"
+    record["jolly_pair"] = JOLLY_PAIRS.index(rules.jolly_pair)
+    record["deck"][0, : len(deck)] = deck
     for field in layout.FIELDS:
-        packed[f"{field.name}_at"] = layout.slices(rules)[field.name].start
-    _fill_encoder_values(packed[0], rules)
-    return packed
+        record[f"{field.name}_at"] = layout.slices(rules)[field.name].start
+    _fill_encoder_values(record[0], rules)
+    return record
 
 
-def _fill_encoder_values(packed: Record, rules: Rules) -> None:
+def _fill_encoder_values(record: Record, rules: Rules) -> None:
     for move, name in ((layout.KEEP, "kept"), (layout.TRADE, "traded"), (layout.BLOCKED, "shown")):
-        packed["move_at"][move] = packed[f"{name}_at"]
-    packed["move_value"] = 1
-    packed["move_value"][layout.BLOCKED] = np.arange(1, MAX_RANKS + 1) / len(rules.copies)
-    packed["living_value"] = np.arange(MAX_PLAYERS + 1) / MAX_PLAYERS
-    packed["tokens_value"] = np.arange(MAX_TOKENS + 1) / rules.tokens
-    packed["out_value"][0] = 1
+        record["move_at"][move] = record[f"{name}_at"]
+    record["move_value"] = 1
+    record["move_value"][layout.BLOCKED] = np.arange(1, MAX_RANKS + 1) / len(rules.copies)
+    record["living_value"] = np.arange(MAX_PLAYERS + 1) / MAX_PLAYERS
+    record["tokens_value"] = np.arange(MAX_TOKENS + 1) / rules.tokens
+    record["out_value"][0] = 1
 
 
 def new_tables(count: int, players: int) -> Array:

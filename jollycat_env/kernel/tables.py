@@ -1,6 +1,6 @@
 """Entry points that run the game on arrays of tables.
 
-`shown` holds, for each table, a copy as it stood at its latest showdown. The record of the last
+`showdowns` holds a copy of each table as it stood at its latest showdown. The record of the last
 round and a finished game's final observations are worked out from that copy on request.
 """
 
@@ -23,35 +23,37 @@ def start(rules: Array, tables: Array, seed: Any, streams: Array) -> None:
 
 
 @compiled
-def end_round(rules: Record, tables: Array, shown: Array, index: int, max_rounds: int) -> int:
+def end_round(rules: Record, tables: Array, showdowns: Array, index: int, max_rounds: int) -> int:
     table = tables[index]
     living = game.showdown(rules, table)
-    shown[index] = tables[index]
+    showdowns[index] = tables[index]
     game.next_round(rules, table, living)
     return game.outcome_of(table, living, max_rounds)
 
 
 @compiled
 def play(
-    rules: Record, tables: Array, shown: Array, index: int, action: int, max_rounds: int
+    rules: Record, tables: Array, showdowns: Array, index: int, action: int, max_rounds: int
 ) -> int:
     game.move(rules, tables[index], action)
     if tables[index].turn < tables[index].living:
         return game.MOVED
-    return end_round(rules, tables, shown, index, max_rounds)
+    return end_round(rules, tables, showdowns, index, max_rounds)
 
 
 @compiled
-def _publish(shown: Record, public: Record) -> None:
+def _publish(showdown: Record, public: Record) -> None:
     """Copy what everyone saw of a finished round. The rest of `public` is zeros, and stays so."""
-    public.players, public.living, public.turn = shown.players, shown.living, shown.turn
-    public.paid, public.returned = shown.paid, shown.returned
-    for position in range(shown.players):
-        played, move = position < shown.living, shown.moves[position]
-        public.order[position] = shown.order[position] * played
-        public.cards[position] = shown.cards[position] * played
+    public.players, public.living, public.turn = showdown.players, showdown.living, showdown.turn
+    public.paid, public.returned = showdown.paid, showdown.returned
+    for position in range(showdown.players):
+        played, move = position < showdown.living, showdown.moves[position]
+        public.order[position] = showdown.order[position] * played
+        public.cards[position] = showdown.cards[position] * played
         public.moves[position] = move * played
-        public.dealt[position + 1] = game.shown_card(shown, position) * (played & (move == BLOCKED))
+        public.dealt[position + 1] = game.shown_card(showdown, position) * (
+            played & (move == BLOCKED)
+        )
 
 
 @compiled
@@ -117,13 +119,13 @@ def repeat_rounds(rules: Array, tables: Array, exchanged: Array) -> None:
 
 
 @compiled
-def finish(rules: Array, shown: Array) -> None:
+def finish(rules: Array, showdowns: Array) -> None:
     """Take copies made at a game's last showdown on to the state in which that game ended."""
-    for index in range(len(shown)):
+    for index in range(len(showdowns)):
         living = 0
-        for seat in range(shown[index].players):
-            living += shown[index].tokens[seat] > 0
-        game.next_round(rules[0], shown[index], living)
+        for seat in range(showdowns[index].players):
+            living += showdowns[index].tokens[seat] > 0
+        game.next_round(rules[0], showdowns[index], living)
 
 
 @compiled

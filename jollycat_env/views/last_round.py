@@ -19,14 +19,14 @@ def moves_made(table: Record) -> tuple[Move, ...]:
     return tuple(move_of(kind, card if kind == BLOCKED else 0) for kind, card in beside)
 
 
-def read_last_round(shown: Record) -> LastRound:
-    living, seats = int(shown["living"]), range(shown["players"])
+def read_last_round(showdown: Record) -> LastRound:
+    living, seats = int(showdown["living"]), range(showdown["players"])
     return LastRound(
-        seats=tuple(shown["order"][:living].tolist()),
-        moves=moves_made(shown),
-        cards=tuple(shown["cards"][:living].tolist()),
-        paid=tuple(seat for seat in seats if shown["paid"] >> seat & 1),
-        returned=tuple(seat for seat in seats if shown["returned"] >> seat & 1),
+        seats=tuple(showdown["order"][:living].tolist()),
+        moves=moves_made(showdown),
+        cards=tuple(showdown["cards"][:living].tolist()),
+        paid=tuple(seat for seat in seats if showdown["paid"] >> seat & 1),
+        returned=tuple(seat for seat in seats if showdown["returned"] >> seat & 1),
     )
 
 

@@ -7,6 +7,8 @@ import pytest
 
 from jollycat_env import BatchEnv, Rules, decode
 
+SHARED = 12_301  # enough tables for three threads, in uneven parts
+
 
 def run(batch, steps=150, **start):
     """Every field of every step, by table, when each seat exchanges its low cards."""
@@ -32,7 +34,7 @@ def test_streams_may_span_all_64_bits():
 
 @pytest.mark.parametrize("options", [{"threads": 3}, {"threads": 9}, {"reuse_arrays": True}])
 def test_threads_and_reused_arrays_change_no_result(options):
-    assert np.array_equal(run(BatchEnv(7, **options)), run(BatchEnv(7)))
+    assert np.array_equal(run(BatchEnv(SHARED, **options), 6), run(BatchEnv(SHARED), 6))
 
 
 @pytest.mark.parametrize("dtype", ["?", "i1", "u1", "i2", "i4", "i8", ">i8", "u8"])
@@ -110,11 +112,11 @@ def test_a_finished_table_starts_anew_and_keeps_its_ending_until_its_next_move()
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_threads_work_after_a_fork():
-    batch = BatchEnv(8, threads=2)
-    expected = run(batch, 10)
+    batch = BatchEnv(SHARED, threads=2)
+    expected = run(batch, 5)
 
     def in_child():
-        assert np.array_equal(run(batch, 10), expected)
+        assert np.array_equal(run(batch, 5), expected)
 
     child = multiprocessing.get_context("fork").Process(target=in_child, daemon=True)
     child.start()
@@ -124,9 +126,9 @@ def test_threads_work_after_a_fork():
 
 def test_threaded_batches_may_be_stepped_at_the_same_time():
     def play(threads):
-        batch = BatchEnv(300, threads=threads)
+        batch = BatchEnv(SHARED, threads=threads)
         step = batch.reset(seed=1)
-        for _ in range(200):
+        for _ in range(50):
             step = batch.step(1 + step.action_mask[:, 2])
         return step.observation.tobytes()
 

@@ -115,7 +115,7 @@ def test_a_batch_hands_out_no_key(reuse_arrays):
     batch = jollycat_env.BatchEnv(3, max_rounds=1, reuse_arrays=reuse_arrays)
     handed = [batch.reset(seed=0), *(batch.step([0] * 3) for _ in range(4))]
     handed += [batch.last_round(0), batch.final_observations(0), batch.state()]
-    assert not holds_a_key(handed, np.concatenate([batch._tables, batch._shown]))
+    assert not holds_a_key(handed, np.concatenate([batch._tables, batch._showdowns]))
 
 
 def test_an_environment_pickled_before_records_were_made_public_plays_on():

@@ -42,7 +42,7 @@ def test_a_later_deck_that_is_short_is_filled_from_the_cards_left():
         assert deal_of(table)[1].count(7) == 4 > deal_of(table)[1].index(7)
 
 
-def test_a_position_holds_for_one_game_only():
+def test_a_scenario_holds_for_one_game_only():
     table, plain = set_up(tokens=[1, 0, 0, 1], dealer=0, decks=[[1, 2, 3]] * 2), AecTable()
     table.reset()
     plain.reset()
@@ -75,14 +75,14 @@ def test_unknown_options_are_ignored():
         ([1], "options must be"),
     ],
 )
-def test_an_impossible_position_is_refused_and_changes_nothing(options, cause):
+def test_an_impossible_scenario_is_refused_and_changes_nothing(options, cause):
     table = AecTable()
     with pytest.raises(ValueError, match=cause):
         table.env.reset(seed=1, options=options)
     assert play(table, 9) == play(AecTable(), 9)
 
 
-def test_a_refused_seed_leaves_the_position_as_it_was():
+def test_a_refused_seed_leaves_the_scenario_as_it_was():
     env = jollycat_env.env()
     env.reset(seed=0, options={"decks": [[1, 2, 3, 4, 5], [9, 8, 7, 6, 5]]})
     with pytest.raises(ValueError, match="seed"):

@@ -1,8 +1,10 @@
 """What a seat sees, in the game's words: the decoded observation and the record of a round."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import repeat
+from operator import itemgetter
 from typing import Any, Literal
 
 import numpy as np
@@ -13,7 +15,20 @@ from jollycat_env.checks import MAX_PLAYERS, brief
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules, RulesLike
 
+_TILE = 256  # rows whose working arrays stay in the processor's cache
 _NOISE = 1e-3  # how far from a whole number a count may be
+# The field with which each part of a row starts.
+_PARTS = (
+    "card",
+    "living",
+    "dealer",
+    "kept",
+    "last_position",
+    "last_card",
+    "last_kept",
+    "last_paid",
+)
+_MINUS_ONE = bytes([255, *range(255)])  # for `bytes.translate`
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,25 +119,37 @@ def decode(observation: Any, rules: RulesLike = "jolly_cat") -> View:
 
 
 def decode_rows(rows: NDArray[np.float32], rules: Rules) -> list[View]:
-    """A `View` for each row. The rows may have a history or not.
+    """A `View` for each row. The rows may have a history or not."""
+    return list(each_view(rows, rules))
+
+
+def each_view(rows: NDArray[np.float32], rules: Rules) -> Iterator[View]:
+    """As `decode_rows`, but one at a time, which spares the garbage collector.
 
     Each row becomes one byte for each number, and is cut into parts. The same few parts come up
     again and again, so each is read and checked once, and then remembered.
     """
     scales, parts = _reading(rules, rows.shape[1])
-    counts = _whole_numbers(rows, scales, rules)
-    views: list[Any] = []
-    for hand, seating, moves, *history in counts.view(parts).ravel().tolist():
+    counts = np.empty(rows.shape, np.uint8)
+    for low in range(0, len(rows), _TILE):
+        counts[low : low + _TILE] = _whole_numbers(rows[low : low + _TILE], scales, rules)
+    cut = counts.view(parts).ravel()
+    hands, held, places, moves, *history = [cut[name].tolist() for name in parts.names or ()]
+    for hand, seating, made, last_round in zip(
+        map(_read_hand, hands),
+        map(_read_seating, held, places),
+        map(_read_moves, moves),
+        map(_read_history, *history) if history else repeat(None),
+        strict=False,
+    ):
         view: Any = _Draft()
-        view.card, view.dealt = _read_hand(hand)
-        view.position, view.living, view.is_dealer, view.tokens = _read_seating(seating)
-        view.moves = _read_moves(moves)
-        view.last_round = _read_history(*history) if history else None
-        if (view.card is None) != (view.position is None) or len(view.moves) >= view.living:
+        view.card, view.dealt = hand
+        view.position, view.living, view.is_dealer, view.tokens = seating
+        view.moves, view.last_round = made, last_round
+        if (view.card is None) != (view.position is None) or len(made) >= view.living:
             raise _contradiction()
         view.__class__ = View
-        views.append(view)
-    return views
+        yield view
 
 
 class _Draft:
@@ -142,21 +169,21 @@ def _reading(rules: Rules, features: int) -> tuple[NDArray[np.float32], np.dtype
     scales[where["tokens"]] = rules.tokens
     scales[where["living"]] = scales[where["last_position"]] = MAX_PLAYERS
     scales[where["shown"]] = scales[where["last_card"]] = scales[where["last_shown"]] = ranks
-    firsts = ("card", "living", "kept", "last_position", "last_card", "last_kept", "last_paid")
-    starts = [where[name].start for name in firsts if where[name].start < features]
+    starts = [where[name].start for name in _PARTS if where[name].start < features]
     sizes = np.diff([*starts, features])
     return scales[:features], np.dtype([("", f"V{size}") for size in sizes])
 
 
 def _whole_numbers(
     rows: NDArray[np.float32], scales: NDArray[np.float32], rules: Rules
-) -> NDArray[np.uint8]:
-    if rows.min(initial=0) >= 0 and rows.max(initial=0) <= 1:
-        scaled = np.multiply(rows, scales, order="C")
-        counts = np.rint(scaled)
+) -> NDArray[np.float32]:
+    """Undo the scaling, and refuse a number that no table under these rules gives."""
+    if rows.min() >= 0 and rows.max() <= 1:
+        scaled = rows * scales
+        counts: NDArray[np.float32] = np.rint(scaled)
         scaled -= counts
-        if np.abs(scaled, out=scaled).max(initial=0) < _NOISE:
-            return counts.astype(np.uint8)
+        if np.abs(scaled, out=scaled).max() < _NOISE:
+            return counts
     scaled = rows.clip(-1, 2) * scales
     sound = ((rows >= 0) & (rows <= 1) & (abs(scaled - scaled.round()) < _NOISE)).all(0)
     name = next(name for name, where in layout.slices(rules).items() if not sound[where].all())
@@ -184,69 +211,77 @@ def _read_hand(part: bytes) -> tuple[int, int] | tuple[None, None]:
 
 
 @_remembered
-def _read_seating(part: bytes) -> tuple[int | None, int, bool, tuple[int, ...]]:
+def _read_seating(held: bytes, places: bytes) -> tuple[int | None, int, bool, tuple[int, ...]]:
     """The position, the number in, whether this seat deals, and the tokens."""
-    living, held = part[0], part[1 : 1 + MAX_PLAYERS].rstrip(b"\0")
-    dealer, out = part[1 + MAX_PLAYERS : -MAX_PLAYERS], part[-MAX_PLAYERS:]
-    seats, place = living + out.count(1), dealer.find(1)
-    if len(held) != living or 0 in held or dealer.count(1) != 1 or place >= living:
+    living, *tokens = held.rstrip(b"\0") or b"\0"
+    if len(tokens) != living or 0 in tokens:
         raise _contradiction()
-    if seats > MAX_PLAYERS or out.rfind(1) >= seats:
-        raise _contradiction()
-    remaining = iter(held)
-    tokens = tuple([0 if gone else next(remaining) for gone in out[:seats]])
-    if out[0]:
-        return None, living, False, tokens
-    return living - 1 - place, living, place == 0, tokens
+    position, out = _read_places(living, places)
+    for seat in out:
+        tokens.insert(seat, 0)
+    return position, living, position == living - 1, tuple(tokens)
 
 
-def _one_move(entries: Iterable[int], exchange: int = layout.TRADE) -> Move:
-    kept, exchanged, shown = entries
+@_remembered
+def _read_places(living: int, part: bytes) -> tuple[int | None, list[int]]:
+    """This seat's position, and the seats that are out."""
+    dealer, is_out = _fields(part, 2)
+    out = [seat for seat, gone in enumerate(is_out) if gone]
+    if dealer.count(1) != 1 or dealer.index(1) >= living:
+        raise _contradiction()
+    if not is_out.rfind(1) < living + len(out) <= MAX_PLAYERS:
+        raise _contradiction()
+    return None if is_out[0] else living - 1 - dealer.index(1), out
+
+
+@cache
+def _one_move(kept: int, exchanged: int, shown: int, deals: bool = False) -> Move:
     if kept + exchanged + (shown > 0) != 1:
         raise _contradiction()
     if shown:
         return move_of(layout.BLOCKED, shown - 1)
-    return move_of(exchange if exchanged else layout.KEEP, 0)
+    return move_of(layout.KEEP if kept else layout.DRAW if deals else layout.TRADE, 0)
 
 
 @_remembered
 def _read_moves(part: bytes) -> tuple[Move, ...]:
-    latest_first = list(zip(*_fields(part, 3), strict=True))
-    while latest_first and not any(latest_first[-1]):
-        latest_first.pop()
-    return tuple([_one_move(entries) for entries in reversed(latest_first)])
+    size, made = len(part) // 3, len(part) - part.count(0)
+    return tuple(map(_one_move, part[:made], part[size:], part[2 * size :]))[::-1]
 
 
-def _read_history(
-    positions: bytes, cards: bytes, moves: bytes, payments: bytes
-) -> LastRound | None:
-    seats, made = _read_turns(positions, moves)
-    paid, returned = _read_payments(payments)
-    ranks = tuple([cards[seat] - 1 for seat in seats])
-    if (
-        -1 in ranks
-        or cards.count(0) + len(seats) != MAX_PLAYERS
-        or ((paid or returned) and not seats)
-    ):
-        raise _contradiction()
-    if not seats:
+def _read_history(positions: bytes, cards: bytes, moves: bytes, paying: bytes) -> LastRound | None:
+    if not any(positions):
+        if any(cards + moves + paying):
+            raise _contradiction()
         return None
-    record = object.__new__(LastRound)
-    vars(record).update(seats=seats, moves=made, cards=ranks, paid=paid, returned=returned)
+    seats, in_turn = _read_order(positions)
+    ranks = in_turn(cards.translate(_MINUS_ONE))
+    if 255 in ranks or cards.count(0) + len(seats) != MAX_PLAYERS:
+        raise _contradiction()
+    record = object.__new__(LastRound)  # the frozen constructor is far slower
+    values = record.__dict__
+    values["seats"], values["moves"], values["cards"] = seats, _read_turns(positions, moves), ranks
+    values["paid"], values["returned"] = _read_payments(paying)
     return record
 
 
 @_remembered
-def _read_turns(positions: bytes, moves: bytes) -> tuple[tuple[int, ...], tuple[Move, ...]]:
-    """Who played the round before, in turn order, and their moves."""
-    living = MAX_PLAYERS - positions.count(0)
-    seats = tuple([positions.find(position + 1) for position in range(living)])
-    if -1 in seats or living == 1 or len(moves) - moves.count(0) != living:
+def _read_order(positions: bytes) -> tuple[tuple[int, ...], Callable[[bytes], tuple[int, ...]]]:
+    """Who played the round before in turn order, and what puts a field's entries in that order."""
+    seats = tuple(map(positions.find, range(1, MAX_PLAYERS + 1 - positions.count(0))))
+    if -1 in seats or len(seats) < 2:
         raise _contradiction()
-    return seats, tuple(
-        _one_move(moves[seat::MAX_PLAYERS], layout.DRAW if seat == seats[-1] else layout.TRADE)
-        for seat in seats
-    )
+    return seats, itemgetter(*seats)
+
+
+@_remembered
+def _read_turns(positions: bytes, part: bytes) -> tuple[Move, ...]:
+    """The moves of the round before."""
+    seats, in_turn = _read_order(positions)
+    if len(part) - part.count(0) != len(seats):
+        raise _contradiction()
+    entries = in_turn(part), in_turn(part[MAX_PLAYERS:]), in_turn(part[2 * MAX_PLAYERS :])
+    return tuple(map(_one_move, *entries, [False] * (len(seats) - 1) + [True]))
 
 
 @_remembered

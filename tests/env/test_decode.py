@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from jollycat_env import Rules, View, decode, layout
+from jollycat_env.views.view import decode_rows
 from tests.env.playing import AecTable, play
 
 
@@ -40,12 +41,25 @@ def test_a_damaged_observation_gives_a_view_or_a_value_error():
             assert isinstance(decode(row), View)
 
 
-def test_the_manual_lists_every_field_as_the_layout_has_it():
+def test_many_rows_decode_as_each_does_alone():
+    many = rows() * 4
+    assert len(many) > 256
+    assert decode_rows(np.array(many), Rules()) == [decode(row) for row in many]
+
+
+@pytest.mark.parametrize(
+    ("heading", "fields"),
+    [
+        ("| Field | Indices | Size | Meaning |", layout.FIELDS),
+        ("| History field | Indices | Size | Meaning for each seat |", layout.HISTORY_FIELDS),
+    ],
+)
+def test_the_manual_lists_every_field_as_the_layout_has_it(heading, fields):
     lines = (Path(__file__).parents[2] / "docs" / "environment.md").read_text("utf-8").splitlines()
     where = layout.slices(Rules())
     table = [
         f"| `{name}` | `{where[name].start}:{where[name].stop}` | {size or 'ranks'} | {meaning} |"
-        for name, size, meaning in layout.FIELDS
+        for name, size, meaning in fields
     ]
-    start = lines.index("| Field | Indices | Size | Meaning |") + 2
+    start = lines.index(heading) + 2
     assert lines[start : start + len(table) + 1] == [*table, ""]

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from jollycat_env import BatchEnv, LastRound, Rules, UsageError, decode, env, layout, redeal
+from tests.env.playing import AecTable, read_state
+from tests.model import Model
 
 PLAIN, WIDE = layout.size(Rules()), layout.size(Rules(), history=True)
 
@@ -53,6 +55,23 @@ def test_the_history_is_the_last_round_as_each_seat_counts_and_changes_nothing_e
         assert (batch.final_observations(0) == seen).all()
         game.reset(), plain.reset()
         assert not rows(game)[:, PLAIN:].any()
+
+
+@pytest.mark.parametrize("players", range(4, 11))
+def test_the_history_agrees_with_the_plain_model(players):
+    rules = Rules(tokens=2, jolly_pair="next_lowest_pays", draw_blocked=True)
+    table, rng = (
+        AecTable(players, seed=players, rules=rules, history=True),
+        np.random.default_rng(0),
+    )
+    model = Model(rules, players, read_state(table.state(), players, rules)[0])
+    while model.winner is None:
+        model.deal(read_state(table.state(), players, rules)[1])
+        for _ in model.order:
+            action = move(table.env, rng)
+            table.step(action), model.play(action)
+        for seat, row in enumerate(table.observations()):
+            assert decode(row, rules).last_round == seen_from(model.last_round, seat, players)
 
 
 def after_one_round(deck, actions):

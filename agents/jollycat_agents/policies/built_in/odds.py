@@ -23,8 +23,8 @@ from jollycat_agents.policies.interface import Chances, Masks, Observations, fro
 from jollycat_env import layout
 from jollycat_env.arrays import Array
 from jollycat_env.checks import MAX_PLAYERS
-from jollycat_env.kernel import game, observation
-from jollycat_env.kernel.compiled import compiled, compiled_allocating
+from jollycat_env.kernel import chance, game, observation
+from jollycat_env.kernel.compiled import compiled, compiled_allocating, whole
 from jollycat_env.kernel.records import Record, new_tables, rules_record
 from jollycat_env.layout import BLOCKED, KEEP, TRADE
 from jollycat_env.rules import Rules
@@ -41,7 +41,8 @@ _DOUBT = 0.01  # no move of another player is ever taken as impossible
 _SOFTNESS = 0.06  # the difference in risk over which a modelled player changes its mind
 _SMALL_TABLE, _CAREFUL_SHARE = 4, 0.35  # up to so many in, so much of the model is a rule of thumb
 _TIE = 1e-9  # a smaller gain is rounding error, and no reason to exchange
-_MEMORY = 2**20  # decisions remembered, in 8 MB
+_MEMORY_BITS = 20  # a million decisions are remembered, in 8 MB
+_READ = ("card", "dealt", "living", "dealer", "traded", "shown")  # the fields that decide
 
 
 @compiled
@@ -77,45 +78,59 @@ def _count_cards(rules: Record, table: Record, priors: Array) -> None:
 
 
 @compiled
-def _pass_on(rules: Record, made: int, prior: Array, ends: Array, hand: Array, work: Array) -> None:
-    """One player's move. `hand[context, card]` becomes the weights of the next player's hand.
+def _choose(
+    ranks: int, made: int, live: int, chances: Array, ends: Array, hand: Array, work: Array
+) -> None:
+    """Split a hand's weight into `work[0, context]`, which keeps, and `work[1, card]`, which is
+    offered in exchange.
 
     `made` is the move if it is known, and otherwise -1. `ends[card]` weighs the mover's final card.
+    `live` has a bit for each context with any weight: known moves leave only one or two.
     """
     kept, passed = work[0], work[1]
-    stuck, swapped = 0.0, 0.0
-    for card in range(rules.ranks):
-        stuck += passed[card] * ends[card]
-        if made != BLOCKED and not game.blocks(rules, card):
-            swapped += prior[card] * ends[card]
-    lower = 0.0  # the weight of the neighbour having been dealt less than it now receives
-    for card in range(rules.ranks):
-        blocked = made != TRADE and game.blocks(rules, card)
-        hand[QUIET, card] = kept[QUIET] * prior[card]
-        hand[SWAPPED, card] = (kept[SWAPPED] + kept[HANDED] + kept[SAFE]) * prior[card]
-        hand[STUCK, card] = (kept[STUCK] + stuck * blocked) * prior[card]
-        hand[HANDED, card] = passed[card] * max(swapped - lower, 0.0)
-        hand[SAFE, card] = passed[card] * lower
-        if made != BLOCKED and not game.blocks(rules, card):
-            lower += prior[card] * ends[card]
+    if made != KEEP:
+        for card in range(ranks):
+            passed[card] = 0
+    for context in range(CONTEXTS):
+        keeps, is_live = 0.0, live >> context & 1
+        if is_live and made <= KEEP:
+            for card in range(ranks):
+                held = hand[context, card]
+                keeps += (held - held * chances[context, card]) * ends[card]
+        if is_live and made != KEEP:
+            for card in range(ranks):
+                passed[card] += hand[context, card] * chances[context, card]
+        kept[context] = keeps
 
 
 @compiled
-def _choose(
-    rules: Record, made: int, chances: Array, ends: Array, hand: Array, work: Array
-) -> None:
-    """Split a hand's weight into `work[0, context]`, which keeps, and `work[1, card]`, which is
-    offered in exchange."""
+def _pass_on(
+    rules: Record, ranks: int, made: int, prior: Array, ends: Array, hand: Array, work: Array
+) -> int:
+    """`hand[context, card]` becomes the weights of the next player's hand. Gives its `live`."""
     kept, passed = work[0], work[1]
-    for card in range(rules.ranks):
-        passed[card] = 0
-    for context in range(CONTEXTS):
-        keeps = 0.0
-        for card in range(rules.ranks):
-            offered = hand[context, card] * chances[context, card]
-            keeps += (hand[context, card] - offered) * ends[card]
-            passed[card] += offered * (made != KEEP)
-        kept[context] = keeps * (made <= KEEP)
+    live, stuck = 0, 0.0
+    kept[SWAPPED] = kept[SWAPPED] + kept[HANDED] + kept[SAFE]
+    if made in (-1, BLOCKED):
+        for card in range(ranks):
+            stuck += passed[card] * ends[card]
+    for context in range(HANDED):  # those in which the next player still has the card it was dealt
+        keeps, refused = kept[context], stuck if context == STUCK else 0.0
+        if keeps or refused:
+            live |= 1 << context
+            for card in range(ranks):
+                hand[context, card] = (keeps + refused * game.blocks(rules, card)) * prior[card]
+    if made in (-1, TRADE):
+        live |= 1 << HANDED | 1 << SAFE
+        lower = 0.0  # the weight of the neighbour having been dealt less than it now receives
+        for card in range(ranks):
+            hand[SAFE, card] = lower
+            if not game.blocks(rules, card):
+                lower += prior[card] * ends[card]
+        for card in range(ranks):
+            hand[HANDED, card] = passed[card] * max(lower - hand[SAFE, card], 0.0)
+            hand[SAFE, card] *= passed[card]
+    return live
 
 
 @compiled
@@ -134,7 +149,7 @@ def _end_round(rules: Record, top: Array, ends: Array, work: Array) -> float:
     return total
 
 
-@compiled_allocating
+@compiled
 def _weigh(
     rules: Record,
     table: Record,
@@ -151,16 +166,17 @@ def _weigh(
     """
     me, dealer = table.turn + 0, table.living - 1
     hand, work = scratch[:CONTEXTS], scratch[CONTEXTS:]
-    for context in range(CONTEXTS):
-        for card in range(rules.ranks):
-            hand[context, card] = priors[0, card] * (context == QUIET)
+    ranks, live = whole(rules.ranks), 1 << QUIET
+    for card in range(ranks):
+        hand[QUIET, card] = priors[0, card]
     for position in range(dealer + 1):
         made = table.moves[position] if position < me else -1
         role = I_DEAL if me == dealer else (THEY_DEAL if position == dealer else NEITHER)
         ends = mine if position == me else others[role]
-        _choose(rules, made, choice if position == me else model[position], ends, hand, work)
+        chances = choice if position == me else model[position]
+        _choose(ranks, made, live, chances, ends, hand, work)
         if position < dealer:
-            _pass_on(rules, made, priors[position + 1], ends, hand, work)
+            live = _pass_on(rules, ranks, made, priors[position + 1], ends, hand, work)
     return _end_round(rules, priors[dealer + 1], ends, work)
 
 
@@ -246,28 +262,42 @@ def _fill_losing(rules: Array, tables: Array, losing: Array) -> None:
                 losing[mine, role, theirs] = game.judge(rules[0], table)[0] >> me & 1
 
 
+@compiled
+def _digest(bits: Array, columns: Array, factors: Array, keys: Array) -> None:
+    """An odd 64-bit key for each row, from the bits of these columns and with no branch."""
+    for index in range(len(bits)):
+        total = np.uint64(0)
+        for number in range(len(columns)):
+            value = np.uint64(bits[index, columns[number]])
+            total += (value ^ value >> np.uint64(23)) * factors[number]  # floats end in zeros
+        keys[index] = chance.child_key(total, 0) | np.uint64(1)
+
+
 @compiled_allocating
 def _decide(
     rules: Array,
     tables: Array,
     rows: Array,
+    keys: Array,
     models: Array,
     losing: Array,
     shares: Array,
     memory: Array,
 ) -> Array:
-    exchange = np.empty(len(rows), np.bool_)
-    table, one = tables[0], np.uint64(1)
-    for index in range(len(rows)):
-        observation.read_round(rules[0], rows[index], table)
-        key = observation.situation_key(table) | one
-        slot = (key >> one) % np.uint64(len(memory))
-        known = memory[slot]  # the key with the answer in its last bit: threads may share it
-        if known | one != key:
+    """`memory` holds keys with the answer in the last bit, so that threads may share it."""
+    table, one, shift = tables[0], np.uint64(1), np.uint64(64 - _MEMORY_BITS)
+    known = np.empty_like(keys)
+    for index in range(len(keys)):  # apart, so that the processor waits for many of these at once
+        known[index] = memory[keys[index] >> shift]
+    for index, key in enumerate(keys):
+        if known[index] | one != key:
+            known[index] = memory[key >> shift]  # an earlier row may have been the same
+        if known[index] | one != key:
+            observation.read_round(rules[0], rows[index], table)
             relief = _relief(rules[0], table, models[table.living], losing, shares, _TIE)
-            known = memory[slot] = key if relief > _TIE else key ^ one
-        exchange[index] = known & one
-    return exchange
+            known[index] = memory[key >> shift] = key if relief > _TIE else key ^ one
+    exchanges: Array = known & one == one
+    return exchanges
 
 
 def _losing_terms(rules: Rules) -> tuple[Array, Array]:
@@ -296,17 +326,26 @@ class Odds:
         self._losing, self._shares = _losing_terms(rules)
         self._models = np.zeros((MAX_PLAYERS + 1, MAX_PLAYERS, CONTEXTS, len(rules.copies)))
         self._fitted = 1  # models are fitted up to this many players
-        self._memory = np.zeros(_MEMORY, np.uint64)
+        self._memory = np.zeros(2**_MEMORY_BITS, np.uint64)
+        features = np.arange(layout.size(rules), dtype=np.uint32)
+        self._columns = np.concatenate([features[layout.slices(rules)[name]] for name in _READ])
+        self._factors = np.random.default_rng(0).integers(0, 2**64, len(features), np.uint64)
 
     def probabilities(self, observations: Observations, action_masks: Masks) -> Chances:
         rows = layout.as_rows(observations, self.rules)
         rules, scratch = rules_record(self.rules), new_tables(1, MAX_PLAYERS)
+        if self._fitted < MAX_PLAYERS:
+            self._fit_for(rows)
+        keys = np.empty(len(rows), np.uint64)
+        _digest(rows.view(np.uint32), self._columns, self._factors, keys)
+        known = (self._models, self._losing, self._shares, self._memory)
+        return from_exchange(_decide(rules, scratch, rows, keys, *known), action_masks)
+
+    def _fit_for(self, rows: Observations) -> None:
         largest = float(np.nanmax(rows[:, layout.slices(self.rules)["living"]], initial=0.2))
         for living in range(self._fitted + 1, int(min(largest, 1) * MAX_PLAYERS + 0.5) + 1):
             self._models[living] = self._model(living)
             self._fitted = living
-        known = (self._models, self._losing, self._shares, self._memory)
-        return from_exchange(_decide(rules, scratch, rows, *known), action_masks)
 
     def _model(self, living: int) -> Array:
         ranks, scratch = len(self.rules.copies), new_tables(1, MAX_PLAYERS)

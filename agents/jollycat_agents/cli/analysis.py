@@ -8,9 +8,10 @@ from jollycat_agents.cli import flags, output
 
 
 def exploit(
-    agent: str,
+    agent: str | None = None,
     /,
     *,
+    seats: flags.Seats = None,
     method: Literal["exact", "learned"] | None = None,
     out: str | None = None,
     overwrite: flags.Overwrite = False,
@@ -21,7 +22,7 @@ def exploit(
     seed: flags.Seed = 0,
     json: flags.Json = False,
 ) -> None:
-    """Measure how much a best response gains against copies of an agent.
+    """Measure how much a best response gains against copies of an agent, or beside --seats.
 
     Args:
         agent: A spec, such as careful:4, a run's folder or a file.
@@ -33,6 +34,7 @@ def exploit(
     with output.results_only():
         result = jollycat_agents.exploit(
             agent,
+            seats=seats,
             method=method,
             out=out,
             overwrite=overwrite,
@@ -44,15 +46,17 @@ def exploit(
             **vars(table),
         )
     if json:
-        return output.print_json(result)
+        return output.print_json(result, without="_policy")
     kind = "An exact best response" if result.exact else "A learned response"
-    output.say(f"{kind} wins {result.win_rate:.3%} against {result.players - 1} x {agent}.")
+    others = ", ".join(seats) if seats else f"{result.players - 1} x {agent}"
+    output.say(f"{kind} wins {result.win_rate:.3%} against {others}.")
+    label = f"Gain over {agent or 'the fair share'}" if seats else "Gain"
     if result.exact:
-        output.say(f"Gain: {output.points(result.gain)} (method: exact).")
+        output.say(f"{label}: {output.points(result.gain)} (method: exact).")
     else:
         low, high = (100 * end for end in result.ci95)
         output.say(
-            f"Gain: {output.points(result.gain)}, 95% interval {low:.3f} to {high:.3f}, over "
+            f"{label}: {output.points(result.gain)}, 95% interval {low:.3f} to {high:.3f}, over "
             f"{result.games:,} fresh games (method: learned, so this is a lower bound)."
         )
 

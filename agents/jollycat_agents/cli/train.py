@@ -29,6 +29,7 @@ def train(
     out: str,
     resume: flags.Switch = False,
     overwrite: flags.Overwrite = False,
+    pool: flags.Pool = None,
     settings: _Typed = _NOTHING_TYPED,
     json: flags.Json = False,
 ) -> None:
@@ -38,9 +39,12 @@ def train(
         out: The run's folder.
         resume: Go on with the run in that folder, under its own settings.
     """
+    typed = vars(settings)["typed"]
+    if pool is not None:
+        typed = typed | {"vs": flags.vs_or_pool(typed.get("vs"), pool)}
     with output.results_only():
         result = jollycat_agents.train(
-            out, resume=resume, overwrite=overwrite, progress=True, **vars(settings)["typed"]
+            out, resume=resume, overwrite=overwrite, progress=True, **typed
         )
     if json:
         return output.print_json(result)

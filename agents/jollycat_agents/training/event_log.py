@@ -3,6 +3,7 @@ that thread for ever."""
 
 import io
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,8 @@ class EventLog(KVWriter):
     def write(self, key_values: dict[str, Any], key_excluded: Any, step: int = 0) -> None:
         event = Event(step=step)
         for name, value in sorted(key_values.items()):
-            event.summary.value.add(tag=name, simple_value=float(value))
+            with suppress(TypeError, ValueError):  # a callback may record text or pictures too
+                event.summary.value.add(tag=name, simple_value=float(value))
         self._add(event)
 
     def _add(self, event: Any) -> None:

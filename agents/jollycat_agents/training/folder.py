@@ -10,19 +10,22 @@ from pathlib import Path
 from typing import Any
 
 from jollycat_agents import extras, storage
+from jollycat_agents.arena.pool import Pool
 from jollycat_agents.policies.loading import files
 from jollycat_agents.policies.loading.specs import RUN_POLICY, name_of
 from jollycat_agents.policies.network import Network
 from jollycat_agents.training.metrics import Metrics, as_csv, as_curve
-from jollycat_agents.training.plan import Plan, settings_from
+from jollycat_agents.training.plan import Plan, drawn_from, settings_from
 from jollycat_agents.training.settings import Settings
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import from_mapping
 
-FORMAT, VERSION = "jollycat-run", 1
+FORMAT, VERSION = "jollycat-run", 2
 SETTINGS, RESUME, METRICS, CURVE = "settings.json", "resume.safetensors", "metrics.csv", "curve.png"
 CHECKPOINTS, TENSORBOARD = "checkpoints", "tensorboard"
+# What version 2 added to settings.json. A run that uses none of it is still stored as version 1.
+_ADDED: dict[str, Any] = {"seats": [], "init": None, "vs_weights": []}
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,22 @@ class Progress:
 def stored_form(settings: Settings) -> dict[str, Any]:
     values = {field.name: getattr(settings, field.name) for field in fields(settings)}
     values |= {"rules": asdict(settings.rules), "eval_vs": name_of(settings.eval_vs)}
-    values |= {"vs": [name_of(spec) for spec in settings.vs], "device": str(settings.device)}
+    values |= {"seats": list(map(name_of, settings.seats)), "device": str(settings.device)}
+    values["init"] = None if settings.init is None else name_of(settings.init)
+    values["vs"] = [name_of(spec) for spec, _ in drawn_from(settings)]
+    weights = [weight for _, weight in drawn_from(settings)]
+    values["vs_weights"] = weights if len(set(weights)) > 1 else []
     return dict(json.loads(json.dumps(values)))
+
+
+def as_keywords(stored: dict[str, Any]) -> dict[str, Any]:
+    """Stored settings as `train` takes them."""
+    keywords = stored | {"rules": from_mapping(stored["rules"])}
+    if weights := keywords.pop("vs_weights"):
+        pool = keywords["vs"] = Pool()
+        for spec, weight in zip(stored["vs"], weights, strict=True):
+            pool.add(spec, weight)
+    return keywords
 
 
 class RunFolder:
@@ -62,26 +79,31 @@ class RunFolder:
 
     def write_settings(self, settings: Settings) -> None:
         versions = extras.versions("torch", "stable-baselines3", "sb3-contrib")
-        content = {"settings": stored_form(settings), "versions": versions}
-        storage.write_json(self.path / SETTINGS, {"format": FORMAT, "version": VERSION} | content)
+        stored, version = stored_form(settings), VERSION
+        if all(stored[name] == unused for name, unused in _ADDED.items()):
+            stored, version = {name: stored[name] for name in stored if name not in _ADDED}, 1
+        content = {"format": FORMAT, "version": version, "settings": stored, "versions": versions}
+        storage.write_json(self.path / SETTINGS, content)
 
     def read_settings(self) -> dict[str, Any]:
         with self.reading(SETTINGS) as path:
             content = storage.parse_json(checks.read_text(path, 2**20))
-            storage.check_format(content, FORMAT, VERSION)
-            stored = {**content["settings"], "rules": from_mapping(content["settings"]["rules"])}
-            settings_from(stored)
+            version = storage.check_format(content, FORMAT, VERSION)
+            stored = {**(_ADDED if version == 1 else {}), **content["settings"]}
             # A default in the place of a lost value would go on with another run than this one.
             if lost := [field.name for field in fields(Settings) if field.name not in stored]:
                 raise UsageError(f"it lacks {', '.join(lost)}")
+            settings_from(as_keywords(stored))
             return stored
 
     def save(self, plan: Plan, state: files.Tensors, network: Network, progress: Progress) -> None:
         # The checkpoint goes first: whatever `resume.safetensors` records has then been written.
         checkpoint = self.path / CHECKPOINTS / f"step_{progress.steps:012}{files.SUFFIX}"
         _write_network(checkpoint, plan, network, progress)
-        header = {"format": FORMAT, "version": VERSION, "progress": asdict(progress)}
+        header = {"format": FORMAT, "version": 1, "progress": asdict(progress)}
         files.write_tensors(self.path / RESUME, state, header | {"digest": _digest(state, header)})
+        if isinstance(plan.settings.vs, Pool):  # a callback may have changed it
+            self.write_settings(plan.settings)
         self.publish(plan, network, progress)
 
     def publish(self, plan: Plan, network: Network, progress: Progress) -> None:

@@ -1,15 +1,17 @@
 """The learning loop of a run: measure on the grid, save, and stop cleanly when asked to."""
 
+import inspect
 import signal
 import threading
 import time
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import FrameType
+from typing import Any
 
 import torch
-from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.callbacks import BaseCallback, CallbackList, ConvertCallback
 from stable_baselines3.common.logger import Logger
 from threadpoolctl import threadpool_limits
 
@@ -19,36 +21,57 @@ from jollycat_agents.training.folder import TENSORBOARD, Progress, RunFolder
 from jollycat_agents.training.metrics import measure
 from jollycat_agents.training.model import Learner
 from jollycat_agents.training.plan import Plan
+from jollycat_env.checks import brief
+from jollycat_env.errors import UsageError
 
 
-class _Recorder(BaseCallback):
-    """Acts between an update and the next rollout, where the learner's state is whole."""
+class _StoppedByCallbackError(Exception):
+    """Leaves the library's loop between two rollouts, where it has no exit of its own."""
+
+
+class _Recorder(CallbackList):
+    """Acts between an update and the next rollout, where the learner's state is whole.
+
+    The user's callbacks run inside it, so that their wish to stop waits for that moment too.
+    """
 
     def __init__(
         self, plan: Plan, folder: RunFolder, learner: Learner, progress: Progress, report: Report
     ) -> None:
-        super().__init__()
+        super().__init__([])
         self.plan, self.folder, self.learner, self.report = plan, folder, learner, report
         self.progress = progress
-        self.stop_asked = False
+        self.stop_asked = self._callback_said_stop = False
         self._since = time.perf_counter()
 
     def _on_step(self) -> bool:
+        if not self._callback_said_stop:
+            answers: list[bool | None] = [callback.on_step() for callback in self.callbacks]
+            self._callback_said_stop = not all(answer is None or answer for answer in answers)
         return True
 
     def _on_rollout_start(self) -> None:
+        self._record()
+        if self._callback_said_stop:
+            super()._on_training_end()
+            raise _StoppedByCallbackError
+        super()._on_rollout_start()
+
+    def _on_training_end(self) -> None:
+        self._record()
+        super()._on_training_end()
+
+    def _record(self) -> None:
         steps, rows = self.model.num_timesteps, self.progress.metrics
         on_grid = steps % self.plan.every == 0 or steps >= self.plan.steps
         due = on_grid and not (rows and rows[-1].step == steps)
-        if due or self.stop_asked:
+        if due or self.stop_asked or self._callback_said_stop:
             self._save(measuring=due)
         self.report(steps, str(self.progress.metrics[-1]) if self.progress.metrics else "")
         if self.stop_asked and steps < self.plan.steps:
             raise KeyboardInterrupt(
                 f"saved {self.folder.path} at step {steps:,}; go on with --resume"
             )
-
-    _on_training_end = _on_rollout_start
 
     def _save(self, *, measuring: bool) -> None:
         steps, rows = self.model.num_timesteps, self.progress.metrics
@@ -66,7 +89,29 @@ class _Recorder(BaseCallback):
         self._since = time.perf_counter()
 
 
-def learn(plan: Plan, folder: RunFolder, learner: Learner, start: Progress, show: bool) -> Progress:
+def as_callbacks(given: Any) -> list[BaseCallback]:
+    if isinstance(given, list | tuple):
+        return [callback for each in given for callback in as_callbacks(each)]
+    if given is None or isinstance(given, BaseCallback):
+        return [] if given is None else [given]
+    with suppress(TypeError, ValueError):
+        inspect.signature(given).bind({}, {})
+        if not isinstance(given, type):
+            return [ConvertCallback(given)]
+    raise UsageError(
+        "callback must be a Stable-Baselines3 callback, a function of (locals, globals) "
+        f"or a list of those, not {brief(given)}"
+    )
+
+
+def learn(
+    plan: Plan,
+    folder: RunFolder,
+    learner: Learner,
+    start: Progress,
+    callbacks: list[BaseCallback],
+    show: bool,
+) -> Progress:
     rollout = plan.settings.tables * plan.settings.rollout_steps
     if plan.steps == rollout:
         warnings.warn(
@@ -77,7 +122,8 @@ def learn(plan: Plan, folder: RunFolder, learner: Learner, start: Progress, show
     learner.model.set_logger(Logger(None, [EventLog(folder.path / TENSORBOARD)]))
     with progress_bar("Training", plan.steps, "steps", show=show) as report:
         recorder = _Recorder(plan, folder, learner, start, report)
-        with _deferring_signals(recorder):
+        recorder.callbacks, learner.model.has_callback = callbacks, bool(callbacks)
+        with _deferring_signals(recorder), suppress(_StoppedByCallbackError):
             learner.model.learn(
                 plan.steps - start.steps,
                 recorder,

@@ -6,13 +6,14 @@ import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.logger import Logger
 
-from jollycat_agents.arena.pool import Pool
 from jollycat_agents.envs.sb3_env import SelfPlayVecEnv
 from jollycat_agents.policies.loading.files import Tensors
 from jollycat_agents.policies.network import Network
 from jollycat_agents.training.plan import Plan
-from jollycat_agents.training.ppo import SelfPlayPPO, ppo_arguments
+from jollycat_agents.training.ppo import HEAD_SPEED, SelfPlayPPO, ppo_arguments
 from jollycat_agents.training.rollout import Rollout
+from jollycat_agents.training.soap import Soap
+from jollycat_agents.training.start import CRITIC_FIRST, GENTLER
 from jollycat_env.arrays import Array
 from jollycat_env.batch import BatchStep
 from jollycat_env.checks import brief
@@ -23,6 +24,19 @@ from jollycat_env.rules import Rules
 class _RunPPO(SelfPlayPPO):
     """A run's weights follow from its settings alone, wherever it was stopped and resumed."""
 
+    has_start = False
+    has_callback = False
+
+    def train(self) -> None:
+        if self.has_start:
+            optimizer, layers = self.policy.optimizer, dense_layers(self.policy)
+            assert isinstance(optimizer, Soap)
+            awake = self.num_timesteps / self._total_timesteps >= CRITIC_FIRST
+            for layer in layers:
+                speed = (HEAD_SPEED if layer is layers[-1] else 1) / GENTLER
+                optimizer.speed_up(layer.parameters(), speed * awake)
+        super().train()
+
     def _update_current_progress_remaining(self, num_timesteps: int, total_timesteps: int) -> None:
         """One schedule for the whole run, however short the call that finishes it."""
         self._current_progress_remaining = 1.0 - num_timesteps / total_timesteps
@@ -30,8 +44,13 @@ class _RunPPO(SelfPlayPPO):
     def _account_for(
         self, rollout: Rollout, row: int, before: BatchStep, actions: Array
     ) -> dict[str, Any]:
-        """A run reads no infos, and a game that reaches `max_rounds` is over with nothing won."""
-        return {}
+        """Only a user's callback reads the infos."""
+        if not self.has_callback:
+            return {}
+        rewards = rollout.rewards[row].copy()
+        shown = super()._account_for(rollout, row, before, actions)
+        rollout.rewards[row] = rewards  # a game that reaches `max_rounds` is over with nothing won
+        return shown
 
 
 class Learner:
@@ -40,7 +59,7 @@ class Learner:
         self.env = SelfPlayVecEnv(
             settings.tables,
             plan.sizes,
-            opponents=Pool(settings.vs) if settings.vs else None,
+            opponents=plan.opponents,
             rules=settings.rules,
             reward=settings.reward,
             max_rounds=settings.max_rounds,
@@ -49,6 +68,16 @@ class Learner:
         self.model = _RunPPO("MlpPolicy", self.env, seed=settings.seed, **arguments)
         self.model.set_logger(Logger(None, []))  # the default one makes a temporary folder
         self.model._last_obs = self.env.reset()
+        self.model.has_start = settings.init is not None
+
+    def start_from(self, network: Network, softer: float = 1) -> None:
+        """Copy a network into the actor, with its logits divided by `softer`."""
+        layers = dense_layers(self.model.policy)
+        for layer, (matrix, bias) in zip(layers, network.layers, strict=True):
+            scale = softer if layer is layers[-1] else 1
+            layer.load_state_dict(
+                {"weight": torch.tensor(matrix / scale), "bias": torch.tensor(bias / scale)}
+            )
 
     def network(self) -> Network:
         return actor_of(self.model.policy, self.env.rules)

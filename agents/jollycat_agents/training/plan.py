@@ -5,10 +5,12 @@ from dataclasses import dataclass, fields, replace
 from itertools import pairwise
 from typing import Any
 
+from jollycat_agents.arena.pool import Pool
 from jollycat_agents.evaluation.matches import check_games
+from jollycat_agents.evaluation.roster import check_one_lineup
 from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.loading.files import MAX_FILE_BYTES
-from jollycat_agents.policies.loading.specs import listed, load_agent, usual_opponent
+from jollycat_agents.policies.loading.specs import AgentLike, listed, load_agent, usual_opponent
 from jollycat_agents.table_flags import table_sizes
 from jollycat_agents.training.settings import Settings
 from jollycat_env import checks, layout
@@ -47,6 +49,14 @@ class Plan:
     every: int
 
     @property
+    def opponents(self) -> Pool | tuple[AgentLike, ...] | None:
+        """As the environment takes them. A user's own pool may go on changing."""
+        vs: Any = self.settings.vs
+        if isinstance(vs, Pool):
+            return vs
+        return Pool(vs) if vs else self.settings.seats or None
+
+    @property
     def eval_games(self) -> int:
         return check_games(self.settings.eval_games, self.judged_at.players)
 
@@ -72,9 +82,17 @@ def make_plan(settings: Settings) -> Plan:
             raise UsageError(f"{name} must be from {low} to {high}, not {checks.brief(value)}")
         checked[name] = float(value)
     checks.one_of("reward", settings.reward, ("win", "tokens"))
-    tables = table_sizes(settings.players, settings.rules, settings.tokens, settings.max_rounds)
+    vs: Any = settings.vs if isinstance(settings.vs, Pool) else _as_tuple(settings.vs)
+    seats = _as_tuple(settings.seats)
+    players = check_one_lineup(None if vs == () else vs, seats or None, settings.players)  # type: ignore[arg-type]
+    tables = table_sizes(players, settings.rules, settings.tokens, settings.max_rounds)
     first, last, sizes = tables[0], tables[-1], [table.players for table in tables]
     checks.whole_number("tables", settings.tables, len(sizes), checks.MAX_TABLES)
+    if seats and sizes != [len(seats) + 1]:
+        raise UsageError(
+            f"seats lists {len(seats)} agents, so it is for {len(seats) + 1} players only: "
+            "leave out --players, or draw the seats with --pool"
+        )
     normal = replace(
         settings,
         **checked,
@@ -84,7 +102,8 @@ def make_plan(settings: Settings) -> Plan:
         max_rounds=first.max_rounds,
         exact_gain=bool(settings.exact_gain),
         eval_vs=usual_opponent(first.rules) if settings.eval_vs is None else settings.eval_vs,
-        vs=() if settings.vs is None else tuple(listed(settings.vs)),
+        vs=vs,
+        seats=seats,
         critic_hidden=checks.whole_numbers("critic_hidden", settings.critic_hidden, 1, 2048, 8),
         hidden=checks.whole_numbers("hidden", settings.hidden, 1, 2048, 8),
     )
@@ -93,6 +112,18 @@ def make_plan(settings: Settings) -> Plan:
     judge = load_agent(normal.eval_vs, first.rules, first.players)
     steps, every = (-(-count // rollout) * rollout for count in (normal.steps, normal.eval_every))
     return Plan(normal, sizes, first, judge, steps, every)
+
+
+def _as_tuple(agents: Any) -> tuple[AgentLike, ...]:
+    return () if agents is None else tuple(listed(agents))
+
+
+def drawn_from(settings: Settings) -> list[tuple[AgentLike, float]]:
+    """The opponents in `vs` as they stand now, with their weights."""
+    vs: Any = settings.vs
+    if not isinstance(vs, Pool):
+        return [(spec, 1.0) for spec in vs]
+    return [(vs._specs[name], weight) for name, weight in vs._drawn().items()]
 
 
 def _check_memory(settings: Settings, largest: Options) -> None:

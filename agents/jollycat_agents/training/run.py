@@ -1,14 +1,22 @@
 """`train`: start a run in a folder, or go on with the one that is there."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from jollycat_agents import extras, storage
 from jollycat_agents.arena.hidden_state import watching_for_hidden_state
 from jollycat_agents.policies.loading.files import Tensors
 from jollycat_agents.policies.loading.specs import RUN_POLICY, load_agent
-from jollycat_agents.training.folder import RESUME, SETTINGS, Progress, RunFolder, stored_form
-from jollycat_agents.training.plan import Plan, make_plan, settings_from
+from jollycat_agents.training.folder import (
+    RESUME,
+    SETTINGS,
+    Progress,
+    RunFolder,
+    as_keywords,
+    stored_form,
+)
+from jollycat_agents.training.plan import Plan, drawn_from, make_plan, settings_from
+from jollycat_agents.training.start import check_widths, defaults_from, load_start
 from jollycat_env.errors import UsageError
 
 # What a resumed run may change: nothing that its saved state or its metrics depend on.
@@ -17,7 +25,7 @@ _CHANGEABLE = ("steps", "threads", "device")
 
 @dataclass(frozen=True)
 class Training:
-    """A finished run, with its last row of metrics.
+    """A run as it ended, with the metrics of its last policy.
 
     Attributes:
         policy: The path of the policy file.
@@ -41,27 +49,41 @@ def train(
     resume: bool = False,
     overwrite: bool = False,
     progress: bool = False,
+    callback: Any = None,
     **settings: Any,
 ) -> Training:
     """Train a policy into the folder `out`. docs/training.md lists the settings.
 
     Ctrl-C saves the run before `KeyboardInterrupt` is raised. With `resume`, the run in `out` goes
-    on under its own settings; with `overwrite`, it is replaced.
+    on under its own settings; with `overwrite`, it is replaced. `callback` is a Stable-Baselines3
+    callback, a function of `(locals, globals)`, or a list of those. If one returns `False`, the run
+    is saved at the end of that rollout, and can be resumed.
     """
     folder = RunFolder(storage.folder_path(out))
     _check_folder(folder, resume, overwrite)
     stored = folder.read_settings() if resume else None
     plan = _resumed_plan(folder, stored, settings) if stored else make_plan(settings_from(settings))
+    start = None  # read before the folder, which may hold it, is cleared; not needed once saved
+    if plan.settings.init is not None and not (resume and (folder.path / RESUME).exists()):
+        start = load_start(plan)
+        if not resume:
+            untold = {name: x for name, x in defaults_from(start).items() if name not in settings}
+            plan = make_plan(replace(plan.settings, **untold))
+        check_widths(start, plan)
     extras.require("train", "Training")
-    from jollycat_agents.training.loop import learn, torch_threads
+    from jollycat_agents.training.loop import as_callbacks, learn, torch_threads
+    from jollycat_agents.training.metrics import measure
     from jollycat_agents.training.model import Learner
 
-    table = plan.judged_at
-    opponents = [load_agent(spec, table.rules, table.players) for spec in plan.settings.vs]
+    table, callbacks = plan.judged_at, as_callbacks(callback)
+    specs = [*plan.settings.seats, *(spec for spec, _ in drawn_from(plan.settings))]
+    opponents = [load_agent(spec, table.rules, table.players) for spec in specs]
     with watching_for_hidden_state([*opponents, plan.judge], table, plan.steps):
         pass  # a warning at the end of a run would come too late
     with torch_threads(plan.settings.threads):
         learner = Learner(plan)
+        if start:
+            learner.start_from(start)
         with storage.sole_writer(folder.path):
             _check_folder(folder, resume, overwrite)  # another run may have come and gone
             if resume and folder.read_settings() != stored:
@@ -77,10 +99,12 @@ def train(
                     _check_within(state, learner.state())
             if done.steps < plan.steps:
                 folder.write_settings(plan.settings)
-                done = learn(plan, folder, learner, done, progress)
+                done = learn(plan, folder, learner, done, callbacks, progress)
             else:
                 folder.publish(plan, learner.network(), done)
     last = done.metrics[-1]
+    if last.step != done.steps:  # stopped between two rows
+        last = measure(plan, learner.network(), done.steps, done.seconds)
     return Training(
         out=str(folder.path),
         policy=str(folder.path / RUN_POLICY),
@@ -123,9 +147,10 @@ def _check_within(some: Tensors, others: Tensors) -> None:
 
 def _resumed_plan(folder: RunFolder, stored: dict[str, Any], given: dict[str, Any]) -> Plan:
     with folder.reading(SETTINGS):
-        before = stored_form(settings_from(stored))
+        keywords = as_keywords(stored)
+        before = stored_form(settings_from(keywords))
     try:
-        plan = make_plan(settings_from(stored | given))
+        plan = make_plan(settings_from(keywords | given))
     except UsageError as error:
         raise UsageError(f"cannot go on from {folder.path / SETTINGS}: {error}") from None
     now = stored_form(plan.settings)

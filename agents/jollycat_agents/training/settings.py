@@ -13,8 +13,12 @@ class Settings:
     """Decisions to learn from, rounded up to whole rollouts."""
     players: str | None = None
     """The table size (by default 4), or a range such as 4-10 for one network for them all."""
-    vs: tuple[Any, ...] = ()
+    vs: tuple[Any, ...] = ()  # or, from Python, a Pool
     """Train against these fixed opponents, drawn for each seat and game, not by self-play."""
+    seats: tuple[Any, ...] = ()
+    """Or against these, one for each other seat, from the learner's right."""
+    init: Any = None
+    """Start from this policy file or run's folder, which also sets the actor's widths."""
     rules: Any = "jolly_cat"
     """A preset's name or a TOML file."""
     tokens: int | None = None

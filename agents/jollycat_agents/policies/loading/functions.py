@@ -2,7 +2,8 @@
 
 import inspect
 import numbers
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,9 @@ from jollycat_agents.policies.interface import (
 )
 from jollycat_env import checks, layout
 from jollycat_env.rules import Rules
-from jollycat_env.views.view import View, decode_rows
+from jollycat_env.views.view import View, each_view
 
+_VIEWS_AT_ONCE = 512  # so that they stay in the cache, and die before the garbage collector runs
 _PLAIN = {bool, float, int, np.bool_, np.float32, np.float64}
 
 
@@ -30,8 +32,7 @@ class ViewFunction(OwnPolicy):
         self.function, self.rules = function, rules
 
     def exchange(self, observations: Observations, masks: Masks) -> Chances:
-        views = decode_rows(layout.as_rows(observations, self.rules), self.rules)
-        return _chances(self.function, views)
+        return _chances(self.function, _views(layout.as_rows(observations, self.rules), self.rules))
 
 
 class MemoryFunction:
@@ -48,7 +49,7 @@ class MemoryFunction:
         return np.fromiter(({} for _ in range(count)), object, count)
 
     def act(self, observations: Observations, action_masks: Masks, state: Any) -> tuple[Any, Any]:
-        views = decode_rows(layout.as_rows(observations, self.rules, history=True), self.rules)
+        views = _views(layout.as_rows(observations, self.rules, history=True), self.rules)
         function = self._call_by_name if self._by_name else self.function
         return from_exchange(_chances(function, views, state), action_masks), state
 
@@ -64,6 +65,13 @@ def takes_memory(function: Callable[..., Any]) -> bool:
         return False
     collects = second.kind in (second.VAR_POSITIONAL, second.VAR_KEYWORD)
     return second.name == "memory" and second.default is second.empty and not collects
+
+
+def _views(rows: Observations, rules: Rules) -> Iterable[View]:
+    if len(rows) <= _VIEWS_AT_ONCE:
+        return each_view(rows, rules)
+    starts = range(0, len(rows), _VIEWS_AT_ONCE)
+    return chain.from_iterable(each_view(rows[k : k + _VIEWS_AT_ONCE], rules) for k in starts)
 
 
 def _chances(function: Callable[..., Any], *arguments: Any) -> Chances:

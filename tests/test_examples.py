@@ -69,6 +69,22 @@ def test_sb3_ppo(learns):
     learns("sb3_ppo", "--steps 10000 --games 1000")
 
 
+def test_recurrent_ppo(learns):
+    learns("recurrent_ppo", "--steps 4096 --games 500")
+
+
+def test_offline_data(example):
+    data = dict(np.load(example("offline_data", "--games 50")))
+    ends = data["terminated"] | data["truncated"]
+    assert ends.sum() == 50 * 4
+    assert (data["reward"][ends].reshape(50, 4) > 0).sum(1).tolist() == [1] * 50
+    assert not data["reward"][~ends].any()
+    assert not data["next_observation"][ends].any()
+    assert (data["next_observation"][~ends] == data["observation"][1:][~ends[:-1]]).all()
+    assert data["action_mask"][np.arange(len(ends)), data["action"]].all()
+    assert set(data["probability"].round(6)) == {0.1, 0.9}
+
+
 def test_sb3_self_play(learns):
     rate = learns("sb3_self_play", "--steps 500000 --games 1000")
     saved = evaluate("runs/sb3_self_play/policy.safetensors", vs="random", games=1000)
@@ -100,7 +116,7 @@ def test_seed_sweep(example):
     assert np.mean(picture[..., 2] - picture[..., 0] > 0.3) > 0.002  # the blue of the curves
 
 
-@pytest.mark.parametrize("name", ["past_selves", "sb3_self_play", "seed_sweep"])
+@pytest.mark.parametrize("name", ["offline_data", "past_selves", "sb3_self_play", "seed_sweep"])
 def test_an_existing_folder_is_never_overwritten(example, name, capsys):
     Path("mine").mkdir()
     with pytest.raises(SystemExit, match="2"):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import repeat
 from operator import itemgetter
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,19 +15,13 @@ from jollycat_env.checks import MAX_PLAYERS, brief
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules, RulesLike
 
+Reading = TypeVar("Reading")
+
+_REMEMBERED = 2**14  # parts of each kind
 _TILE = 256  # rows whose working arrays stay in the processor's cache
 _NOISE = 1e-3  # how far from a whole number a count may be
 # The field with which each part of a row starts.
-_PARTS = (
-    "card",
-    "living",
-    "dealer",
-    "kept",
-    "last_position",
-    "last_card",
-    "last_kept",
-    "last_paid",
-)
+_PARTS = ("card", "living", "kept", "last_position", "last_card", "last_kept", "last_paid")
 _MINUS_ONE = bytes([255, *range(255)])  # for `bytes.translate`
 
 
@@ -134,10 +128,10 @@ def each_view(rows: NDArray[np.float32], rules: Rules) -> Iterator[View]:
     for low in range(0, len(rows), _TILE):
         counts[low : low + _TILE] = _whole_numbers(rows[low : low + _TILE], scales, rules)
     cut = counts.view(parts).ravel()
-    hands, held, places, moves, *history = [cut[name].tolist() for name in parts.names or ()]
+    hands, seatings, moves, *history = [cut[name].tolist() for name in parts.names or ()]
     for hand, seating, made, last_round in zip(
         map(_read_hand, hands),
-        map(_read_seating, held, places),
+        map(_read_seating, seatings),
         map(_read_moves, moves),
         map(_read_history, *history) if history else repeat(None),
         strict=False,
@@ -158,7 +152,21 @@ class _Draft:
     __slots__ = View.__slots__
 
 
-_remembered = lru_cache(maxsize=2**14)
+class _Readings(dict[bytes, Reading]):
+    """What a function made of each part. A hit costs half as much as one of `lru_cache`."""
+
+    def __init__(self, read: Callable[[bytes], Reading]) -> None:
+        self._read = read
+
+    def __missing__(self, part: bytes) -> Reading:
+        if len(self) >= _REMEMBERED:
+            self.clear()
+        reading = self[part] = self._read(part)
+        return reading
+
+
+def _remembered(read: Callable[[bytes], Reading]) -> Callable[[bytes], Reading]:
+    return _Readings(read).__getitem__
 
 
 @lru_cache(maxsize=64)
@@ -211,8 +219,9 @@ def _read_hand(part: bytes) -> tuple[int, int] | tuple[None, None]:
 
 
 @_remembered
-def _read_seating(held: bytes, places: bytes) -> tuple[int | None, int, bool, tuple[int, ...]]:
+def _read_seating(part: bytes) -> tuple[int | None, int, bool, tuple[int, ...]]:
     """The position, the number in, whether this seat deals, and the tokens."""
+    held, places = part[: 1 + MAX_PLAYERS], part[1 + MAX_PLAYERS :]
     living, *tokens = held.rstrip(b"\0") or b"\0"
     if len(tokens) != living or 0 in tokens:
         raise _contradiction()
@@ -222,7 +231,7 @@ def _read_seating(held: bytes, places: bytes) -> tuple[int | None, int, bool, tu
     return position, living, position == living - 1, tuple(tokens)
 
 
-@_remembered
+@lru_cache(_REMEMBERED)
 def _read_places(living: int, part: bytes) -> tuple[int | None, list[int]]:
     """This seat's position, and the seats that are out."""
     dealer, is_out = _fields(part, 2)
@@ -274,7 +283,7 @@ def _read_order(positions: bytes) -> tuple[tuple[int, ...], Callable[[bytes], tu
     return seats, itemgetter(*seats)
 
 
-@_remembered
+@lru_cache(_REMEMBERED)
 def _read_turns(positions: bytes, part: bytes) -> tuple[Move, ...]:
     """The moves of the round before."""
     seats, in_turn = _read_order(positions)

@@ -11,12 +11,12 @@ import pytest
 import torch
 
 from jollycat_agents import evaluate, load_policy, train
-from jollycat_agents.arena.consistency import typical_turns
+from jollycat_agents.arena.questions import typical_turns
 from jollycat_agents.storage import sole_writer
 from jollycat_agents.training.model import Learner
 from jollycat_agents.training.plan import make_plan
 from jollycat_agents.training.settings import Settings
-from jollycat_env import Rules
+from jollycat_env import Rules, layout
 from tests.waiting import wait_until
 
 pytestmark = pytest.mark.filterwarnings("ignore:this run is one rollout")
@@ -169,7 +169,8 @@ def test_the_saved_policy_gives_the_probabilities_that_torch_gave():
     plan = make_plan(Settings(steps=20_000, **SMALL))
     learner = Learner(plan)
     learner.model.learn(plan.steps)
-    rows, masks = typical_turns(plan.judged_at)
+    turns = typical_turns(plan.judged_at)
+    rows, masks = layout.as_rows(turns.rows, Rules()), turns.masks
     with torch.no_grad():
         theirs = learner.model.policy.get_distribution(torch.tensor(rows), masks).distribution.probs
     assert np.ptp(theirs[:, 0].numpy()) > 0.5

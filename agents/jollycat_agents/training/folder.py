@@ -48,7 +48,7 @@ def stored_form(settings: Settings) -> dict[str, Any]:
 
 def as_keywords(stored: dict[str, Any]) -> dict[str, Any]:
     """Stored settings as `train` takes them."""
-    keywords = stored | {"rules": from_mapping(stored["rules"])}
+    keywords: dict[str, Any] = stored | {"rules": from_mapping(stored["rules"])}
     if weights := keywords.pop("vs_weights"):
         pool = keywords["vs"] = Pool()
         for spec, weight in zip(stored["vs"], weights, strict=True):

@@ -11,6 +11,7 @@ BENCHMARKS = (
     "scaling",
     "startup",
     "evaluation",
+    "release",
     "exact",
     "leaderboard",
     "training",

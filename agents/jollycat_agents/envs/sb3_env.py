@@ -159,7 +159,7 @@ class SelfPlayVecEnv(VecEnv):
     def set_options(self, options: list[dict[str, Any]] | dict[str, Any] | None = None) -> None:
         if any(options) if isinstance(options, list) else options:
             raise UsageError(
-                "SelfPlayVecEnv takes no set_options: for set positions, "
+                "SelfPlayVecEnv takes no set_options: for scenarios, "
                 'use SB3\'s make_vec_env("JollyCat-v0")'
             )
 

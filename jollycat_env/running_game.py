@@ -17,6 +17,7 @@ from jollycat_env.views.state import encode_states
 from jollycat_env.views.view import LastRound
 
 NOBODY = -1
+_FLOAT = np.dtype(np.float32)  # NumPy would otherwise look this up at every step
 _SHUFFLED = Scenario()
 _PUBLIC = slice(2 * TABLE.itemsize, None)
 # By the exchange that is open; a seat that is not to act has none.
@@ -117,7 +118,7 @@ class Game:
 
     def play(self, action: int) -> int:
         """Play a legal action in a running game, and give the outcome."""
-        self._row = row = np.zeros(self._size, np.float32)
+        self._row = row = np.zeros(self._size, _FLOAT)
         result = tables.step_one(self._rules, self.records, action, self._max_rounds, row)
         self.exchange = result & 15
         self.seat = result >> 4 & 15
@@ -160,7 +161,7 @@ class Game:
         }
 
     def _encode(self, seat: int) -> NDArray[np.float32]:
-        row = np.zeros(self._size, np.float32)
+        row = np.zeros(self._size, _FLOAT)
         tables.observe_one(self._rules, self.records, 0, seat, row)
         if self.options.history:
             tables.add_history(self._rules, self.records, self.records[1:], seat, row)

@@ -18,6 +18,7 @@ from jollycat_env.rules import Rules, RulesLike
 Reading = TypeVar("Reading")
 
 _REMEMBERED = 2**14  # parts of each kind
+_SMALL_TABLE = 5
 _TILE = 256  # rows whose working arrays stay in the processor's cache
 _NOISE = 1e-3  # how far from a whole number a count may be
 # The field with which each part of a row starts.
@@ -129,9 +130,11 @@ def each_view(rows: NDArray[np.float32], rules: Rules) -> Iterator[View]:
         counts[low : low + _TILE] = _whole_numbers(rows[low : low + _TILE], scales, rules)
     cut = counts.view(parts).ravel()
     hands, seatings, moves, *history = [cut[name].tolist() for name in parts.names or ()]
+    # A large table's tokens hardly ever come up twice.
+    is_large = len(rows) and seatings[0][0] + seatings[0].count(1, -MAX_PLAYERS) > _SMALL_TABLE
     for hand, seating, made, last_round in zip(
         map(_read_hand, hands),
-        map(_read_seating, seatings),
+        map(_read_seating if is_large else _recall_seating, seatings),
         map(_read_moves, moves),
         map(_read_history, *history) if history else repeat(None),
         strict=False,
@@ -218,29 +221,33 @@ def _read_hand(part: bytes) -> tuple[int, int] | tuple[None, None]:
     return card.index(1), dealt.index(1)
 
 
-@_remembered
 def _read_seating(part: bytes) -> tuple[int | None, int, bool, tuple[int, ...]]:
     """The position, the number in, whether this seat deals, and the tokens."""
-    held, places = part[: 1 + MAX_PLAYERS], part[1 + MAX_PLAYERS :]
-    living, *tokens = held.rstrip(b"\0") or b"\0"
-    if len(tokens) != living or 0 in tokens:
+    living = part[0]
+    position, by_seat = _read_places(living, part[1 + MAX_PLAYERS :])
+    if 0 in part[: 1 + living] or part.count(0, 1, 1 + MAX_PLAYERS) + living != MAX_PLAYERS:
         raise _contradiction()
-    position, out = _read_places(living, places)
-    for seat in out:
-        tokens.insert(seat, 0)
-    return position, living, position == living - 1, tuple(tokens)
+    return position, living, position == living - 1, by_seat(part)
+
+
+_recall_seating = _remembered(_read_seating)
 
 
 @lru_cache(_REMEMBERED)
-def _read_places(living: int, part: bytes) -> tuple[int | None, list[int]]:
-    """This seat's position, and the seats that are out."""
+def _read_places(living: int, part: bytes) -> tuple[int | None, Callable[[bytes], tuple[int, ...]]]:
+    """This seat's position, and what picks each seat's tokens from the whole part."""
     dealer, is_out = _fields(part, 2)
     out = [seat for seat, gone in enumerate(is_out) if gone]
     if dealer.count(1) != 1 or dealer.index(1) >= living:
         raise _contradiction()
     if not is_out.rfind(1) < living + len(out) <= MAX_PLAYERS:
         raise _contradiction()
-    return None if is_out[0] else living - 1 - dealer.index(1), out
+    entries = list(range(1, 1 + living))
+    for seat in out:
+        entries.insert(seat, MAX_PLAYERS)  # with a seat out, the last entry is 0
+    if len(entries) < 2:
+        raise _contradiction()
+    return None if is_out[0] else living - 1 - dealer.index(1), itemgetter(*entries)
 
 
 @cache

@@ -93,7 +93,8 @@ class Arena:
         """
         state = (self.rules, self.records, self.occupants, self.outcomes, self.options.max_rounds)
         while True:
-            waiting, ends = np.empty_like(chosen), np.zeros(len(self.players) + 1, np.int64)
+            waiting = np.empty(2 * len(chosen), np.int64)
+            ends = np.zeros(len(self.players) + 1, np.int64)
             _move_and_group(*state, chosen, chances, waiting, ends)
             for observer in self.observers if len(chances) else ():
                 observer(self, chosen, chances)
@@ -152,21 +153,22 @@ def _move_and_group(
     waiting: Array,
     ends: Array,
 ) -> None:
-    """Make a move for each chance. Then sort the tables that can go on by who is to act there,
-    so that those of player k end at `ends[k]`."""
-    showdowns = records[len(outcomes) :]
-    for row in range(len(chances)):
-        index, table = chosen[row], records[chosen[row]]
-        exchanges = chance.choice_draw(table, table.order[table.turn]) < chances[row]
-        action = game.exchange_action(table) * exchanges
-        outcomes[index] = kernel.play(rules[0], records, showdowns, index, action, max_rounds)
-    for index in chosen:
-        player = occupants[index, records[index].order[records[index].turn]]
-        ends[player + 1] += outcomes[index] < game.WON and player != OUTSIDER
+    """Make a move for each chance. Then sort the tables that can go on into the first half of
+    `waiting`, by who is to act there, so that those of player k end at `ends[k]`."""
+    showdowns, movers = records[len(outcomes) :], waiting[len(chosen) :]
+    for row, index in enumerate(chosen):
+        table = records[index]
+        if len(chances):
+            exchanges = chance.choice_draw(table, table.order[table.turn]) < chances[row]
+            action = game.exchange_action(table) * exchanges
+            outcomes[index] = kernel.play(rules[0], records, showdowns, index, action, max_rounds)
+        mover = occupants[index, table.order[table.turn]]
+        movers[row] = mover if outcomes[index] < game.WON else OUTSIDER
+    for mover in movers:
+        ends[mover + 1] += mover != OUTSIDER
     for player in range(1, len(ends)):
         ends[player] += ends[player - 1]
-    for index in chosen:
-        player = occupants[index, records[index].order[records[index].turn]]
-        if outcomes[index] < game.WON and player != OUTSIDER:
-            waiting[ends[player]] = index
-            ends[player] += 1
+    for row, mover in enumerate(movers):
+        if mover != OUTSIDER:
+            waiting[ends[mover]] = chosen[row]
+            ends[mover] += 1

@@ -19,7 +19,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from jollycat_agents.policies.interface import Chances, Masks, Observations, from_exchange
+from jollycat_agents.policies.interface import Chances, Masks, Observations, OwnPolicy
 from jollycat_env import layout
 from jollycat_env.arrays import Array
 from jollycat_env.checks import MAX_PLAYERS
@@ -320,7 +320,7 @@ def _careful_model(ranks: int, below: int) -> Array:
     return model
 
 
-class Odds:
+class Odds(OwnPolicy):
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self._losing, self._shares = _losing_terms(rules)
@@ -331,7 +331,7 @@ class Odds:
         self._columns = np.concatenate([features[layout.slices(rules)[name]] for name in _READ])
         self._factors = np.random.default_rng(0).integers(0, 2**64, len(features), np.uint64)
 
-    def probabilities(self, observations: Observations, action_masks: Masks) -> Chances:
+    def exchange(self, observations: Observations, masks: Masks) -> Chances:
         rows = layout.as_rows(observations, self.rules)
         rules, scratch = rules_record(self.rules), new_tables(1, MAX_PLAYERS)
         if self._fitted < MAX_PLAYERS:
@@ -339,7 +339,7 @@ class Odds:
         keys = np.empty(len(rows), np.uint64)
         _digest(rows.view(np.uint32), self._columns, self._factors, keys)
         known = (self._models, self._losing, self._shares, self._memory)
-        return from_exchange(_decide(rules, scratch, rows, keys, *known), action_masks)
+        return _decide(rules, scratch, rows, keys, *known).astype(np.float64)
 
     def _fit_for(self, rows: Observations) -> None:
         largest = float(np.nanmax(rows[:, layout.slices(self.rules)["living"]], initial=0.2))

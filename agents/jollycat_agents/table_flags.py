@@ -16,7 +16,7 @@ from jollycat_env.rules import Rules, RulesLike, check_players
 def table_options(
     players: int | None, rules: RulesLike, tokens: int | None, max_rounds: int = 1000
 ) -> Options:
-    """The table that commands' shared flags describe. By default it seats four if it can."""
+    """The setup that commands' shared flags describe. By default it seats four if it can."""
     rules = Rules.load(rules)
     if tokens is not None:
         rules = replace(rules, tokens=tokens)
@@ -30,7 +30,7 @@ def table_options(
 def table_sizes(
     players: Any, rules: RulesLike, tokens: int | None, max_rounds: int
 ) -> list[Options]:
-    """A table for each size: `players` is a number, text such as `4-10` or `4,6`, or a list."""
+    """A setup for each size: `players` is a number, text such as `4-10` or `4,6`, or a list."""
     rules = Rules.load(rules)
     if players is None:
         return [table_options(None, rules, tokens, max_rounds)]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jollycat_agents import leaderboard
 from jollycat_agents.leaderboards.admission import GainTask
-from jollycat_agents.leaderboards.schedule import TablesTask
+from jollycat_agents.leaderboards.schedule import FixturesTask
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 OPTIONS = {"games": 80, "tokens": 1, "workers": 1, "load_limit": 600, "time_limit": 600}
@@ -29,13 +29,13 @@ def test_a_stored_board_plays_again_just_the_entries_whose_play_is_corrected(tmp
     stored = json.loads((SAMPLES / "board_unmasked_v1" / "results.json").read_text())["entries"]
     before = {entry["name"]: entry for entry in stored}
     corrected = {before[name]["hash"] for name in ("stock.zip", "wrapping")}
-    play, solve = TablesTask.__call__, GainTask.__call__
+    play, solve = FixturesTask.__call__, GainTask.__call__
 
     def playing(task, cast):
         tables.extend({task.digests[seat] for seat in lineup} for lineup in task.lineups)
         return play(task, cast)
 
-    monkeypatch.setattr(TablesTask, "__call__", playing)
+    monkeypatch.setattr(FixturesTask, "__call__", playing)
     monkeypatch.setattr(GainTask, "__call__", lambda t, c: gains.append(t.digest) or solve(t, c))
     board = shutil.copytree(SAMPLES / "board_unmasked_v1", tmp_path / "board")
     after = {entry.name: entry for entry in leaderboard(field, out=board, **OPTIONS).entries}

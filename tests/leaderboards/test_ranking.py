@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from jollycat_agents import evaluate, exploit, leaderboard
-from jollycat_agents.leaderboards.schedule import Schedule, TablesTask
+from jollycat_agents.leaderboards.schedule import FixturesTask, Schedule
 from jollycat_agents.table_flags import table_options
 from tests.figures import agrees
 
@@ -19,9 +19,9 @@ SAMPLE = Path(__file__).parents[1] / "samples" / "board_v1"
 @pytest.fixture
 def played(monkeypatch):
     """The number of games in each batch that is played."""
-    counts, play = [], TablesTask.__call__
+    counts, play = [], FixturesTask.__call__
     monkeypatch.setattr(
-        TablesTask,
+        FixturesTask,
         "__call__",
         lambda task, cast: counts.append(task.lineups.size) or play(task, cast),
     )

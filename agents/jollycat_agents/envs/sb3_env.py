@@ -135,17 +135,15 @@ class SelfPlayVecEnv(VecEnv):
         if not sizes:
             raise UsageError("num_players lists no table size")
         checks.whole_number("num_tables", num_tables, len(sizes), checks.MAX_TABLES)
-        options = [
-            check_options(size, rules, reward, "keep", max_rounds, history) for size in sizes
-        ]
+        setups = [check_options(size, rules, reward, "keep", max_rounds, history) for size in sizes]
         self._rows = np.array_split(np.arange(num_tables), len(sizes))
         self._parts = [
-            _AllSeats(table, TRAINING_STREAMS + rows)
+            _AllSeats(setup, TRAINING_STREAMS + rows)
             if opponents is None
-            else _FirstSeat(table, TRAINING_STREAMS + rows, opponents)
-            for table, rows in zip(options, self._rows, strict=True)
+            else _FirstSeat(setup, TRAINING_STREAMS + rows, opponents)
+            for setup, rows in zip(setups, self._rows, strict=True)
         ]
-        self.rules = options[0].rules
+        self.rules = setups[0].rules
         self.render_mode = None
         self.learning_seats = max(sizes) if opponents is None else 1
         self.resets = 0

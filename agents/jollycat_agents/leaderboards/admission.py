@@ -31,12 +31,12 @@ class Profile:
 @dataclass(frozen=True)
 class ProfileTask:
     digest: str
-    tables: Sequence[Options]
+    setups: Sequence[Options]
 
     def __call__(self, cast: Any) -> Profile:
-        agent, first = cast[self.digest], self.tables[0]
+        agent, first = cast[self.digest], self.setups[0]
         with blaming(self.digest):
-            answers = np.concatenate([typical_answers(agent, table) for table in self.tables])
+            answers = np.concatenate([typical_answers(agent, setup) for setup in self.setups])
             chart = opening_turns(first).put_to(agent)
         looks_back = agent.has_memory or agent.history
         return Profile(answers, chart.reshape(first.players, -1), agent.corrected, looks_back)
@@ -45,24 +45,24 @@ class ProfileTask:
 @dataclass(frozen=True)
 class GainTask:
     digest: str
-    table: Options
+    setup: Options
 
     def __call__(self, cast: Any) -> float:
         from jollycat_agents.solver.answers import exact_gain
 
         with blaming(self.digest):
-            return exact_gain(cast[self.digest], self.table)
+            return exact_gain(cast[self.digest], self.setup)
 
 
-def shipped_answers(tables: Sequence[Options]) -> Mapping[str, Array]:
-    """The answers of each built-in agent that can play at these tables."""
-    ranks = range(1, len(tables[0].rules.copies) + 1)
+def shipped_answers(setups: Sequence[Options]) -> Mapping[str, Array]:
+    """The answers of each built-in agent that can play at all these table sizes."""
+    ranks = range(1, len(setups[0].rules.copies) + 1)
     ranked = [f"{word}:{rank}" for word in ("threshold", "careful") for rank in ranks]
     answers = {}
     for spec in ("random", "keep", "odds", *SHIPPED, *ranked):
         try:
-            agents = [load_agent(spec, table.rules, table.players) for table in tables]
+            agents = [load_agent(spec, setup.rules, setup.players) for setup in setups]
         except UsageError:
             continue
-        answers[spec] = np.concatenate(list(map(typical_answers, agents, tables)))
+        answers[spec] = np.concatenate(list(map(typical_answers, agents, setups)))
     return answers

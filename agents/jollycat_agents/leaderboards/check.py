@@ -28,10 +28,10 @@ class Check:
 
 
 def check(
-    agent: str, tables: list[Options], limits: Limits, games: int, seed: int, gain: bool
+    agent: str, setups: list[Options], limits: Limits, games: int, seed: int, gain: bool
 ) -> Check:
     """Load the entry in its own process, and take it through each stage of a board."""
-    rules, seed = tables[0].rules, check_seed(seed)
+    rules, seed = setups[0].rules, check_seed(seed)
     entry, *others = gather([agent], rules)
     if others or entry.name != agent:
         raise UsageError(f"agent {agent}: the folder holds neither policy.safetensors nor agent.py")
@@ -39,17 +39,17 @@ def check(
         assert entry.failure is not None
         return Check(agent, None, **vars(entry.failure))
     digest, panel = entry.parcel.digest, [load_agent(spec, rules) for spec in heuristics(rules)]
-    matches = [(table, check_games(games, table.players)) for table in tables]
-    with closing(Cast([entry.parcel], rules, [table.players for table in tables], limits)) as cast:
+    matches = [(setup, check_games(games, setup.players)) for setup in setups]
+    with closing(Cast([entry.parcel], rules, [setup.players for setup in setups], limits)) as cast:
         try:
-            gain &= not ProfileTask(digest, tables)(cast).looks_back
+            gain &= not ProfileTask(digest, setups)(cast).looks_back
             gains = [
-                GainTask(digest, table)(cast) for table in tables if gain and has_quick_gain(table)
+                GainTask(digest, setup)(cast) for setup in setups if gain and has_quick_gain(setup)
             ]
             start = time.perf_counter()
             results = tuple(
-                sample_match(table, seed, count, cast[digest], opponent)
-                for table, count in matches
+                sample_match(setup, seed, count, cast[digest], opponent)
+                for setup, count in matches
                 for opponent in panel
             )
         except AgentFailedError as error:

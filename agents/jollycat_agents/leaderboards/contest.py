@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from jollycat_agents.leaderboards.admission import GainTask, Profile, ProfileTask
 from jollycat_agents.leaderboards.entries import Entry
-from jollycat_agents.leaderboards.schedule import Schedule, TablesTask
+from jollycat_agents.leaderboards.schedule import FixturesTask, Schedule
 from jollycat_agents.leaderboards.store import Store
 from jollycat_agents.progress import progress_bar
 from jollycat_agents.workers.limits import AgentFailedError, Failure
@@ -17,8 +17,8 @@ from jollycat_env.options import Options
 
 @dataclass(frozen=True)
 class Terms:
-    tables: Sequence[Options]  # one for each size
-    gain_tables: Sequence[Options]  # those at which the exact gain is wanted
+    setups: Sequence[Options]  # one for each table size
+    gain_setups: Sequence[Options]  # those at which the exact gain is wanted
     seed: int
     games: int
     panel: Sequence[Parcel]
@@ -42,8 +42,8 @@ class Contest:
         names, digests = [p.name for p in running], [p.digest for p in (*running, *terms.panel)]
         contents = list(map(self.stored_as, digests))
         return [
-            Schedule(table, terms.seed, terms.games, names, digests, contents)
-            for table in terms.tables
+            Schedule(setup, terms.seed, terms.games, names, digests, contents)
+            for setup in terms.setups
         ]
 
     def stored_as(self, digest: str) -> str:
@@ -52,13 +52,13 @@ class Contest:
         return f"{digest} as trained" if profile and profile.corrected else digest
 
     def play(self, runner: Runner, *, show: bool) -> None:
-        """After a failure the tables are drawn anew without that entry, as if it had never been
+        """After a failure the fixtures are drawn anew without that entry, as if it had never been
         entered. Most of them stay the same, and are not played again."""
         while self.running:
             try:
                 self._admit(runner, show)
                 self._compute_gains(runner, show)
-                self._play_tables(runner, show)
+                self._play_fixtures(runner, show)
                 return
             except AgentFailedError as error:
                 if all(parcel.digest != error.digest for parcel in self.running):
@@ -70,7 +70,7 @@ class Contest:
 
     def _admit(self, runner: Runner, show: bool) -> None:
         tasks = [
-            ProfileTask(d, self.terms.tables) for d in self._digests() if d not in self.profiles
+            ProfileTask(d, self.terms.setups) for d in self._digests() if d not in self.profiles
         ]
         with progress_bar("Loading", len(tasks), "entries", show=show and bool(tasks)) as report:
             for done, (task, profile) in enumerate(runner.map(tasks), 1):
@@ -79,26 +79,26 @@ class Contest:
 
     def _compute_gains(self, runner: Runner, show: bool) -> None:
         tasks = [
-            GainTask(digest, table)
-            for table in self.terms.gain_tables
+            GainTask(digest, setup)
+            for setup in self.terms.gain_setups
             for digest in self._digests()
-            if self.store.gain(self.stored_as(digest), table.players) is None
+            if self.store.gain(self.stored_as(digest), setup.players) is None
             and (self.terms.needs_gain or not self.profiles[digest].looks_back)
         ]
         with progress_bar("Exact gains", len(tasks), "gains", show=show and bool(tasks)) as report:
             for done, (task, gain) in enumerate(runner.map(tasks), 1):
-                self.store.add_gain(self.stored_as(task.digest), task.table.players, gain)
+                self.store.add_gain(self.stored_as(task.digest), task.setup.players, gain)
                 report(done, "")
 
-    def _play_tables(self, runner: Runner, show: bool) -> None:
-        def missing() -> Iterator[TablesTask]:
+    def _play_fixtures(self, runner: Runner, show: bool) -> None:
+        def missing() -> Iterator[FixturesTask]:
             for schedule in self.schedules():
                 for sheet in schedule.sheets():
-                    known, _ = self.store.tables(sheet.key, schedule.options.players)
+                    known, _ = self.store.fixtures(sheet.key, schedule.options.players)
                     yield from schedule.tasks(sheet, known)
 
         total, done = sum(task.lineups.size for task in missing()) if show else 0, 0
         with progress_bar("Playing", total, "games", show=total > 0) as report:
             for task, wins in runner.map(missing()):
-                self.store.add_tables(task.key, task.ids, wins)
+                self.store.add_fixtures(task.key, task.ids, wins)
                 report(done := done + wins.size, "")

@@ -21,7 +21,7 @@ _PUBLISHED = ("results.json", "results.csv", "results.md", "index.html")
 
 @contextmanager
 def open_board(
-    folder: Path, table: Options, seed: int | None, *, overwrite: bool
+    folder: Path, setup: Options, seed: int | None, *, overwrite: bool
 ) -> Iterator[tuple[store.Store, int]]:
     """The folder's games and its seed. A new board without a seed draws one, and keeps it."""
     with storage.sole_writer(folder):
@@ -35,7 +35,7 @@ def open_board(
                 f"{folder} has a {published[0]} but no {store.FILE} to go on from: "
                 "choose another --out, or pass --overwrite"
             )
-        shared = asdict(table.rules) | {"max_rounds": table.max_rounds}
+        shared = asdict(setup.rules) | {"max_rounds": setup.max_rounds}
         shared = json.loads(json.dumps(shared | {"environment_version": layout.VERSION}))
         with store.open_store(folder) as games:
             stored = games.setting()

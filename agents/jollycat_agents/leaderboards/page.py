@@ -12,7 +12,7 @@ from importlib import resources
 import jinja2
 from markupsafe import Markup
 
-from jollycat_agents.leaderboards import reports as tables
+from jollycat_agents.leaderboards import reports
 from jollycat_agents.leaderboards.results import Board, Rate
 from jollycat_agents.printable import printable
 from jollycat_env.rules import from_mapping
@@ -45,18 +45,18 @@ def as_page(board: Board) -> str:
     environment = jinja2.Environment(
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        finalize=_shown,
+        finalize=_made_printable,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
     environment.filters.update(
-        alikes=tables.look_alikes,
+        alikes=reports.look_alikes,
         card=partial(card_name, from_mapping(board.rules)),
-        field_rate=tables.field_rate,
+        field_rate=reports.field_rate,
         json=json.dumps,
         percent="{:.2%}".format,
-        points=tables.points,
+        points=reports.points,
         printable=printable,
         shade=lambda rate: _shade(rate, board.fair_share),
         span=_span,
@@ -67,9 +67,9 @@ def as_page(board: Board) -> str:
         ranked=ranked,
         failed=[entry for entry in board.entries if entry.status != "ok"],
         contenders=[entry for entry in ranked if entry.rank_ci95 and entry.rank_ci95[0] == 1],
-        ranked_by=tables.RANKED_BY[board.rank_by],
+        ranked_by=reports.RANKED_BY[board.rank_by],
         has_gains=any(entry.gain is not None for entry in ranked),
-        scale=_Scale.around(map(tables.field_rate, ranked), board.fair_share),
+        scale=_Scale.around(map(reports.field_rate, ranked), board.fair_share),
         shade_edges=_SHADE_EDGES,
         style=Markup(style),
         style_hash=_digest(style),
@@ -78,7 +78,7 @@ def as_page(board: Board) -> str:
     )
 
 
-def _shown(value: object) -> object:
+def _made_printable(value: object) -> object:
     """Every value passes here before it is escaped, so no field can miss `printable`."""
     return value if isinstance(value, Markup) else printable(value)
 
@@ -98,9 +98,7 @@ def _shade(rate: Rate, fair_share: float) -> str:
 
 
 def _asset(name: str) -> str:
-    return (
-        resources.files("jollycat_agents.leaderboards").joinpath(name).read_text(encoding="utf-8")
-    )
+    return (resources.files(__package__) / name).read_text(encoding="utf-8")
 
 
 def _digest(text: str) -> Markup:

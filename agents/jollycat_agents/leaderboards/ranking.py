@@ -54,8 +54,8 @@ def leaderboard(
     Games already in `out` that still hold are not played again. A dictionary gives its entries
     their names. See docs/leaderboard.md.
     """
-    tables = table_sizes(players, rules, tokens, max_rounds)
-    rules, sizes = tables[0].rules, tuple(table.players for table in tables)
+    setups = table_sizes(players, rules, tokens, max_rounds)
+    rules, sizes = setups[0].rules, tuple(setup.players for setup in setups)
     games = checks.whole_number("games", games, 1, MAX_GAMES)
     seed = None if seed is None else check_seed(seed)
     checks.one_of("rank_by", rank_by, ("field", "panel", "gain"))
@@ -64,12 +64,12 @@ def leaderboard(
     field = gather([spec for given in entries for spec in listed(given)], rules, folder)
     workers = _default_workers(field) if workers is None else workers
     check_workers(workers, scheduler)
-    gain_tables = _gain_tables(tables, rank_by) if gain or rank_by == "gain" else []
+    gain_setups = _gain_setups(setups, rank_by) if gain or rank_by == "gain" else []
     panel = [parcel_of(spec, spec) for spec in heuristics(rules)]
 
-    with open_board(folder, tables[0], seed, overwrite=overwrite) as (store, seed):
+    with open_board(folder, setups[0], seed, overwrite=overwrite) as (store, seed):
         contest = Contest(
-            field, Terms(tables, gain_tables, seed, games, panel, rank_by == "gain"), store
+            field, Terms(setups, gain_setups, seed, games, panel, rank_by == "gain"), store
         )
         with (
             closing(Cast([*contest.running, *panel], rules, sizes, limits)) as cast,
@@ -81,7 +81,7 @@ def leaderboard(
             rules=asdict(rules),
             players=sizes,
             games=games,
-            max_rounds=tables[0].max_rounds,
+            max_rounds=setups[0].max_rounds,
             fair_share=sum(1 / size for size in sizes) / len(sizes),
             rank_by=rank_by,
             panel=tuple(parcel.name for parcel in panel),
@@ -100,10 +100,10 @@ def _default_workers(field: Sequence[Entry]) -> int:
     return max(min(cores(), _MOST_DEFAULT_WORKERS, affordable), 1)
 
 
-def _gain_tables(tables: Sequence[Options], rank_by: str) -> list[Options]:
+def _gain_setups(setups: Sequence[Options], rank_by: str) -> list[Options]:
     """To rank by gain, every size must have one. Otherwise, those where it is quick."""
     if rank_by != "gain":
-        return list(filter(has_quick_gain, tables))
-    for table in reversed(tables):
-        chain_for(table, "use --rank-by field or panel")
-    return list(tables)
+        return list(filter(has_quick_gain, setups))
+    for setup in reversed(setups):
+        chain_for(setup, "use --rank-by field or panel")
+    return list(setups)

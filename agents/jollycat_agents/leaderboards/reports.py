@@ -1,4 +1,4 @@
-"""A board as a table: CSV for programs, Markdown for documents, and a summary for terminals."""
+"""Reports of a board: CSV for programs, Markdown for documents, and a summary for terminals."""
 
 import csv
 import io
@@ -39,7 +39,7 @@ def as_csv(board: Board) -> str:
 
 
 def as_markdown(board: Board) -> str:
-    """The table of `summary` with each entry's notes, under a line that says what it shows."""
+    """The rows of `summary` with each entry's notes, under a line that says what it shows."""
     headings, rows = summary(board)
     lines = [[*headings, "Notes"], ["---", *["---:"] * (len(headings) - 1), "---"]]
     for entry, (_, *figures) in zip(board.entries, rows, strict=True):

@@ -1,7 +1,7 @@
 """Who plays whom, on which deals.
 
-A *table* is a lineup and a deal. It is played once with each rotation of the lineup, so everyone at
-it has every seat. A *sheet* is the tables of a run of deals.
+A *fixture* is a lineup and a deal. It is played once with each rotation of the lineup, so everyone
+in it has every seat. A *sheet* is the fixtures of a run of deals.
 
 At the mixed tables, each deal puts the entries in a random order, drawn from their names. An entry
 then sits with the first players - 1 others in that order, and only its own result counts. So every
@@ -28,7 +28,7 @@ CELL_SHARE = 20  # a cell gets a twentieth of the games
 
 @dataclass(frozen=True)
 class Sheet:
-    """Tables of shape (deals, columns). `key` is where their results are stored."""
+    """Fixtures of shape (deals, columns). `key` is where their results are stored."""
 
     key: str
     streams: Array  # (deals,)
@@ -38,7 +38,7 @@ class Sheet:
 
 
 @dataclass(frozen=True)
-class TablesTask:
+class FixturesTask:
     """Gives the wins of each place in each lineup, over its rotations."""
 
     key: str
@@ -62,7 +62,7 @@ class TablesTask:
 
 
 class Schedule:
-    """All the tables of one size. `digests` lists the entries, and then the panel.
+    """All the fixtures of one table size. `digests` lists the entries, and then the panel.
 
     `contents` is what each one's games are stored under, if not its digest.
     """
@@ -100,8 +100,8 @@ class Schedule:
         for run in self.cell_sheets():
             yield from run
 
-    def tasks(self, sheet: Sheet, known: Array) -> Iterator[TablesTask]:
-        """The tables of a sheet that are not known. The same table is played only once."""
+    def tasks(self, sheet: Sheet, known: Array) -> Iterator[FixturesTask]:
+        """The fixtures of a sheet that are not known. The same one is played only once."""
         ids, columns = sheet.ids.T.ravel(), sheet.ids.shape[0]
         distinct = np.sort(np.unique(ids, return_index=True)[1])
         parts = -(-len(distinct) * self.options.players // GAMES_AT_ONCE)
@@ -109,8 +109,8 @@ class Schedule:
         for part in np.array_split(distinct, parts):
             if len(wanted := part[~np.isin(ids[part], known)]):
                 column, deal = np.divmod(wanted, columns)
-                tables = (sheet.streams[deal], sheet.lineups[deal, column], self.digests)
-                yield TablesTask(sheet.key, ids[wanted], self.options, self.seed, *tables)
+                fixtures = (sheet.streams[deal], sheet.lineups[deal, column], self.digests)
+                yield FixturesTask(sheet.key, ids[wanted], self.options, self.seed, *fixtures)
 
     def _runs(self, deals: int, use: int) -> Iterator[tuple[str, Array]]:
         """Each table size and each use has deals of its own, so their errors are independent."""

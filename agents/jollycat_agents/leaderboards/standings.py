@@ -23,7 +23,7 @@ class _Counts:
 
 
 def _wins(store: Store, sheet: Sheet) -> Array:
-    ids, wins = store.tables(sheet.key, sheet.lineups.shape[2])
+    ids, wins = store.fixtures(sheet.key, sheet.lineups.shape[2])
     return np.asarray(wins[ids.searchsorted(sheet.ids), sheet.scorers])
 
 
@@ -88,12 +88,12 @@ def _gain(contest: Contest, digest: str) -> float | None:
     if contest.profiles[digest].looks_back:
         return None
     key = contest.stored_as(digest)
-    gains = [contest.store.gain(key, table.players) or 0.0 for table in contest.terms.gain_tables]
+    gains = [contest.store.gain(key, setup.players) or 0.0 for setup in contest.terms.gain_setups]
     return round(sum(gains) / len(gains), 10) if gains else None
 
 
 def _flag_lookalikes(contest: Contest, ranked: list[Standing]) -> list[Standing]:
-    shipped = shipped_answers(contest.terms.tables)
+    shipped = shipped_answers(contest.terms.setups)
     answers = {parcel.name: contest.profiles[parcel.digest].answers for parcel in contest.running}
     flagged = []
     for standing, parcel in zip(ranked, contest.running, strict=True):

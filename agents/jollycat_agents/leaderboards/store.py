@@ -19,7 +19,7 @@ FORMAT, VERSION = "jollycat-games", 1
 
 
 class Store:
-    """Rows of (key, data, checksum). A sheet has a row for each batch of tables that was played."""
+    """Rows of (key, data, checksum). A sheet has a row for each batch of fixtures played."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
@@ -35,13 +35,13 @@ class Store:
     def begin(self, setting: dict[str, Any]) -> None:
         self._add("setting", json.dumps({"format": FORMAT, "version": VERSION} | setting).encode())
 
-    def tables(self, key: str, players: int) -> tuple[Array, Array]:
-        """The ids of a sheet's stored tables, sorted, and the wins at each."""
+    def fixtures(self, key: str, players: int) -> tuple[Array, Array]:
+        """The ids of a sheet's stored fixtures, sorted, and the wins at each."""
         rows = np.frombuffer(b"".join(self._read(key)), _row_type(players))
         order = rows["id"].argsort()
         return rows["id"][order], rows["wins"][order]
 
-    def add_tables(self, key: str, ids: Array, wins: Array) -> None:
+    def add_fixtures(self, key: str, ids: Array, wins: Array) -> None:
         rows = np.empty(len(ids), _row_type(wins.shape[1]))
         rows["id"], rows["wins"] = ids, wins
         self._add(key, rows.tobytes())

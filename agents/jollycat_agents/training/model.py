@@ -48,9 +48,9 @@ class _RunPPO(SelfPlayPPO):
         if not self.has_callback:
             return {}
         rewards = rollout.rewards[row].copy()
-        shown = super()._account_for(rollout, row, before, actions)
+        infos = super()._account_for(rollout, row, before, actions)
         rollout.rewards[row] = rewards  # a game that reaches `max_rounds` is over with nothing won
-        return shown
+        return infos
 
 
 class Learner:

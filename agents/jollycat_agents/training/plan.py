@@ -43,7 +43,7 @@ _REAL = {
 class Plan:
     settings: Settings  # in one normal form, with the rules read
     sizes: list[int]
-    judged_at: Options  # the table of the metrics: the smallest size
+    judged_at: Options  # the setup of the metrics: the smallest size
     judge: Agent
     steps: int
     every: int
@@ -85,8 +85,8 @@ def make_plan(settings: Settings) -> Plan:
     vs: Any = settings.vs if isinstance(settings.vs, Pool) else _as_tuple(settings.vs)
     seats = _as_tuple(settings.seats)
     players = check_one_lineup(None if vs == () else vs, seats or None, settings.players)  # type: ignore[arg-type]
-    tables = table_sizes(players, settings.rules, settings.tokens, settings.max_rounds)
-    first, last, sizes = tables[0], tables[-1], [table.players for table in tables]
+    setups = table_sizes(players, settings.rules, settings.tokens, settings.max_rounds)
+    first, last, sizes = setups[0], setups[-1], [setup.players for setup in setups]
     checks.whole_number("tables", settings.tables, len(sizes), checks.MAX_TABLES)
     if seats and sizes != [len(seats) + 1]:
         raise UsageError(

@@ -75,10 +75,10 @@ def train(
     from jollycat_agents.training.metrics import measure
     from jollycat_agents.training.model import Learner
 
-    table, callbacks = plan.judged_at, as_callbacks(callback)
+    setup, callbacks = plan.judged_at, as_callbacks(callback)
     specs = [*plan.settings.seats, *(spec for spec, _ in drawn_from(plan.settings))]
-    opponents = [load_agent(spec, table.rules, table.players) for spec in specs]
-    with watching_for_hidden_state([*opponents, plan.judge], table, plan.steps):
+    opponents = [load_agent(spec, setup.rules, setup.players) for spec in specs]
+    with watching_for_hidden_state([*opponents, plan.judge], setup, plan.steps):
         pass  # a warning at the end of a run would come too late
     with torch_threads(plan.settings.threads):
         learner = Learner(plan)

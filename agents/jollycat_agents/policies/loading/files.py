@@ -30,8 +30,8 @@ Tensors = dict[str, NDArray[Any]]
 
 
 def write_tensors(path: Path, tensors: Tensors, header: dict[str, Any]) -> None:
-    packed = {name: tensor.copy(order="C") for name, tensor in tensors.items()}
-    storage.write_atomically(path, safetensors.numpy.save(packed, {_KEY: json.dumps(header)}))
+    contiguous = {name: tensor.copy(order="C") for name, tensor in tensors.items()}
+    storage.write_atomically(path, safetensors.numpy.save(contiguous, {_KEY: json.dumps(header)}))
 
 
 def read_tensors(path: Path) -> tuple[Tensors, dict[str, Any]]:

@@ -15,7 +15,7 @@ import numpy as np
 import torch
 
 import jollycat_env
-from jollycat_agents import Pool, load_policy
+from jollycat_agents import Pool, load_policy, solve
 from jollycat_agents.sb3 import SelfPlayPPO, SelfPlayVecEnv
 
 STEPS = 200
@@ -89,9 +89,26 @@ def answers(model):
         return [*chances[:, 0].tolist(), *model.policy.predict_values(seen).flatten().tolist()]
 
 
+def looked_up(policy):
+    """A digest of a policy's answers through some games of two, whatever it would play itself."""
+    batch = jollycat_env.BatchEnv(64, 2, rules=policy.rules)
+    step, generator, digest = batch.reset(seed=0), np.random.default_rng(0), hashlib.sha256()
+    for _ in range(STEPS):
+        chances = policy.probabilities(step.observation, step.action_mask)
+        digest.update(repr(chances.tolist()).encode())
+        step = batch.step(_legal(step.action_mask, generator))
+    return digest.hexdigest()
+
+
 def learn_on(path):
     model = SelfPlayPPO.load(path, SelfPlayVecEnv(TABLES), device="cpu")
     return model.learn(8 * 16 * TABLES, reset_num_timesteps=False)
+
+
+def _write_solved(folder):
+    policy = solve(rules="le_her").policy
+    (folder / "solved.pickle").write_bytes(pickle.dumps(policy, 5))
+    return looked_up(policy)
 
 
 def _write(folder):
@@ -116,6 +133,8 @@ def _write(folder):
         play_on(name, env, 6)
         (folder / f"{name}.pickle").write_bytes(pickle.dumps(env, 5))
         expected[name] = play_on(name, env)  # the original's, so a faulty pickle shows too
+
+    expected["solved"] = _write_solved(folder)
 
     tiny = {"net_arch": [2]}
     model = SelfPlayPPO("MlpPolicy", SelfPlayVecEnv(TABLES), policy_kwargs=tiny, seed=0)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from jollycat_agents import load_policy
 from jollycat_agents.sb3 import SelfPlayPPO, SelfPlayVecEnv
 from tests.envs import released
 
@@ -18,6 +19,13 @@ MODEL = SAMPLES / "self_play_ppo.zip"
 def test_a_pickled_environment_plays_on_as_in_the_release(name):
     env = pickle.loads((SAMPLES / f"{name}.pickle").read_bytes())
     assert released.play_on(name, env) == EXPECTED[name]
+
+
+def test_a_pickled_solved_policy_answers_as_in_the_release():
+    stored = (SAMPLES / "solved.pickle").read_bytes()
+    assert b"jollycat_agents.policies.table" in stored
+    policy = load_policy(pickle.loads(stored), "le_her")
+    assert released.looked_up(policy) == EXPECTED["solved"]
 
 
 @pytest.mark.filterwarnings("error:Could not deserialize")

@@ -12,7 +12,8 @@ import pettingzoo
 
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules
-from jollycat_env.views.view import LastRound, Move, View, decode
+from jollycat_env.view import LastRound, Move, View
+from jollycat_env.views.decoding import decode
 
 if TYPE_CHECKING:
     from jollycat_env.aec import env

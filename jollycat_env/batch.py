@@ -19,9 +19,9 @@ from jollycat_env.options import action_space, check_options, check_seed, observ
 from jollycat_env.rules import RulesLike
 from jollycat_env.snapshot import restore_snapshot, take_snapshot
 from jollycat_env.threads import in_threads
+from jollycat_env.view import LastRound
 from jollycat_env.views.last_round import read_last_round
 from jollycat_env.views.state import encode_states, state_space
-from jollycat_env.views.view import LastRound
 
 _PLAIN = (np.dtype(np.int8), np.dtype(np.int64))
 _PARTS_A_THREAD = 4  # so that a slow thread leaves some of its share to the others

@@ -12,9 +12,9 @@ from jollycat_env.kernel.game import MOVED, SHOWDOWN, TRUNCATED, WON
 from jollycat_env.kernel.records import TABLE, Record, new_tables, rules_record
 from jollycat_env.options import Options, check_seed
 from jollycat_env.scenario import Scenario, check_scenario, unseen_cards
+from jollycat_env.view import LastRound
 from jollycat_env.views.last_round import lazy_last_round
 from jollycat_env.views.state import encode_states
-from jollycat_env.views.view import LastRound
 
 NOBODY = -1
 _FLOAT = np.dtype(np.float32)  # NumPy would otherwise look this up at every step

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from jollycat_env.rules import Rules
 from jollycat_env.running_game import NOBODY, Game
+from jollycat_env.view import LastRound, Move
 from jollycat_env.views import text
 from jollycat_env.views.sight import Sight, see_last_move, see_table
-from jollycat_env.views.view import LastRound, Move
 
 
 @dataclass(frozen=True)

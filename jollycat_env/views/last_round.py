@@ -7,7 +7,7 @@ import numpy as np
 
 from jollycat_env.kernel.records import TABLE, Record
 from jollycat_env.layout import BLOCKED
-from jollycat_env.views.view import LastRound, Move, move_of
+from jollycat_env.view import LastRound, Move, move_of
 
 _FIELDS = tuple(field.name for field in fields(LastRound))
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from jollycat_env.kernel.records import OUT, Record
 from jollycat_env.running_game import Game
+from jollycat_env.view import Move
 from jollycat_env.views.last_round import moves_made
-from jollycat_env.views.view import Move
 
 
 @dataclass(frozen=True)

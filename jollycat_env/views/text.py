@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from jollycat_env.rules import Rules, is_jolly
 from jollycat_env.running_game import NOBODY, Game
+from jollycat_env.view import LastRound, Move
 from jollycat_env.views.sight import see_table
-from jollycat_env.views.view import LastRound, Move
 
 
 def seat_names(game: Game) -> list[str]:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from jollycat_env import Rules, View, decode, layout
-from jollycat_env.views.view import decode_rows
+from jollycat_env.views.decoding import each_view
 from tests.env.playing import AecTable, play
 
 
@@ -44,7 +44,7 @@ def test_a_damaged_observation_gives_a_view_or_a_value_error():
 def test_many_rows_decode_as_each_does_alone():
     many = rows() * 4
     assert len(many) > 256
-    assert decode_rows(np.array(many), Rules()) == [decode(row) for row in many]
+    assert list(each_view(np.array(many), Rules())) == [decode(row) for row in many]
 
 
 @pytest.mark.parametrize(

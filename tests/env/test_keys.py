@@ -9,8 +9,8 @@ import pytest
 from jollycat_env import BatchEnv, Rules
 from jollycat_env.kernel.observation import read_round, situation_key, tokens_key
 from jollycat_env.kernel.records import new_tables, rules_record
+from jollycat_env.views.decoding import each_view
 from jollycat_env.views.last_round import moves_made
-from jollycat_env.views.view import decode_rows
 
 RULES = [Rules(), Rules(copies=[4] * 4, block_from=2, tokens=2), Rules(tokens=100)]
 
@@ -25,7 +25,7 @@ def sample(rules):
             rows.append(now.observation)
             now = batch.step(rng.integers(2, size=12) * (1 + now.action_mask[:, 2]))
     rows = np.concatenate(rows)
-    return list(zip(rows, decode_rows(rows, rules), strict=True))
+    return list(zip(rows, each_view(rows, rules), strict=True))
 
 
 def one_to_one(pairs):

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from jollycat_agents.arena.lineup import Opponents, Opposition
 from jollycat_agents.arena.sitting import OWN_SEAT, Sitting
 from jollycat_agents.policies.interface import Masks, Observations
-from jollycat_env import checks, layout
+from jollycat_env import layout
 from jollycat_env.errors import UsageError
 from jollycat_env.options import action_space, check_options, check_seed, unit_box
 from jollycat_env.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from jollycat_env.rules import RulesLike
 from jollycat_env.running_game import Game
 from jollycat_env.scenario import check_scenario
-from jollycat_env.views.view import LastRound
+from jollycat_env.view import LastRound
 
 
 class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
@@ -51,8 +51,6 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
         render_mode: str | None = None,
     ) -> None:
         options = check_options(num_players, rules, reward, "keep", max_rounds, history)
-        if render_mode is not None:
-            checks.one_of("render_mode", render_mode, RENDER_MODES)
         self.render_mode = render_mode
         self.rules = options.rules
         self.observation_space = unit_box(layout.size(self.rules, history))

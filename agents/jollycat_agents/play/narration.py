@@ -6,9 +6,9 @@ from jollycat_agents.arena.recorder import Replay
 from jollycat_agents.play.replay import labels, play_back
 from jollycat_env.rules import Rules
 from jollycat_env.running_game import NOBODY, Game
+from jollycat_env.view import LastRound
 from jollycat_env.views.sight import Sight, see_last_move, see_table
 from jollycat_env.views.text import card_name, tell_move
-from jollycat_env.views.view import LastRound
 
 
 def narrate(game: Game, names: Sequence[str], viewer: int | None) -> Iterator[str]:

@@ -19,7 +19,8 @@ from jollycat_agents.policies.interface import (
 )
 from jollycat_env import checks, layout
 from jollycat_env.rules import Rules
-from jollycat_env.views.view import View, each_view
+from jollycat_env.view import View
+from jollycat_env.views.decoding import each_view
 
 _VIEWS_AT_ONCE = 512  # so that they stay in the cache, and die before the garbage collector runs
 _PLAIN = {bool, float, int, np.bool_, np.float32, np.float64}

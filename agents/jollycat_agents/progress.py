@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TypeAlias
 
 from rich.console import Console
@@ -55,10 +55,5 @@ def progress_bar(title: str, total: int | None, unit: str, *, show: bool) -> Ite
             said = time.monotonic()
             console.print(bar.make_tasks_table(bar.tasks))
 
-    if live:
-        bar.start()
-    try:
+    with bar if live else nullcontext():
         yield report
-    finally:
-        if live:
-            bar.stop()

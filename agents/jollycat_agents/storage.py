@@ -160,14 +160,11 @@ def sole_writer(folder: Path) -> Iterator[None]:
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file, not a folder")
     folder.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(folder / LOCK)
     try:
-        lock.acquire(blocking=False)
+        held = filelock.FileLock(folder / LOCK).acquire(blocking=False)
     except filelock.Timeout:
         raise UsageError(f"another run is writing to {folder}") from None
-    try:
+    with held:
         for fragment in filter(_is_fragment, folder.iterdir()):
             fragment.unlink()
         yield
-    finally:
-        lock.release()

@@ -1,10 +1,6 @@
-"""How many threads are worth starting, and the way to share work between them."""
+"""How many threads are worth starting."""
 
 import os
-
-from jollycat_env.threads import in_threads
-
-__all__ = ["cores", "in_threads"]
 
 
 def cores() -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jollycat_agents.arena.recorder import Replay, Result, Round
+from jollycat_agents.arena.recorder import Replay, Round, result_at
 from jollycat_agents.printable import printable
 from jollycat_env import layout
 from jollycat_env.errors import UsageError
@@ -37,12 +37,9 @@ def play_back(replay: Replay) -> Iterator[Game]:
             yield from _play_round(game, recorded, is_last=number == len(replay.rounds))
         except UsageError as error:
             raise UsageError(f"round {number}: {error}") from None
-    end = see_table(game, None)
-    if game.seat != NOBODY and end.showdowns == len(replay.rounds):
+    if game.seat != NOBODY and see_table(game, None).showdowns == len(replay.rounds):
         raise UsageError(f"round {len(replay.rounds) + 1} is missing")
-    outcome = "won" if game.is_won else "truncated" if game.is_truncated else "unfinished"
-    tokens = tuple(seat.tokens for seat in end.seats)
-    result = Result(outcome, end.dealer if game.is_won else None, tokens)
+    result = result_at(game.table, game.outcome)
     if result != replay.result:
         raise UsageError(
             f"its result is not what its moves lead to: outcome {result.outcome}, "

@@ -14,13 +14,14 @@ import numpy as np
 
 from jollycat_agents.solver.round_graph import RoundGraph, round_graph
 from jollycat_agents.solver.sweeps import LANES
-from jollycat_agents.threads import cores, in_threads
+from jollycat_agents.threads import cores
 from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
 from jollycat_env.kernel import game
 from jollycat_env.kernel.compiled import compiled
 from jollycat_env.kernel.records import new_tables
 from jollycat_env.rules import Rules
+from jollycat_env.threads import in_threads
 
 Result = TypeVar("Result")
 

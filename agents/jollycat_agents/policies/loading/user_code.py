@@ -63,10 +63,8 @@ def _build(kind: Any, rules: Rules) -> Any:
 def as_policy(thing: Any, rules: Rules) -> AnyPolicy:
     if inspect.isclass(thing):
         thing = _build(thing, rules)
-    if isinstance(
-        thing, Network | TorchPolicy | RecurrentModel
-    ):  # they apply their own `on_illegal`
-        return thing
+    if isinstance(thing, Network | TorchPolicy | RecurrentModel):
+        return thing  # they apply their own `on_illegal`
     if is_policy(thing):
         if declared_on_illegal(thing) != "keep":
             return cast(AnyPolicy, thing)

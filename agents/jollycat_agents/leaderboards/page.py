@@ -59,7 +59,7 @@ def as_page(board: Board) -> str:
         points=reports.points,
         printable=printable,
         shade=lambda rate: _shade(rate, board.fair_share),
-        span=_span,
+        span=reports.span,
         thousands="{:,}".format,
     )
     return environment.from_string(_asset("page.html.jinja")).render(
@@ -81,11 +81,6 @@ def as_page(board: Board) -> str:
 def _made_printable(value: object) -> object:
     """Every value passes here before it is escaped, so no field can miss `printable`."""
     return value if isinstance(value, Markup) else printable(value)
-
-
-def _span(rate: Rate) -> str:
-    low, high = rate.ci95
-    return f"{100 * low:.2f} to {100 * high:.2f}"
 
 
 def _shade(rate: Rate, fair_share: float) -> str:

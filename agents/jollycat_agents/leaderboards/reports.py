@@ -81,6 +81,11 @@ def points(gain: float | None) -> str:
     return MISSING if gain is None else f"{100 * gain:z.3f}"
 
 
+def span(rate: Rate) -> str:
+    low, high = rate.ci95
+    return f"{100 * low:.2f} to {100 * high:.2f}"
+
+
 def _place(entry: Standing) -> str:
     if entry.rank is None:
         return MISSING if entry.status == "ok" else printable(entry.status)
@@ -89,10 +94,7 @@ def _place(entry: Standing) -> str:
 
 
 def _rate(rate: Rate | None) -> str:
-    if rate is None:
-        return MISSING
-    low, high = rate.ci95
-    return f"{rate.win_rate:.2%} ({100 * low:.2f} to {100 * high:.2f})"
+    return MISSING if rate is None else f"{rate.win_rate:.2%} ({span(rate)})"
 
 
 def _ends(name: str) -> list[str]:

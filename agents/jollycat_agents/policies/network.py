@@ -47,11 +47,8 @@ class Scaling:
 class Network(OwnPolicy):
     """Dense layers with one activation between them. The last gives the three logits."""
 
-    on_illegal, greedy, history = (
-        "mask",
-        False,
-        False,
-    )  # these four also serve the first release's pickles
+    # These four also serve the first release's pickles.
+    on_illegal, greedy, history = "mask", False, False
     scaling: Scaling | None = None
 
     def __init__(

@@ -78,7 +78,8 @@ def test_flags_and_keywords_have_the_same_defaults(command):
 
     flags = inspect.signature(command).parameters
     assert command.__doc__
-    if function := getattr(jollycat_agents, command.__name__, None):
+    if command.__name__ in jollycat_agents.__all__:
+        function = getattr(jollycat_agents, command.__name__)
         for name, keyword in inspect.signature(function).parameters.items():
             if name in flags and keyword.kind != keyword.VAR_KEYWORD:
                 assert flags[name].default == keyword.default, name

@@ -67,7 +67,7 @@ def test_le_her_has_waldegraves_solution():
 
 def test_the_shipped_equilibrium_is_one():
     assert exploit("equilibrium").gain <= 1e-6
-    path = Path(jollycat_agents.__file__).parent / "policies" / "equilibrium.safetensors"
+    path = Path(jollycat_agents.__file__).parent / "policies/built_in/equilibrium.safetensors"
     assert path.stat().st_size < 2_000_000
 
 

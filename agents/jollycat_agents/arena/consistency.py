@@ -8,7 +8,7 @@ from jollycat_agents.policies.interface import Chances, Masks, Observations, Pol
 from jollycat_env.arrays import Array
 from jollycat_env.options import Options
 from jollycat_env.rules import Rules
-from jollycat_env.views.view import decode
+from jollycat_env.views.decoding import decode
 
 _ROUNDING = 1e-4  # a float32 network's answers move a little with the size of the batch
 

@@ -80,7 +80,7 @@ def typical_turns(options: Options, count: int = 2000) -> Questions:
     streams = np.arange(count // 20)
     listener = _Listener(len(streams) * options.players)
     games = Games(replace(options, max_rounds=min(options.max_rounds, 250)), 0, streams)
-    games.seat([listener], np.zeros((len(streams), options.players), np.int64))  # type: ignore[list-item]
+    games.seat([listener], np.zeros((len(streams), options.players), np.int64))
     games.play()
     rows, masks, slots, depths = map(np.concatenate, zip(*listener.heard, strict=True))
     sample = np.linspace(0, len(rows) - 1, min(count, len(rows))).astype(np.intp)

@@ -19,7 +19,11 @@ NO_WINNER = -1
 
 
 class Games:
-    """The first game of each stream. Seats are counted from the first dealer's right."""
+    """The first game of each stream. Seats are counted from the first dealer's right.
+
+    Attributes:
+        seated: Who holds each seat as the table counts it, as an index into the players seated.
+    """
 
     def __init__(self, options: Options, seed: int, streams: Array) -> None:
         self.arena = Arena(options, len(streams))
@@ -28,9 +32,17 @@ class Games:
 
     def seat(self, players: Sequence[Player], picks: Array, starts: Array | int = 0) -> None:
         """Each row of `picks` lists indices into `players`, from the seat in `starts` on."""
+        self.seated = self.by_table_seat(picks, starts)
+        self.arena.seat(self.arena.everyone, players, self.seated)
+
+    def by_table_seat(self, picks: Array, starts: Array | int) -> Array:
         size = self.arena.options.players
         turned = (np.arange(size) - (self.first + starts)[:, None]) % size
-        self.arena.seat(self.arena.everyone, players, np.take_along_axis(picks, turned, 1))
+        return np.take_along_axis(picks, turned, 1)
+
+    def table_seats(self, seats: Array) -> Array:
+        """One seat of each game, as its table counts it."""
+        return np.asarray((self.first + seats) % self.arena.options.players)
 
     def play(self) -> Array:
         """The seat that wins each game; `NO_WINNER` where it is truncated."""

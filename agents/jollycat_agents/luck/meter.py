@@ -1,0 +1,51 @@
+"""Measuring the luck of games as they are played. Its mean is 0, whatever the baseline."""
+
+import numpy as np
+
+from jollycat_agents.arena.games import Games, MatchGames
+from jollycat_agents.arena.lineup import Lineup
+from jollycat_agents.luck.baseline import Baseline
+from jollycat_agents.luck.deck import deck_of
+from jollycat_agents.luck.forecast import build_forecast
+from jollycat_agents.luck.prospects import prospects_at, worth_of
+from jollycat_agents.luck.rounds import Rounds, RoundWatcher
+from jollycat_agents.luck.surprise import surprises
+from jollycat_env.arrays import Array
+
+_OTHER_DRAWS = 32
+_STRIDE = 0xD1B54A32D192ED03  # any odd number: it leads from a game's key to unrelated ones
+
+
+class Meter:
+    """The luck of one seat in each game. Make it when the games are seated and not yet played."""
+
+    def __init__(self, baseline: Baseline, games: Games, scored: Array) -> None:
+        self._baseline, self._deck = baseline, deck_of(baseline.options.rules)
+        self._forecast = build_forecast(self._deck, baseline.own, baseline.others)
+        self._who = games.seated, games.table_seats(scored)
+        self._luck = np.zeros(len(scored))
+        self._watcher = RoundWatcher(games.arena, self._add)
+
+    def _add(self, rounds: Rounds) -> None:
+        found = surprises(self._deck, self._forecast, self._baseline.habits, rounds, *self._who)
+        luck = worth_of(self._baseline.prospects, rounds, found, *self._who)
+        self._luck += np.bincount(rounds.games, luck, len(self._luck))
+
+    def luck(self) -> Array:
+        """How much the cards and the players' own dice have added to each game's result."""
+        self._watcher.flush()
+        return self._luck
+
+
+def luck_of_the_draw(baseline: Baseline, games: MatchGames, lineup: Lineup[object]) -> Array:
+    """How much better each game's opponents are to have than others from the same pool."""
+    tables, seats = games.arena.tables, games.table_seats(games.seats)
+    luck = np.zeros(len(seats))
+    if lineup.weights is not None:
+        actual = prospects_at(baseline.prospects, tables, games.seated, seats)
+        for draw in range(1, _OTHER_DRAWS + 1):
+            keys = games.keys + np.uint64(draw * _STRIDE % 2**64)
+            picks = lineup.draw(keys, baseline.options.players, own=len(lineup.members))
+            kinds = games.by_table_seat(picks, games.seats)
+            luck += actual - prospects_at(baseline.prospects, tables, kinds, seats)
+    return luck / _OTHER_DRAWS

@@ -20,6 +20,11 @@ Seats = Annotated[
 Pool = Annotated[
     list[str] | None, Parameter(help="Agents from which each other seat is drawn for each game.")
 ]
+Adjust = Annotated[Switch, Parameter(help="Take the luck of the cards out of the same games.")]
+Precision = Annotated[
+    float | None,
+    Parameter(help="Reach a 95% interval of so many points either way, by the cheapest method."),
+]
 Overwrite = Annotated[Switch, Parameter(help="Replace what is at the output path.")]
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
-from jollycat_agents.cli import analysis, evaluate, playing, ranking, train
+from jollycat_agents.cli import analysis, compare, evaluate, playing, ranking, train
 from jollycat_agents.cli.numbers import plain_numbers
 from jollycat_agents.printable import printable
 
@@ -24,7 +24,7 @@ _COMMANDS: list[Callable[..., Any]] = [
     analysis.exploit,
     analysis.solve,
     analysis.explain,
-    ranking.compare,
+    compare.compare,
     ranking.leaderboard,
     ranking.check,
     playing.play,

@@ -1,6 +1,7 @@
 """Standard output: JSON, or tables in which users' text stays text."""
 
 import json
+import math
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,6 +10,8 @@ from dataclasses import asdict
 from typing import Any
 
 from jollycat_agents.printable import printable
+
+MORE_PRECISE = "For a far narrower interval, add --adjust, or ask for one with --precision 0.05."
 
 
 @contextmanager
@@ -49,8 +52,18 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     Console(width=None if sys.stdout.isatty() else 200).print(table)
 
 
-def span(interval: Sequence[float]) -> str:
-    return f"{interval[0]:.2%} to {interval[1]:.2%}"
+def span(interval: Sequence[float], places: int = 2) -> str:
+    return f"{interval[0]:.{places}%} to {interval[1]:.{places}%}"
+
+
+def places_for(interval: Sequence[float]) -> int:
+    """Decimal places of a percentage, enough to show this interval."""
+    width = interval[1] - interval[0]
+    return min(max(2, math.ceil(-math.log10(width) - 1)), 6) if width > 0 else 4
+
+
+def times(saving: float | None) -> str:
+    return "" if saving is None else f"{saving:,.{int(saving < 10)}f}"
 
 
 def points(fraction: float) -> str:

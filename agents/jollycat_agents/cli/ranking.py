@@ -1,4 +1,4 @@
-"""`jollycat compare`, `leaderboard` and `check`."""
+"""`jollycat leaderboard` and `check`."""
 
 from typing import Annotated, Literal
 
@@ -6,66 +6,6 @@ from cyclopts import Parameter
 
 import jollycat_agents
 from jollycat_agents.cli import flags, output
-
-
-def compare(
-    a: str,
-    b: str,
-    /,
-    *,
-    vs: str | None = None,
-    seats: flags.Seats = None,
-    pool: flags.Pool = None,
-    games: int = 100_000,
-    table: flags.Table = flags.DEFAULT_TABLE,
-    max_rounds: flags.MaxRounds = 1000,
-    seed: flags.Seed = 0,
-    workers: flags.Workers = 1,
-    scheduler: flags.Scheduler = None,
-    json: flags.Json = False,
-) -> None:
-    """Say which of two agents is better, by giving both the same deals and seats.
-
-    Args:
-        a: A spec, such as careful:4, a run's folder or a file.
-        b: The agent to compare it with.
-        vs: The opponent in all other seats: by default careful:4.
-        games: Games for each of the two.
-    """
-    with output.results_only():
-        result = jollycat_agents.compare(
-            a,
-            b,
-            vs=flags.vs_or_pool(vs, pool),
-            seats=seats,
-            games=games,
-            **vars(table),
-            max_rounds=max_rounds,
-            seed=seed,
-            workers=workers,
-            scheduler=scheduler,
-            progress=True,
-        )
-    if json:
-        return output.print_json(result)
-    beside = "Against" if seats or pool else "Among copies of"
-    output.say(
-        f"{beside} {result.opponent}, at a table of {result.players}: {result.games:,} games each."
-    )
-    rows = zip(result.agents, result.win_rates, result.win_rates_ci95, strict=True)
-    output.print_table(
-        ["Agent", "Win rate", "95% interval"],
-        [[name, f"{rate:.2%}", output.span(interval)] for name, rate, interval in rows],
-    )
-    low, high = (100 * end for end in result.ci95)
-    output.say(f"Difference: {output.points(result.difference)} ({low:.3f} to {high:.3f}).")
-    than = "from" if result.verdict == "indistinguishable" else "than"
-    output.say(f"{a} is {result.verdict} {than} {b}.")
-    if result.games_needed:
-        needed = int(float(f"{result.games_needed:.2g}"))
-        output.say(f"If the difference is of this size, about {needed:,} games would show it.")
-    elif result.verdict == "indistinguishable":
-        output.say("They won the very same games.")
 
 
 def leaderboard(

@@ -5,9 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from jollycat_agents.arena.hidden_state import watching_for_hidden_state
-from jollycat_agents.evaluation.matches import batches, check_games
-from jollycat_agents.evaluation.paired import Comparison, PairTask, summarise_pairs
+from jollycat_agents.evaluation.matches import batches
+from jollycat_agents.evaluation.paired import (
+    Comparison,
+    PairTask,
+    summarise_adjusted_pairs,
+    summarise_exact_pair,
+    summarise_pairs,
+)
+from jollycat_agents.evaluation.planning import DEFAULT_GAMES, check_request, make_plan
 from jollycat_agents.evaluation.roster import Opponent, Roster, check_one_lineup
+from jollycat_agents.evaluation.trial import Trial
 from jollycat_agents.policies.loading.specs import AgentLike, usual_opponent
 from jollycat_agents.policies.loading.training_size import warn_of_default_size
 from jollycat_agents.progress import progress_bar
@@ -24,7 +32,9 @@ def compare(
     *,
     vs: Opponent | None = None,
     seats: Sequence[AgentLike] | None = None,
-    games: int = 100_000,
+    games: int | None = None,
+    adjust: bool = False,
+    precision: float | None = None,
     players: int | None = None,
     rules: RulesLike = "jolly_cat",
     tokens: int | None = None,
@@ -34,14 +44,16 @@ def compare(
     scheduler: str | None = None,
     progress: bool = False,
 ) -> Comparison:
-    """Play `a` and `b`, `games` each, among copies of `vs`, with the same deals and seats.
+    """Play `a` and `b`, `games` (100,000) each, among copies of `vs`, on the same deals and seats.
 
     The default opponent is `careful:4`. `vs` may be a `Pool`, whose draws are the same for both.
     `seats` instead lists the other seats, from the agent's right.
+    `adjust` takes the luck out of the same games. `precision` asks for a 95% interval of the
+    difference of at most so many points either way, and picks the method and the games.
     """
     players = check_one_lineup(vs, seats, players)
     options = table_options(players, rules, tokens, max_rounds)
-    games, seed = check_games(games, options.players), check_seed(seed)
+    request, seed = check_request(games, adjust, precision, options.players), check_seed(seed)
     check_workers(workers, scheduler)
     roster = Roster(options)
     names = [roster.agents[roster.add(spec)].name for spec in (a, b)]
@@ -49,15 +61,30 @@ def compare(
     if more:
         raise UsageError(f"vs must be one opponent, not {len(more) + 1}: or pass seats, or a Pool")
     warn_of_default_size([a, b], players, options.players)
-    counts = np.zeros(4, np.int64)
+    names.append(match.name)
     with (
-        watching_for_hidden_state(roster.agents, options, games),
+        watching_for_hidden_state(roster.agents, options, request.games or DEFAULT_GAMES),
         match_runner(roster.specs, roster.agents, options, workers, scheduler) as (runner, keys),
-        progress_bar("Comparing", games, "deals", show=progress) as report,
     ):
         lineup = match.lineup.map(keys.__getitem__)
-        tasks = (PairTask(options, seed, part, keys[:2], lineup) for part in batches(games))
-        for task, part in runner.map(tasks):
-            counts += part
-            report(task.streams.stop, "")
-    return summarise_pairs([*names, match.name], options.players, seed, counts.tolist())
+        trial = Trial(runner, options, seed, keys[:2], lineup)
+        plan = make_plan(trial, request, roster.agents, may_be_exact=True)
+        if plan.games is None:
+            from jollycat_agents.evaluation.exact import exact_matches  # loads SciPy
+
+            beside = [(match.name, roster.loaded(match))]
+            exact = (exact_matches(options, one, beside, progress) for one in roster.agents[:2])
+            rates = (results[0].win_rate for results in exact)
+            return summarise_exact_pair(names, options.players, seed, *rates)
+        with progress_bar("Comparing", plan.games, "deals", show=progress) as report:
+            if plan.adjustment:
+                scores = trial.score(plan.games, plan.adjustment, report)
+                return summarise_adjusted_pairs(names, seed, scores)
+            counts = np.zeros(4, np.int64)
+            parts = batches(plan.games)
+            for task, part in runner.map(
+                PairTask(options, seed, p, keys[:2], lineup) for p in parts
+            ):
+                counts += part
+                report(task.streams.stop, "")
+    return summarise_pairs(names, options.players, seed, counts.tolist())

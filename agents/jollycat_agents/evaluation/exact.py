@@ -50,4 +50,5 @@ def exact_match(chain: Chain, hero: Strategy, name: str, others: Sequence[Player
         mean_rounds=float(flow.visits().sum()),
         truncated=0,
         exact=True,
+        method="exact",
     )

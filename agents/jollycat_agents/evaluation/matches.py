@@ -13,6 +13,6 @@ def check_games(games: int, players: int) -> int:
     return -(-checks.whole_number("games", games, 1, MAX_GAMES) // players) * players
 
 
-def batches(games: int, first: int = 0) -> Iterator[range]:
-    for start in range(first, first + games, GAMES_AT_ONCE):
-        yield range(start, min(start + GAMES_AT_ONCE, first + games))
+def batches(games: int, first: int = 0, size: int = GAMES_AT_ONCE) -> Iterator[range]:
+    for start in range(first, first + games, size):
+        yield range(start, min(start + size, first + games))

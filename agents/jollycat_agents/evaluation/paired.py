@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Any
 
@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 from jollycat_agents.arena.games import MatchGames
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.evaluation.intervals import Z95, Interval, wilson
+from jollycat_agents.evaluation.trial import Scores
 from jollycat_env.options import Options
 
 _Z_POWER = NormalDist().inv_cdf(0.8)
+_ROUNDING = 1e-12  # exact win rates that differ by less are equal
 
 
 @dataclass(frozen=True)
@@ -24,17 +26,20 @@ class Comparison:
     Attributes:
         difference: A's win rate less B's.
         verdict: A is `better`, `worse` or `indistinguishable`.
-        games: The games that each played.
+        games: The games that each played; `None` for an exact result.
         games_needed: If they are indistinguishable, about how many games would show a difference
             of the measured size four times in five. `None` if they won the very same games.
-        saving: How many times more games two separate evaluations would need for this precision.
+        saving: How many times more games two plain evaluations would need for this precision.
+        method: `plain`, `exact`, or `adjusted`: the rates and intervals have the luck taken out.
+        plain_difference: The difference in games won; `None` for an exact result.
+        plain_ci95: The interval of that.
     """
 
     agents: tuple[str, str]
     opponent: str
     players: int
     seed: int
-    games: int
+    games: int | None
     win_rates: tuple[float, float]
     win_rates_ci95: tuple[Interval, Interval]
     difference: float
@@ -42,6 +47,9 @@ class Comparison:
     verdict: str
     games_needed: int | None
     saving: float | None
+    method: str = "plain"
+    plain_difference: float | None = None
+    plain_ci95: Interval | None = None
 
 
 @dataclass(frozen=True)
@@ -73,16 +81,8 @@ def summarise_pairs(names: Sequence[str], players: int, seed: int, counts: list[
     games = sum(counts)
     a, b = (only_a + both) / games, (only_b + both) / games
     difference = (only_a - only_b) / games
-    low, high = paired_interval(only_a, only_b, games)
+    interval = paired_interval(only_a, only_b, games)
     variance = (only_a + only_b) / games - difference**2
-    verdict = "better" if low > 0 else "worse" if high < 0 else "indistinguishable"
-    needed = None
-    if verdict == "indistinguishable" and only_a + only_b:
-        error = (high - low) / (2 * Z95)
-        # A difference far inside its own error says little about its size, so take half the error.
-        needed = math.ceil(
-            games * ((Z95 + _Z_POWER) * error / max(abs(difference), error / 2)) ** 2
-        )
     return Comparison(
         agents=(names[0], names[1]),
         opponent=names[2],
@@ -92,8 +92,62 @@ def summarise_pairs(names: Sequence[str], players: int, seed: int, counts: list[
         win_rates=(a, b),
         win_rates_ci95=(wilson(a, games), wilson(b, games)),
         difference=difference,
-        ci95=(low, high),
-        verdict=verdict,
-        games_needed=needed,
+        ci95=interval,
+        verdict=_verdict(interval),
+        games_needed=_games_needed(difference, interval, games) if only_a + only_b else None,
         saving=(a * (1 - a) + b * (1 - b)) / variance if variance > 0 else None,
+        plain_difference=difference,
+        plain_ci95=interval,
     )
+
+
+def summarise_adjusted_pairs(names: Sequence[str], seed: int, scores: Scores) -> Comparison:
+    plain = summarise_pairs(names, len(scores.wins), seed, scores.wins.sum(0).tolist())
+    a, b, difference = scores.overall(0), scores.overall(1), scores.overall(2, lowest=-1.0)
+    differ = bool(scores.figures[2].sums[2].any())
+    needed = _games_needed(difference.value, difference.ci95, scores.figures[2].games)
+    separate = a.value * (1 - a.value) + b.value * (1 - b.value)
+    return replace(
+        plain,
+        method="adjusted",
+        win_rates=(a.value, b.value),
+        win_rates_ci95=(a.ci95, b.ci95),
+        difference=difference.value,
+        ci95=difference.ci95,
+        verdict=_verdict(difference.ci95),
+        games_needed=needed if differ else None,
+        saving=separate / difference.variance if differ else None,
+    )
+
+
+def summarise_exact_pair(
+    names: Sequence[str], players: int, seed: int, a: float, b: float
+) -> Comparison:
+    difference = a - b if abs(a - b) > _ROUNDING else 0.0
+    return Comparison(
+        agents=(names[0], names[1]),
+        opponent=names[2],
+        players=players,
+        seed=seed,
+        games=None,
+        win_rates=(a, b),
+        win_rates_ci95=((a, a), (b, b)),
+        difference=difference,
+        ci95=(difference, difference),
+        verdict=_verdict((difference, difference)),
+        games_needed=None,
+        saving=None,
+        method="exact",
+    )
+
+
+def _verdict(interval: Interval) -> str:
+    return "better" if interval[0] > 0 else "worse" if interval[1] < 0 else "indistinguishable"
+
+
+def _games_needed(difference: float, interval: Interval, games: int) -> int | None:
+    if _verdict(interval) != "indistinguishable":
+        return None
+    error = (interval[1] - interval[0]) / (2 * Z95)
+    # A difference far inside its own error says little about its size, so take half the error.
+    return math.ceil(games * ((Z95 + _Z_POWER) * error / max(abs(difference), error / 2)) ** 2)

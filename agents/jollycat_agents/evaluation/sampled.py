@@ -1,7 +1,7 @@
 """The sampled win rate of one agent against a line-up."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from jollycat_agents.arena.games import NO_WINNER, MatchGames
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.evaluation.intervals import Interval, wilson
 from jollycat_agents.evaluation.matches import batches
+from jollycat_agents.evaluation.trial import Scores
 from jollycat_agents.policies.agent import Player
 from jollycat_env.options import Options
 
@@ -28,6 +29,10 @@ class MatchResult:
         seat_ci95: The interval of each of those.
         mean_rounds: The mean length of a game.
         truncated: Games that reached `max_rounds`. They count as played and not won.
+        method: `plain`, `exact`, or `adjusted`: the rates and intervals have the luck taken out.
+        plain_win_rate: The share of the games that it won; `None` for an exact result.
+        plain_ci95: The interval of that.
+        saving: How many times more games a plain evaluation would need for this precision.
     """
 
     opponent: str
@@ -41,6 +46,10 @@ class MatchResult:
     mean_rounds: float
     truncated: int
     exact: bool
+    method: str = "plain"
+    plain_win_rate: float | None = None
+    plain_ci95: Interval | None = None
+    saving: float | None = None
 
 
 @dataclass(frozen=True)
@@ -65,18 +74,36 @@ def summarise(opponent: str, games: int, tallies: Iterable[NDArray[np.int64]]) -
     *wins, rounds, truncated = np.asarray(sum(tallies)).tolist()
     players = len(wins)
     by_seat = tuple(won * players / games for won in wins)
+    win_rate = sum(wins) / games
     return MatchResult(
         opponent=opponent,
         players=players,
         games=games,
-        win_rate=sum(wins) / games,
-        ci95=wilson(sum(wins) / games, games),
+        win_rate=win_rate,
+        ci95=wilson(win_rate, games),
         fair_share=1 / players,
         seat_win_rates=by_seat,
         seat_ci95=tuple(wilson(rate, games / players) for rate in by_seat),
         mean_rounds=rounds / games,
         truncated=truncated,
         exact=False,
+        plain_win_rate=win_rate,
+        plain_ci95=wilson(win_rate, games),
+        saving=1.0,
+    )
+
+
+def summarise_adjusted(opponent: str, scores: Scores) -> MatchResult:
+    tally = np.array([*scores.wins[:, 1], scores.rounds, scores.truncated])
+    overall, by_seat = scores.overall(0), scores.by_seat(0)
+    return replace(
+        summarise(opponent, scores.figures[0].games, [tally]),
+        method="adjusted",
+        win_rate=overall.value,
+        ci95=overall.ci95,
+        seat_win_rates=tuple(seat.value for seat in by_seat),
+        seat_ci95=tuple(seat.ci95 for seat in by_seat),
+        saving=overall.value * (1 - overall.value) / overall.variance,
     )
 
 

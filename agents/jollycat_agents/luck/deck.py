@@ -34,8 +34,8 @@ def deck_of(rules: Rules) -> Deck:
     return Deck(
         grade=grade,
         copies=np.bincount(grade, rules.copies),
-        trades=np.array([game.trade(record, rank, TRADE) for rank in lowest]),
-        draws=np.array([game.draw(record, rank, DRAW) for rank in lowest]),
+        trades=np.array([game.trade(record, rank, TRADE) for rank in lowest.tolist()]),
+        draws=np.array([game.draw(record, rank, DRAW) for rank in lowest.tolist()]),
         pairs=rules.jolly_pair != "off",
         dealer_wins=rules.ties == "dealer_wins",
     )

@@ -1,7 +1,7 @@
 """Fitting the prospects to a pilot's games.
 
-Each pass takes the luck out of the games with the prospects so far, and fits the prospects to what is
-left by a ridge logistic regression, one term at a time. The first passes aim at each game's result.
+Each pass takes the luck out of the games with the prospects so far, and fits them to what is left
+by a ridge logistic regression, one term at a time. The first pass aims at each game's result.
 Later ones aim more at the prospect a few rounds on, as TD(lambda) does, which has less noise.
 """
 

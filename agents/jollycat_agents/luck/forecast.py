@@ -121,7 +121,7 @@ def spread(sums: Array, living: int, back: int, holders: int, total: Array) -> N
             chance, sums[effect, lane] = sums[effect, lane], 0
             if living <= WHOLE_SETS:
                 theirs = bits.without(lane, 1 << back) | payers
-                total[whole(bits.choose(bits.has(lane, back), theirs, lane))] += chance
+                total[whole(bits.choose(bits.has(lane, back) == 1, theirs, lane))] += chance
             elif lane <= back:
                 total[lane] += chance
             else:

@@ -1,6 +1,7 @@
 """A pilot: games that are played only to fit a baseline, and are never scored."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,10 @@ from jollycat_agents.luck.rounds import Rounds, RoundWatcher, joined
 from jollycat_env.arrays import Array
 from jollycat_env.kernel import tables as kernel
 from jollycat_env.kernel.compiled import compiled
+from jollycat_env.options import Options
 
-EXPLORING = 0.5  # the share of games that start from other tokens than the usual ones
+MOST_ROUNDS = 600_000  # a pilot ends early when it has so many
+_EXPLORING = 0.5  # the share of games that start from other tokens than the usual ones
 
 
 class Pilot(NamedTuple):
@@ -19,6 +22,17 @@ class Pilot(NamedTuple):
     kinds: Array  # by game and seat: who sat there
     seats: Array  # by game: the seat that is scored, as the table counts it
     wins: Array  # and whether it won
+
+
+def pilot_batch(options: Options) -> int:
+    """So many games at once have a bounded number of rounds, once they are `shortened`."""
+    return min(60_000 // (options.rules.tokens * options.players), 4000)
+
+
+def shortened(options: Options) -> Options:
+    """With a limit on the rounds that hardly any game reaches, unless games hardly ever end."""
+    limit = 50 + 5 * options.rules.tokens * options.players
+    return replace(options, max_rounds=min(options.max_rounds, limit))
 
 
 def play_pilot(games: Games, scored: Array) -> Pilot:
@@ -44,7 +58,7 @@ def merged(pilots: Sequence[Pilot]) -> Pilot:
 
 
 def _explore(games: Games, seats: Array) -> None:
-    """Start some games from random tokens, so that the rare states that decide much are seen too."""
+    """Start some games from random tokens, so that rare states that decide much are seen too."""
     arena, options = games.arena, games.arena.options
     random, shape = np.random.default_rng(games.keys), (len(seats), options.players)
     tokens = random.integers(1, options.rules.tokens, shape, endpoint=True)
@@ -52,7 +66,7 @@ def _explore(games: Games, seats: Array) -> None:
     lots[np.arange(len(seats)), seats] = -1
     living = random.integers(2, options.players, (len(seats), 1), endpoint=True)
     tokens[lots.argsort(1).argsort(1) >= living] = 0
-    chosen = np.flatnonzero(random.random(len(seats)) < EXPLORING)
+    chosen = np.flatnonzero(random.random(len(seats)) < _EXPLORING)
     arena.tables["tokens"][chosen, : options.players] = tokens[chosen]
     _deal_again(arena.rules, arena.tables, chosen)
 

@@ -1,7 +1,7 @@
 """Prospects: a seat's chance of winning from the tokens at the start of a round.
 
-The game is a race in which a player lasts for about tokens / (its rate of paying) rounds. Its `lead`
-is the log-odds of lasting longest, by a rough formula. The prospect is
+The game is a race in which a player lasts for about tokens / (its rate of paying) rounds. Its
+`lead` is the log-odds of lasting longest, by a rough formula. The prospect is
 
     sigmoid(lead + sum over terms of (a + b x slope)),
 
@@ -122,7 +122,7 @@ def prospect_after(
     scratch.dealer, scratch.round = table.dealer, table.round + 1
     outcome = game.outcome_of(scratch, game.settle(scratch, losers, pair), prospects.max_rounds)
     if outcome != game.SHOWDOWN:
-        return 1.0 * ((outcome == game.WON) & (scratch.tokens[seat] > 0))
+        return 1.0 if outcome == game.WON and scratch.tokens[seat] > 0 else 0.0
     game.pass_deal(scratch)
     return prospect(prospects, scratch, seat, kinds)
 

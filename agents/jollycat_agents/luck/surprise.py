@@ -6,7 +6,7 @@ surprise is the sum, over these steps, of
     forecast(what happened) - sum of P(what might have happened) x forecast(that),
 
 with the policy's real chances and the real cards left. Each term has mean 0 whatever the forecast,
-since it reads nothing that comes after its step. This is the idea of AIVAT (Burch and others, 2018).
+since it reads nothing after its step. This is the idea of AIVAT (Burch and others, 2018).
 """
 
 import numpy as np

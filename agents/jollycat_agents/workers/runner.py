@@ -26,6 +26,7 @@ class _Workers(Protocol):
 class Runner:
     def __init__(self, cast: Any, workers: _Workers | None) -> None:
         self._cast, self._workers = cast, workers
+        self.width = workers.width if workers else 1  # how many tasks run at once
 
     def map(self, tasks: Iterable[Task]) -> Iterator[tuple[Task, Any]]:
         """Each task with its result, in order. Only a few are ever in flight, so memory is flat."""

@@ -1,0 +1,84 @@
+"""`jollycat compare`."""
+
+import jollycat_agents
+from jollycat_agents.cli import flags, output
+
+
+def compare(
+    a: str,
+    b: str,
+    /,
+    *,
+    vs: str | None = None,
+    seats: flags.Seats = None,
+    pool: flags.Pool = None,
+    games: int | None = None,
+    adjust: flags.Adjust = False,
+    precision: flags.Precision = None,
+    table: flags.Table = flags.DEFAULT_TABLE,
+    max_rounds: flags.MaxRounds = 1000,
+    seed: flags.Seed = 0,
+    workers: flags.Workers = 1,
+    scheduler: flags.Scheduler = None,
+    json: flags.Json = False,
+) -> None:
+    """Say which of two agents is better, by giving both the same deals and seats.
+
+    Args:
+        a: A spec, such as careful:4, a run's folder or a file.
+        b: The agent to compare it with.
+        vs: The opponent in all other seats: by default careful:4.
+        games: Games for each of the two: by default 100,000.
+    """
+    with output.results_only():
+        result = jollycat_agents.compare(
+            a,
+            b,
+            vs=flags.vs_or_pool(vs, pool),
+            seats=seats,
+            games=games,
+            adjust=adjust,
+            precision=precision,
+            **vars(table),
+            max_rounds=max_rounds,
+            seed=seed,
+            workers=workers,
+            scheduler=scheduler,
+            progress=True,
+        )
+    if json:
+        return output.print_json(result)
+    beside = "Against" if seats or pool else "Among copies of"
+    how = f"{result.games:,} games each" if result.games else "exactly"
+    how += ", with the luck taken out" * (result.method == "adjusted")
+    output.say(f"{beside} {result.opponent}, at a table of {result.players}: {how}.")
+    places = output.places_for(result.win_rates_ci95[0])
+    rows = zip(result.agents, result.win_rates, result.win_rates_ci95, strict=True)
+    output.print_table(
+        ["Agent", "Win rate", "95% interval"],
+        [
+            [name, f"{rate:.{places}%}", output.span(interval, places) if result.games else "exact"]
+            for name, rate, interval in rows
+        ],
+    )
+    output.say(f"Difference: {_in_points(result.difference, result.ci95)}.")
+    if result.method == "adjusted" and result.plain_ci95 and result.saving:
+        output.say(
+            f"In games won it is {_in_points(result.plain_difference or 0.0, result.plain_ci95)}. "
+            f"Two plain evaluations would need {output.times(result.saving)} times the games."
+        )
+    than = "from" if result.verdict == "indistinguishable" else "than"
+    output.say(f"{a} is {result.verdict} {than} {b}.")
+    if result.games_needed:
+        needed = int(float(f"{result.games_needed:.2g}"))
+        output.say(f"If the difference is of this size, about {needed:,} games would show it.")
+    elif result.verdict == "indistinguishable" and result.games:
+        output.say("They won the very same games.")
+    if result.method == "plain" and precision is None:
+        output.say(output.MORE_PRECISE)
+
+
+def _in_points(difference: float, interval: tuple[float, float]) -> str:
+    places = max(output.places_for(interval), 3)
+    value, low, high = (f"{100 * figure:.{places}f}" for figure in (difference, *interval))
+    return f"{value} points" + f" ({low} to {high})" * (interval[0] < interval[1])

@@ -1,0 +1,79 @@
+"""The mean of adjusted results, and its interval, in memory that does not grow with the games.
+
+Adjusted results have heavy tails: a few rare games make most of their spread, and a small sample
+may hold none. Two things guard against an interval that is then too narrow. The spread is also
+measured on spare games, and two games of the rarer plain result are imagined beside those played.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from jollycat_agents.evaluation.intervals import Z95, Interval
+from jollycat_env.arrays import Array
+
+_POWERS = 5
+_IMAGINED = 2
+
+
+@dataclass(frozen=True)
+class Moments:
+    """`sums[power, plain result is not 0, seat]` sums that power of the adjusted results."""
+
+    sums: Array
+
+    @staticmethod
+    def of(adjusted: Array, plain: Array, seats: Array, players: int) -> "Moments":
+        cells = (plain != 0) * players + seats
+        sums = [np.bincount(cells, adjusted**power, 2 * players) for power in range(_POWERS)]
+        return Moments(np.reshape(sums, (_POWERS, 2, players)))
+
+    def __add__(self, other: "Moments") -> "Moments":
+        return Moments(self.sums + other.sums)
+
+    @property
+    def games(self) -> int:
+        return int(self.sums[0].sum())
+
+    @property
+    def means(self) -> Array:
+        """By seat."""
+        return np.asarray(self.sums[1].sum(0) / self.sums[0].sum(0))
+
+    @property
+    def variances(self) -> Array:
+        """Of one game, by seat."""
+        squares, counts = np.maximum(self._central(2), 0), self.sums[0]
+        rarer = counts.sum(1).argmin()
+        imagined = squares[rarer].sum() / counts[rarer].sum() if counts[rarer].any() else 1.0
+        total = squares.sum(0) + _IMAGINED * imagined / counts.shape[1]
+        return np.asarray(total / (counts.sum(0) - 1))
+
+    @property
+    def variance_at_most(self) -> float:
+        """A game's variance, raised by twice its own standard error."""
+        variance = float(self.variances.mean())
+        fourth = max(float(self._central(4).sum()) / self.games, 3 * variance**2)
+        return variance + 2 * math.sqrt((fourth - variance**2) / self.games)
+
+    def _central(self, power: int) -> Array:
+        terms = (
+            math.comb(power, k) * self.sums[k] * (-self.means) ** (power - k)
+            for k in range(power + 1)
+        )
+        return np.asarray(sum(terms))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    ci95: Interval
+    variance: float  # of one game
+
+
+def estimate(mean: float, variance: float, games: float, lowest: float = 0.0) -> Estimate:
+    """A normal interval, kept to the values from `lowest` to 1 that the figure can have."""
+    half = Z95 * math.sqrt(variance / games)
+    value = min(max(float(mean), lowest), 1.0)
+    return Estimate(value, (max(value - half, lowest), min(value + half, 1.0)), float(variance))

@@ -11,9 +11,10 @@ BENCHMARKS = (
     "scaling",
     "startup",
     "evaluation",
+    "precision",
     "release",
     "exact",
     "leaderboard",
     "training",
 )
-LONG_CHECKS = ("intervals", "strength", "soak", "crashes")  # these run only when named
+LONG_CHECKS = ("intervals", "luck", "strength", "soak", "crashes")  # these run only when named

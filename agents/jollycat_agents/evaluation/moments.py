@@ -15,6 +15,7 @@ from jollycat_env.arrays import Array
 
 _POWERS = 5
 _IMAGINED = 2
+_ROUNDING = 1e-7  # the luck is summed from 32-bit numbers
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,6 @@ class Estimate:
 
 def estimate(mean: float, variance: float, games: float, lowest: float = 0.0) -> Estimate:
     """A normal interval, kept to the values from `lowest` to 1 that the figure can have."""
-    half = Z95 * math.sqrt(variance / games)
+    half = max(Z95 * math.sqrt(variance / games), _ROUNDING)
     value = min(max(float(mean), lowest), 1.0)
     return Estimate(value, (max(value - half, lowest), min(value + half, 1.0)), float(variance))

@@ -1,13 +1,16 @@
 """`jollycat train`."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cyclopts import Parameter
 
 import jollycat_agents
 from jollycat_agents.cli import flags, output
 from jollycat_agents.training.settings import Settings
+
+if TYPE_CHECKING:
+    from jollycat_agents.training.metrics import Metrics
 
 
 @Parameter(name="*")
@@ -49,6 +52,32 @@ def train(
     if json:
         return output.print_json(result)
     output.say(f"{result.policy}: {result.steps:,} steps, learned in {result.seconds:.0f} s.")
-    output.say(f"Against {result.opponent}: {result.win_rate:.2%} ({output.span(result.ci95)}).")
-    if result.gain is not None:
-        output.say(f"Exact gain: {100 * result.gain:.3f} points.")
+    if len(result.by_size) > 1:
+        rows = [(row.players, _win_rate(row), _gain(row)) for row in result.by_size]
+        columns = 2 if result.gain is None else 3
+        headings = "Players", "Win rate", "Gain"
+        output.say(f"Against {result.opponent}:")
+        return output.print_table(headings[:columns], (row[:columns] for row in rows))
+    (row,) = result.by_size
+    output.say(f"Against {result.opponent} at {row.players} players: {_win_rate(row)}.")
+    if row.gain_method == "exact" and row.gain is not None:
+        output.say(f"Exact gain: {output.points(row.gain)}.")
+    elif row.gain is not None:
+        output.say(f"Gain: {_gain(row)}.")
+
+
+def _win_rate(row: "Metrics") -> str:
+    places = output.places_for(row.ci95)
+    interval = "" if row.method == "exact" else f"{output.span(row.ci95, places)}, "
+    return f"{row.win_rate:.{places}%} ({interval}{row.method})"
+
+
+def _gain(row: "Metrics") -> str:
+    if row.gain is None or row.gain_ci95 is None:
+        return ""
+    if row.gain_method == "exact":
+        return f"{output.points(row.gain)} (exact)"
+    places = output.places_for(row.gain_ci95)
+    gain, low, high = (f"{100 * each:.{places}f}" for each in (row.gain, *row.gain_ci95))
+    warning = ", and too low for so weak a policy" if row.gain_too_low else ""
+    return f"{gain} points ({low} to {high}, sampled{warning})"

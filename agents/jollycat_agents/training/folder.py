@@ -14,7 +14,9 @@ from jollycat_agents.arena.pool import Pool
 from jollycat_agents.policies.loading import files
 from jollycat_agents.policies.loading.specs import RUN_POLICY, name_of
 from jollycat_agents.policies.network import Network
-from jollycat_agents.training.metrics import Metrics, as_csv, as_curve
+from jollycat_agents.table_flags import table_sizes
+from jollycat_agents.training.curve import as_curve
+from jollycat_agents.training.metrics import Metrics, as_csv
 from jollycat_agents.training.plan import Plan, drawn_from, settings_from
 from jollycat_agents.training.settings import Settings
 from jollycat_env import checks
@@ -23,9 +25,10 @@ from jollycat_env.rules import from_mapping
 
 FORMAT, VERSION = "jollycat-run", 2
 SETTINGS, RESUME, METRICS, CURVE = "settings.json", "resume.safetensors", "metrics.csv", "curve.png"
-CHECKPOINTS, TENSORBOARD = "checkpoints", "tensorboard"
+BY_SIZE, CHECKPOINTS, TENSORBOARD = "metrics_by_size.csv", "checkpoints", "tensorboard"
 # What version 2 added to settings.json. A run that uses none of it is still stored as version 1.
 _ADDED: dict[str, Any] = {"seats": [], "init": None, "vs_weights": []}
+_FIRST_COLUMNS = ("step", "seconds", "win_rate", "ci95_low", "ci95_high")
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,12 @@ class Progress:
     steps: int
     seconds: float
     metrics: tuple[Metrics, ...]
+    by_size: tuple[Metrics, ...] = ()  # from the last time that the run reached its end
+
+    @property
+    def latest_by_size(self) -> tuple[Metrics, ...]:
+        """`by_size`, unless the run has gone on since."""
+        return tuple(row for row in self.by_size if row.step == self.steps)
 
 
 def stored_form(settings: Settings) -> dict[str, Any]:
@@ -71,7 +80,7 @@ class RunFolder:
 
         The settings go first, so that what a kill leaves behind is not taken for a run.
         """
-        for name in (SETTINGS, RESUME, RUN_POLICY, METRICS, CURVE):
+        for name in (SETTINGS, RESUME, RUN_POLICY, METRICS, BY_SIZE, CURVE):
             (self.path / name).unlink(missing_ok=True)
         for name, ours in ((CHECKPOINTS, f"step_*{files.SUFFIX}"), (TENSORBOARD, "events.out.*")):
             for path in (self.path / name).glob(ours):
@@ -100,7 +109,7 @@ class RunFolder:
         # The checkpoint goes first: whatever `resume.safetensors` records has then been written.
         checkpoint = self.path / CHECKPOINTS / f"step_{progress.steps:012}{files.SUFFIX}"
         _write_network(checkpoint, plan, network, progress)
-        header = {"format": FORMAT, "version": 1, "progress": asdict(progress)}
+        header = {"format": FORMAT, "version": 1, "progress": _stored_progress(progress)}
         files.write_tensors(self.path / RESUME, state, header | {"digest": _digest(state, header)})
         if isinstance(plan.settings.vs, Pool):  # a callback may have changed it
             self.write_settings(plan.settings)
@@ -109,21 +118,24 @@ class RunFolder:
     def publish(self, plan: Plan, network: Network, progress: Progress) -> None:
         _write_network(self.path / RUN_POLICY, plan, network, progress)
         storage.write_atomically(self.path / METRICS, as_csv(progress.metrics))
-        storage.write_atomically(self.path / CURVE, as_curve(progress.metrics, plan))
+        if progress.by_size:
+            storage.write_atomically(self.path / BY_SIZE, as_csv(progress.by_size))
+        curve = as_curve(progress.metrics, progress.latest_by_size, plan.judge.name)
+        storage.write_atomically(self.path / CURVE, curve)
 
     def read_progress(self) -> tuple[files.Tensors, Progress] | None:
         if not os.path.lexists(self.path / RESUME):
             if (self.path / RUN_POLICY).exists():
                 raise UsageError(f"{self.path} has a policy but no {RESUME}, so it cannot go on")
             return None
+        settings = as_keywords(self.read_settings())
+        setups = table_sizes(*(settings[x] for x in ("players", "rules", "tokens", "max_rounds")))
         with self.reading(RESUME) as path:
             state, header = files.read_tensors(path)
             storage.check_format(header, FORMAT, VERSION)
             if header.pop("digest", None) != _digest(state, header):
                 raise UsageError("it is damaged: its checksum is wrong")
-            progress = header["progress"]
-            rows = tuple(Metrics(**row) for row in progress["metrics"])
-            return state, Progress(progress["steps"], progress["seconds"], rows)
+            return state, _progress_from(header["progress"], setups[0].players)
 
     @contextmanager
     def reading(self, name: str) -> Iterator[Path]:
@@ -134,6 +146,26 @@ class RunFolder:
         except (LookupError, TypeError, RuntimeError, ValueError) as error:
             reason = " ".join(str(error).split())[:200]
             raise UsageError(f"{self.path / name} does not fit this run: {reason}") from None
+
+
+def _stored_progress(progress: Progress) -> dict[str, Any]:
+    """The first release reads `metrics` alone, and takes any gain there for an exact one."""
+    stored = asdict(progress)
+    stored["rows"], stored["metrics"] = stored["metrics"], []
+    for row in stored["rows"]:
+        gain = row["gain"] if row["gain_method"] == "exact" else None
+        stored["metrics"].append({name: row[name] for name in _FIRST_COLUMNS} | {"gain": gain})
+    return stored
+
+
+def _progress_from(stored: dict[str, Any], players: int) -> Progress:
+    if "rows" in stored:
+        rows = [Metrics(**row) for row in stored["rows"]]
+    else:
+        rows = [Metrics(**row, players=players, method="plain") for row in stored["metrics"]]
+        rows = [row if row.gain is None else row.with_exact_gain(row.gain) for row in rows]
+    by_size = tuple(Metrics(**row) for row in stored.get("by_size", ()))
+    return Progress(stored["steps"], stored["seconds"], tuple(rows), by_size)
 
 
 def _write_network(path: Path, plan: Plan, network: Network, progress: Progress) -> None:

@@ -16,6 +16,7 @@ from stable_baselines3.common.logger import Logger
 from threadpoolctl import threadpool_limits
 
 from jollycat_agents.progress import Report, progress_bar
+from jollycat_agents.training.budget import efforts
 from jollycat_agents.training.event_log import EventLog
 from jollycat_agents.training.folder import TENSORBOARD, Progress, RunFolder
 from jollycat_agents.training.metrics import measure
@@ -77,14 +78,19 @@ class _Recorder(CallbackList):
         steps, rows = self.model.num_timesteps, self.progress.metrics
         seconds = self.progress.seconds + time.perf_counter() - self._since
         network = self.learner.network()
+        by_size = self.progress.by_size
         if measuring:
-            rows = (*rows, measure(self.plan, network, steps, seconds))
-        self.progress = Progress(steps, seconds, rows)
+            work = efforts(self.plan, steps)
+            found = tuple(measure(self.plan, effort, network, steps, seconds) for effort in work)
+            rows, by_size = (*rows, found[0]), found if len(found) > 1 else by_size
+        self.progress = Progress(steps, seconds, rows, by_size)
         self.folder.save(self.plan, self.learner.state(), network, self.progress)
         if measuring:
-            for name, value in vars(rows[-1]).items():
-                if name != "step" and value is not None:
-                    self.logger.record(f"eval/{name}", value)
+            for row in found:
+                group = "eval" if row is found[0] else f"eval_{row.players}_players"
+                for name, value in vars(row).items():
+                    if isinstance(value, float | bool):
+                        self.logger.record(f"{group}/{name}", value)
             self.logger.dump(steps)
         self._since = time.perf_counter()
 

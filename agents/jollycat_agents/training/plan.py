@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import Any
 
 from jollycat_agents.arena.pool import Pool
-from jollycat_agents.evaluation.matches import check_games
 from jollycat_agents.evaluation.roster import check_one_lineup
 from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.loading.files import MAX_FILE_BYTES
@@ -42,8 +41,7 @@ _REAL = {
 @dataclass(frozen=True)
 class Plan:
     settings: Settings  # in one normal form, with the rules read
-    sizes: list[int]
-    judged_at: Options  # the setup of the metrics: the smallest size
+    setups: list[Options]  # one for each table size, from the smallest
     judge: Agent
     steps: int
     every: int
@@ -57,8 +55,13 @@ class Plan:
         return Pool(vs) if vs else self.settings.seats or None
 
     @property
-    def eval_games(self) -> int:
-        return check_games(self.settings.eval_games, self.judged_at.players)
+    def sizes(self) -> list[int]:
+        return [setup.players for setup in self.setups]
+
+    @property
+    def judged_at(self) -> Options:
+        """The setup of metrics.csv: the smallest size."""
+        return self.setups[0]
 
 
 def settings_from(values: dict[str, Any]) -> Settings:
@@ -111,7 +114,7 @@ def make_plan(settings: Settings) -> Plan:
     rollout = normal.tables * normal.rollout_steps
     judge = load_agent(normal.eval_vs, first.rules, first.players)
     steps, every = (-(-count // rollout) * rollout for count in (normal.steps, normal.eval_every))
-    return Plan(normal, sizes, first, judge, steps, every)
+    return Plan(normal, list(setups), judge, steps, every)
 
 
 def _as_tuple(agents: Any) -> tuple[AgentLike, ...]:

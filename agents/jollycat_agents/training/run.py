@@ -7,6 +7,7 @@ from jollycat_agents import extras, storage
 from jollycat_agents.arena.hidden_state import watching_for_hidden_state
 from jollycat_agents.policies.loading.files import Tensors
 from jollycat_agents.policies.loading.specs import RUN_POLICY, load_agent
+from jollycat_agents.training.budget import efforts
 from jollycat_agents.training.folder import (
     RESUME,
     SETTINGS,
@@ -15,6 +16,7 @@ from jollycat_agents.training.folder import (
     as_keywords,
     stored_form,
 )
+from jollycat_agents.training.metrics import Metrics, measure
 from jollycat_agents.training.plan import Plan, drawn_from, make_plan, settings_from
 from jollycat_agents.training.start import check_widths, defaults_from, load_start
 from jollycat_env.errors import UsageError
@@ -30,7 +32,11 @@ class Training:
     Attributes:
         policy: The path of the policy file.
         seconds: The time spent learning.
-        gain: The exact gain, where it was computed.
+        win_rate: At the smallest table size, as are the figures down to `gain_too_low`.
+        method: That of the win rate: `exact`, `adjusted` or `plain`.
+        gain_method: `exact` or `sampled`. Like the gain's other fields, `None` without a gain.
+        gain_too_low: Whether the policy is so weak that its sampled gain falls short.
+        by_size: A row of metrics for each table size that was measured, from the smallest.
     """
 
     out: str
@@ -41,6 +47,11 @@ class Training:
     win_rate: float
     ci95: tuple[float, float]
     gain: float | None
+    method: str = "plain"
+    gain_method: str | None = None
+    gain_ci95: tuple[float, float] | None = None
+    gain_too_low: bool | None = None
+    by_size: tuple[Metrics, ...] = ()
 
 
 def train(
@@ -72,7 +83,6 @@ def train(
         check_widths(start, plan)
     extras.require("train", "Training")
     from jollycat_agents.training.loop import as_callbacks, learn, torch_threads
-    from jollycat_agents.training.metrics import measure
     from jollycat_agents.training.model import Learner
 
     setup, callbacks = plan.judged_at, as_callbacks(callback)
@@ -104,7 +114,8 @@ def train(
                 folder.publish(plan, learner.network(), done)
     last = done.metrics[-1]
     if last.step != done.steps:  # stopped between two rows
-        last = measure(plan, learner.network(), done.steps, done.seconds)
+        effort = efforts(plan, done.steps)[0]
+        last = measure(plan, effort, learner.network(), done.steps, done.seconds)
     return Training(
         out=str(folder.path),
         policy=str(folder.path / RUN_POLICY),
@@ -112,8 +123,13 @@ def train(
         seconds=done.seconds,
         opponent=plan.judge.name,
         win_rate=last.win_rate,
-        ci95=(last.ci95_low, last.ci95_high),
+        ci95=last.ci95,
         gain=last.gain,
+        method=last.method,
+        gain_method=last.gain_method,
+        gain_ci95=last.gain_ci95,
+        gain_too_low=last.gain_too_low,
+        by_size=done.latest_by_size or (last,),
     )
 
 

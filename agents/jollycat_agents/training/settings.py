@@ -62,8 +62,8 @@ class Settings:
     eval_every: int = 2**20
     """Steps between rows of metrics.csv and between checkpoints, rounded up to whole rollouts."""
     eval_games: int = 10_000
-    """Games behind each row's win rate."""
+    """The most games behind each row's win rate. An adjusted rate may play only a tenth."""
     eval_vs: Any = None
     """The opponent in those games: by default careful:4."""
     exact_gain: bool = True
-    """Compute the exact gain for each row too, at tables of up to four where that is quick."""
+    """Measure the gain too: exactly where that is quick, and otherwise by sampling."""

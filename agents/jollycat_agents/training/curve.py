@@ -1,0 +1,83 @@
+"""A run's metrics as a picture: along the steps, and at its end by table size."""
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+from jollycat_agents.training.metrics import Metrics
+
+_LOWEST = 1e-4  # points; the scale of the gains is logarithmic
+
+
+def as_curve(rows: Sequence[Metrics], by_size: Sequence[Metrics], judge: str) -> bytes:
+    from matplotlib.figure import Figure
+
+    lines, columns = 1 + bool(by_size), 1 + any(row.gain is not None for row in rows)
+    width, height = 10 if columns == 2 else 6, 3.8 * lines
+    figure = Figure((width, height), dpi=110)
+    # Fixed margins, since a layout engine would draw everything twice at each row.
+    margins = {"left": 0.75 / width, "right": 1 - 0.15 / width, "wspace": 0.22, "hspace": 0.32}
+    margins |= {"bottom": 0.55 / height, "top": 1 - 0.35 / height}
+    panels = figure.subplots(lines, columns, squeeze=False, gridspec_kw=margins)
+
+    steps, players = [row.step / 1e6 for row in rows], rows[0].players
+    _draw_rates(panels[0, 0], steps, rows, 0)
+    panels[0, 0].axhline(100 / players, color="grey", linestyle="--", label="fair share")
+    title = f"Against {players - 1} \N{MULTIPLICATION SIGN} {judge}"
+    panels[0, 0].set_title(title, parse_math=False)
+    panels[0, 0].set_ylabel("games won (%)")
+    panels[0, 0].legend(loc="lower right", frameon=False)
+    if columns == 2:
+        _draw_gains(panels[0, 1], steps, rows, f"Gain of a best response at {players} players")
+    for panel in panels[0]:
+        panel.set(xlabel="million steps", xlim=panels[0, 0].get_xlim())
+
+    if by_size:
+        sizes = [row.players for row in by_size]
+        _draw_rates(panels[1, 0], sizes, by_size, 1)
+        panels[1, 0].axhline(0, color="grey", linestyle="--")
+        panels[1, 0].set_title(f"At the end, against {judge}", parse_math=False)
+        panels[1, 0].set_ylabel("points above the fair share")
+        if columns == 2:
+            _draw_gains(panels[1, 1], sizes, by_size, "Gain at the end")
+        for panel in panels[1]:
+            panel.set(xlabel="players", xticks=sizes)
+
+    for panel in panels.flat:
+        panel.grid(alpha=0.3)
+        panel.spines[["top", "right"]].set_visible(False)
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png")
+    return picture.getvalue()
+
+
+def _draw_rates(panel: Any, places: Sequence[float], rows: Sequence[Metrics], less: int) -> None:
+    """With so many fair shares taken off."""
+    figures = ([100 * (x - less / row.players) for x in (row.win_rate, *row.ci95)] for row in rows)
+    rates, lows, highs = zip(*figures, strict=True)
+    panel.plot(places, rates, marker=".", label="win rate")
+    panel.fill_between(places, lows, highs, alpha=0.25, label="95% interval")
+
+
+def _draw_gains(panel: Any, places: Sequence[float], rows: Sequence[Metrics], title: str) -> None:
+    line, marks = [], dict[tuple[str, str], list[list[float]]]()
+    for place, row in zip(places, rows, strict=True):
+        if row.gain is None or row.gain_ci95 is None:
+            continue
+        line.append([place, *(max(100 * x, _LOWEST) for x in (row.gain, *row.gain_ci95))])
+        kind = ("sampled, too low", "^") if row.gain_too_low else ("sampled, 95% interval", ".")
+        marks.setdefault(("exact", "o") if row.gain_method == "exact" else kind, []).append(
+            line[-1]
+        )
+    at, gains, lows, highs = zip(*line, strict=True)
+    panel.semilogy(at, gains, color="tab:red")
+    panel.vlines(at, lows, highs, color="tab:red", alpha=0.4, linewidth=3)
+    for (label, marker), points in marks.items():
+        panel.plot(*list(zip(*points, strict=True))[:2], marker, color="tab:red", label=label)
+    # An interval that reaches 0 runs off the panel, and does not squeeze the rest.
+    panel.set_ylim(min(gains) / 4, max(highs) * 3)
+    panel.locator_params("y", subs=(1, 3) if max(highs) < 30 * min(gains) else (1,))
+    panel.yaxis.set_major_formatter("{x:g}")
+    panel.minorticks_off()
+    panel.set(title=title, ylabel="points of win rate")
+    panel.legend(frameon=False)

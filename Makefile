@@ -10,8 +10,7 @@ PINS := setup.cfg pyproject.toml constraints.txt
 # A second run finds the first, and finishes it if it was interrupted.
 run: .venv/has-train
 	$(BIN)/jollycat train --out $(QUICKSTART) $(if $(wildcard $(QUICKSTART)/settings.json),--resume)
-	$(BIN)/jollycat evaluate $(QUICKSTART) --vs random keep threshold:4 careful:4 --games 400000 --workers 2
-	$(BIN)/jollycat evaluate $(QUICKSTART) --vs odds --games 1000000 --workers 2
+	$(BIN)/jollycat evaluate $(QUICKSTART) --exact
 	$(BIN)/jollycat exploit $(QUICKSTART)
 
 test: .venv/has-dev browser

@@ -54,7 +54,8 @@ def bias() -> Iterator[Row]:
     sample: dict[str, Any] = {"games": 40_000, "seed": SEED, "adjust": True, "workers": 2}
     for players, tokens in ((4, 5), (5, 2)):
         for changes in RULES[:-1]:
-            rules = Rules(**{"tokens": tokens} | changes | {"min_players": players})
+            fields: dict[str, Any] = {"tokens": tokens, **changes}
+            rules = Rules(**fields)
             if rules.tokens**players > 625 or (players, rules.tokens) == (5, 3):
                 continue
             match: dict[str, Any] = {"seats": [Wary, "random", "odds", Wary][: players - 1]}
@@ -137,7 +138,7 @@ def savings() -> Iterator[Row]:
 
 COVERAGE = (
     ("random", "careful:4", 1, 100_000, 200),
-    ("random", "ppo", 2, 1000, 300),
+    ("random", "odds", 2, 1000, 300),
     ("odds", "random", 2, 1000, 300),
 )
 

@@ -17,4 +17,11 @@ BENCHMARKS = (
     "leaderboard",
     "training",
 )
-LONG_CHECKS = ("intervals", "luck", "strength", "soak", "crashes")  # these run only when named
+LONG_CHECKS = (
+    "intervals",
+    "luck",
+    "gains",
+    "strength",
+    "soak",
+    "crashes",
+)  # these run only when named

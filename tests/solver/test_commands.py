@@ -11,7 +11,7 @@ from tests.waiting import wait_until
 ANALYSES = {
     "evaluate": lambda agent, **table: evaluate(agent, vs="keep", exact=True, **table),
     "exploit": lambda agent, **table: exploit(agent, method="exact", **table),
-    "explain": explain,
+    "explain": lambda agent, **table: explain(agent, method="exact", **table),
     "solve": lambda agent, **table: solve(**table),
 }
 
@@ -99,7 +99,7 @@ def test_without_a_method_a_large_game_is_learned(jollycat, tmp_path):
     result = jollycat("exploit", "random", *arguments, "--json").json
     assert (result["method"], result["exact"], result["games"]) == ("learned", False, 4000)
     assert 0 < result["ci95"][0] < result["gain"] < result["ci95"][1]
-    again = evaluate(out, vs="random", players=10, tokens=1, games=4000).results[0]
+    again = evaluate(out, vs="random", players=10, tokens=1, games=4000, adjust=True).results[0]
     assert again.win_rate == result["win_rate"]
 
 

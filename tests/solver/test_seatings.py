@@ -67,7 +67,7 @@ def test_the_response_stays_out_of_json_asdict_and_equality(jollycat):
 def test_a_response_to_a_seating_can_be_learned():
     table = {"seats": ["ppo", "keep", "random"], "games": 400}
     found = exploit(method="learned", steps=1, **table)
-    assert evaluate(found.policy, **table).results[0].win_rate == found.win_rate
+    assert evaluate(found.policy, adjust=True, **table).results[0].win_rate == found.win_rate
 
 
 def remembers(view, memory):

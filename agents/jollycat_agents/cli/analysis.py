@@ -6,36 +6,44 @@ from typing import Literal
 import jollycat_agents
 from jollycat_agents.cli import flags, output
 
+_TOO_LOW = "This estimate is likely to be too low, as it is for any agent with so much to gain."
+
 
 def exploit(
     agent: str | None = None,
     /,
     *,
     seats: flags.Seats = None,
-    method: Literal["exact", "learned"] | None = None,
+    method: Literal["exact", "sampled", "learned"] | None = None,
+    precision: flags.Precision = None,
     out: str | None = None,
     overwrite: flags.Overwrite = False,
     steps: int = 6_000_000,
-    games: int = 1_000_000,
+    games: int | None = None,
     table: flags.Table = flags.DEFAULT_TABLE,
     max_rounds: flags.MaxRounds = 1000,
     seed: flags.Seed = 0,
+    workers: flags.Workers = 1,
+    scheduler: flags.Scheduler = None,
     json: flags.Json = False,
 ) -> None:
     """Measure how much a best response gains against copies of an agent, or beside --seats.
 
     Args:
         agent: A spec, such as careful:4, a run's folder or a file.
-        method: By default exact, unless the game is too large.
+        method: By default exact, or learned if the game is too large.
         out: Save the response to this .safetensors file.
         steps: How long a learned response trains.
-        games: The fresh games on which it is measured.
+        games: The games behind a sampled gain, or on which a learned response is measured.
     """
     with output.results_only():
         result = jollycat_agents.exploit(
             agent,
             seats=seats,
             method=method,
+            precision=precision,
+            workers=workers,
+            scheduler=scheduler,
             out=out,
             overwrite=overwrite,
             progress=True,
@@ -47,18 +55,29 @@ def exploit(
         )
     if json:
         return output.print_json(result, without="_policy")
-    kind = "An exact best response" if result.exact else "A learned response"
+    kind = {"exact": "An exact best response", "sampled": "By estimate, a best response"}.get(
+        result.method, "As a response, ppo" if result.response == "ppo" else "A learned response"
+    )
     others = ", ".join(seats) if seats else f"{result.players - 1} x {agent}"
     output.say(f"{kind} wins {result.win_rate:.3%} against {others}.")
     label = f"Gain over {agent or 'the fair share'}" if seats else "Gain"
     if result.exact:
         output.say(f"{label}: {output.points(result.gain)} (method: exact).")
-    else:
-        low, high = (100 * end for end in result.ci95)
-        output.say(
-            f"{label}: {output.points(result.gain)}, 95% interval {low:.3f} to {high:.3f}, over "
-            f"{result.games:,} fresh games (method: learned, so this is a lower bound)."
-        )
+        return None
+    how = "sampled" if result.method == "sampled" else "learned, so this is a lower bound"
+    output.say(
+        f"{label}: {output.points(result.gain)}, 95% interval {_span(result.ci95)}, over "
+        f"{result.games:,} fresh games (method: {how})."
+    )
+    if result.too_low:
+        output.say(_TOO_LOW)
+    if result.method == "learned" and method is None and precision is None:
+        output.say("For an agent without memory, --method sampled is more precise.")
+    return None
+
+
+def _span(interval: Sequence[float]) -> str:
+    return f"{100 * interval[0]:.3f} to {100 * interval[1]:.3f}"
 
 
 def solve(
@@ -99,9 +118,15 @@ def explain(
     /,
     *,
     top: int = 8,
+    method: Literal["exact", "sampled"] | None = None,
+    precision: flags.Precision = None,
+    games: int | None = None,
     out: str | None = None,
     overwrite: flags.Overwrite = False,
     table: flags.Table = flags.DEFAULT_TABLE,
+    seed: flags.Seed = 0,
+    workers: flags.Workers = 1,
+    scheduler: flags.Scheduler = None,
     json: flags.Json = False,
 ) -> None:
     """Show an agent's costliest mistakes, and its strategy beside the best response.
@@ -109,22 +134,43 @@ def explain(
     Args:
         agent: A spec, such as careful:4, a run's folder or a file.
         top: How many mistakes to list.
+        method: By default exact, or sampled if the game is too large.
+        games: The games from which decisions are sampled.
         out: Also draw the chart into this .png file.
     """
     with output.results_only():
         result = jollycat_agents.explain(
-            agent, top=top, out=out, overwrite=overwrite, **vars(table)
+            agent,
+            top=top,
+            method=method,
+            precision=precision,
+            games=games,
+            seed=seed,
+            workers=workers,
+            scheduler=scheduler,
+            progress=True,
+            out=out,
+            overwrite=overwrite,
+            **vars(table),
         )
     if json:
         return output.print_json(result)
-    output.say(f"A best response gains {output.points(result.gain)} against {agent}.")
+    output.say(f"A best response gains {_amount(result.gain, result.ci95)} against {agent}.")
+    if result.games:
+        output.say(f"Costs are sampled from {result.games:,} games, with 95% intervals.")
+    if result.too_low:
+        output.say(_TOO_LOW)
     print()
     for number, mistake in enumerate(result.mistakes, 1):
-        output.say(f"{number}. {mistake.description} Costs {output.points(mistake.cost)}.")
+        output.say(f"{number}. {mistake.description} Costs {_amount(mistake.cost, mistake.ci95)}.")
     output.say(f"All other mistakes together cost {output.points(result.other_cost)}.")
     mine, best = result.chart, result.response_chart
     _print_chart("with its own card", mine.untouched, best.untouched)
     _print_chart("when just traded with", mine.traded_with, best.traded_with)
+
+
+def _amount(fraction: float, interval: Sequence[float] | None) -> str:
+    return output.points(fraction) + (f" ({_span(interval)})" if interval else "")
 
 
 def _print_chart(

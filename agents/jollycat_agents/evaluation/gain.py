@@ -17,7 +17,14 @@ from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.evaluation.intervals import Z95, Interval
 from jollycat_agents.luck.baseline import Baseline, fit_baseline
 from jollycat_agents.luck.meter import Meter
-from jollycat_agents.luck.pilot import play_pilot
+from jollycat_agents.luck.pilot import (
+    MOST_ROUNDS,
+    Pilot,
+    merged,
+    pilot_batch,
+    play_pilot,
+    shortened,
+)
 from jollycat_agents.luck.rounds import RoundWatcher
 from jollycat_agents.policies.agent import Player
 from jollycat_agents.solver.sampling.decisions import Decisions, Picker, joined
@@ -31,7 +38,7 @@ from jollycat_env.options import Options
 PILOT_GAMES = 4000  # for each of the two baselines
 TRUSTED = 0.05  # a larger gain is underestimated
 _TRUSTED_SHIFT = 0.5  # and so is one that moves the log-odds of winning further than this
-_GAMES_AT_ONCE = 1000
+_GAMES_AT_ONCE = 500
 # Counted from the first stream, so that no game that is scored has served for anything else.
 _PILOT_STREAMS, TRIAL_STREAMS = 2**58, 2**57
 
@@ -123,11 +130,17 @@ def measure(
     streams: range,
     report: Callable[[int, str], None] = lambda done, note: None,
 ) -> SampledGain:
+    return summarise(tally_of(runner, sampler, streams, report), len(streams))
+
+
+def tally_of(
+    runner: Runner, sampler: Sampler, streams: range, report: Callable[[int, str], None]
+) -> Array:
     total = np.zeros((2, 3))
     for task, tally in runner.map(_GainTask(sampler, part) for part in parts(streams)):
         total += tally
         report(task.streams.stop - streams.start, "")
-    return summarise(total, len(streams))
+    return total
 
 
 def parts(streams: range) -> Iterator[range]:
@@ -193,8 +206,14 @@ class _FitTask:
     streams: range
 
     def __call__(self, cast: Any) -> Baseline:
-        games, kinds = self.sampler.games(cast, self.streams), len(self.sampler.lineup.members) + 1
-        return fit_baseline(self.sampler.options, play_pilot(games, games.seats), kinds)
+        options, size = self.sampler.options, pilot_batch(self.sampler.options)
+        sampler = replace(self.sampler, options=shortened(options))
+        pilots: list[Pilot] = []
+        for start in range(0, len(self.streams), size):
+            if sum(len(pilot.rounds.games) for pilot in pilots) < MOST_ROUNDS:
+                games = sampler.games(cast, self.streams[start : start + size])
+                pilots.append(play_pilot(games, games.seats))
+        return fit_baseline(sampler.options, merged(pilots), len(sampler.lineup.members) + 1)
 
 
 @dataclass(frozen=True)

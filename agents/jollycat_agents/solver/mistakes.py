@@ -23,6 +23,7 @@ from jollycat_agents.solver.values import self_play_flow
 from jollycat_env.arrays import Array
 from jollycat_env.kernel.records import Record
 from jollycat_env.layout import BLOCKED, TRADE
+from jollycat_env.rules import Rules
 
 NEGLIGIBLE = 1e-12
 
@@ -81,7 +82,10 @@ def find_losses(
         situations = blocks[0].graph.situations
         losses += _group(situations, np.sum([sums[block.number].errors for block in blocks], 0))
     play = np.sum([sums[block.number].play for block in blocks], 0)
-    charts = [_chart(chain, situations, play[0], exchanges) for exchanges in play[1:]]
+    charts = [
+        chart_of(*(by_cell(chain.rules, situations, x) for x in (play[0], moved)))
+        for moved in play[1:]
+    ]
     return sorted(losses, key=lambda loss: -loss.cost), charts[0], charts[1]
 
 
@@ -107,7 +111,7 @@ def _weigh(strategy: Strategy, response: Response, visits: Array, block: Block) 
     return sums
 
 
-def _kind(table: Record, exchanged: bool) -> Kind:
+def kind_of(table: Record, exchanged: bool) -> Kind:
     position = int(table["turn"])
     moves, card = table["moves"][:position].tolist(), int(table["cards"][position])
     if moves[-1:] == [TRADE]:
@@ -122,7 +126,7 @@ def _kind(table: Record, exchanged: bool) -> Kind:
 def _group(situations: Array, errors: Array) -> Iterator[Loss]:
     groups: dict[Kind, list[int]] = {}
     for exchanged, number in np.argwhere(errors[:, 0] > NEGLIGIBLE).tolist():
-        groups.setdefault(_kind(situations[number], bool(exchanged)), []).append(number)
+        groups.setdefault(kind_of(situations[number], bool(exchanged)), []).append(number)
     for kind, numbers in groups.items():
         own = errors[int(kind.exchanged)][:, numbers]
         cost, times, keep, exchange = own.sum(1).tolist()
@@ -131,12 +135,20 @@ def _group(situations: Array, errors: Array) -> Iterator[Loss]:
         yield Loss(kind, cost, times, keep / times, exchange / times, card, dealt, len(numbers))
 
 
-def _chart(chain: Chain, situations: Array, visits: Array, exchanges: Array) -> Chart:
+def cells_of(situations: Array) -> tuple[Array, Array, Array]:
+    """Where each lies in a chart: whether just traded with, the position and the card."""
     rows, position = np.arange(len(situations)), situations["turn"]
     traded_with = (position > 0) & (situations["moves"][rows, position - 1] == TRADE)
-    cells = (traded_with.astype(np.intp), position, situations["cards"][rows, position])
-    seen, moved = np.zeros((2, 2, chain.players, len(chain.rules.copies)))
-    np.add.at(seen, cells, visits)
-    np.add.at(moved, cells, exchanges)
+    return traded_with.astype(np.intp), position, situations["cards"][rows, position]
+
+
+def by_cell(rules: Rules, situations: Array, amounts: Array) -> Array:
+    """Sums over situations in which everyone is in."""
+    sums = np.zeros((2, situations["living"][0], len(rules.copies)))
+    np.add.at(sums, cells_of(situations), amounts)
+    return sums
+
+
+def chart_of(seen: Array, moved: Array) -> Chart:
     rates = np.where(seen > 1e-6, moved / np.maximum(seen, 1e-6), None)  # type: ignore[call-overload]
     return Chart(*(tuple(map(tuple, half)) for half in rates.tolist()))

@@ -46,13 +46,18 @@ class Picker:
         self._baseline, self._seated, self._copies = baseline, games.seated, copies
         self._seats = games.table_seats(games.seats)
 
-    def own(self, rounds: Rounds) -> Array:
+    def _own(self, rounds: Rounds) -> Array:
         """By round and position: whether the decision is the agent's."""
         players, tables = self._baseline.options.players, rounds.tables
         is_its = tables["order"][:, :players] == self._seats[rounds.games, None]
         return np.asarray(
             (is_its | self._copies) & (np.arange(players) < tables["living"][:, None])
         )
+
+    def openings(self, rounds: Rounds) -> Decisions:
+        """All those made while everyone is in."""
+        full = rounds.tables["living"] == self._baseline.options.players
+        return self._at(rounds, *np.nonzero(self._own(rounds) & full[:, None]))
 
     def by_stake(self, rounds: Rounds) -> Decisions:
         baseline, options = self._baseline, self._baseline.options
@@ -62,7 +67,7 @@ class Picker:
             baseline.own,
             baseline.prospects,
             *rounds,
-            self.own(rounds),
+            self._own(rounds),
             self._seated,
             self._copies,
             new_tables(1, options.players),
@@ -70,10 +75,10 @@ class Picker:
         odds = np.minimum(_RATE * options.players / seats * stakes * doubts, 1)
         rows, positions = np.nonzero(draws < odds)
         weights = 1 / (seats * odds[rows, positions])
-        picked = self.at(rounds, rows, positions)
+        picked = self._at(rounds, rows, positions)
         return picked._replace(stakes=stakes[rows, positions], weights=weights)
 
-    def at(self, rounds: Rounds, rows: Array, positions: Array) -> Decisions:
+    def _at(self, rounds: Rounds, rows: Array, positions: Array) -> Decisions:
         """The decisions at these positions of these rounds, with a stake and a weight of 1."""
         tables, games = rounds.tables[rows], rounds.games[rows]
         keys, kinds = np.empty(len(rows), np.uint64), self._seated[games]

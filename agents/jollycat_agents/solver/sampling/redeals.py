@@ -4,9 +4,10 @@ The chance of a deal, given the moves so far, is proportional to
 
     P(the cards) x product over earlier positions of P(its move | its cards, the moves before).
 
-Cards are drawn one position at a time, in proportion to the copies left times that position's factor.
-The product of the normalising sums is the deal's weight (sequential importance sampling). A decision's
-deals step evenly through the draws, from a random start, which has less noise than independent deals.
+Cards are drawn one position at a time, in proportion to the copies left times that position's
+factor. The product of the normalising sums is the deal's weight (sequential importance sampling). A
+decision's deals step evenly through the draws, from a random start, which has less noise than
+independent deals.
 """
 
 from collections.abc import Callable

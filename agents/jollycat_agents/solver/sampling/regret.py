@@ -1,10 +1,10 @@
 """The regret of a decision: max Q - sum of P(action) x Q, from a noisy lead.
 
-Choosing the better action on one half of the deals and scoring it on the other is too low on average.
-Doing both on all the deals is too high. The two meet as the deals grow in number, which only close
-decisions need. So deals come in levels, and a decision goes on to the next with a chance that follows
-from how much it may still change. That change is then divided by the chance (Russian roulette), so on
-average every decision counts as if it had had every level.
+Choosing the better action on one half of the deals and scoring it on the other is too low on
+average. Doing both on all the deals is too high. The two meet as the deals grow in number, which
+only close decisions need. So deals come in levels, and a decision goes on to the next with a chance
+that follows from how much it may still change. That change is then divided by the chance (Russian
+roulette), so on average every decision counts as if it had had every level.
 """
 
 from typing import NamedTuple
@@ -17,9 +17,7 @@ from jollycat_agents.solver.sampling.leads import Lookahead
 from jollycat_env.arrays import Array
 
 LEVELS = (16, 96, 640, 4096)  # deals in each half
-_WORTH_A_DEAL = (
-    0.002  # a level is sure to be played if it may change a game's sum by this x sqrt(deals)
-)
+_WORTH_A_DEAL = 0.001  # a change in a game's sum of this x sqrt(deals) is always worth a level
 _LEAST_CHANCE = 0.01
 _LOTS = 2**20
 

@@ -9,11 +9,11 @@ _SMALL_DECK = {"copies": (2, 3, 3, 3, 3), "block_from": 3, "tokens": 2}
 _HEURISTICS = ("careful", "threshold")
 
 
-def _half_trained() -> Any:
+def _half_trained(**table: Any) -> Any:
     from jollycat_agents.training.response import learn_response
     from jollycat_agents.training.settings import Settings
 
-    return learn_response(Settings(steps=600_000, players="4,5", vs=("careful:4",)), False)
+    return learn_response(Settings(steps=600_000, vs=("careful:4",), **table), False)
 
 
 def _check(name: str, agent: Any, **table: Any) -> Row:
@@ -36,10 +36,12 @@ def main() -> None:
     from jollycat_agents import exploit
     from jollycat_env import Rules
 
-    agents = {name: name for name in ("ppo", "odds", "careful:3", "careful:4", "threshold:4")}
-    agents["half-trained"] = _half_trained()
-    rows = [_check("equilibrium", "equilibrium")]
-    rows += [_check(name, agent, players=n) for n in (4, 5) for name, agent in agents.items()]
+    ours = ("odds", "careful:3", "careful:4", "threshold:4")
+    rows = [_check(name, name) for name in ("equilibrium", "ppo", *ours)]
+    rows += [_check("half-trained", _half_trained()), _check("ppo", "ppo", players=5)]
+    five = {"players": 5, "tokens": 3}  # with five tokens, each exact gain takes minutes
+    rows += [_check(name, name, **five) for name in ours]
+    rows += [_check("half-trained", _half_trained(players="5", tokens=3), **five)]
     small = Rules(**_SMALL_DECK)  # type: ignore[arg-type]
     rows += [_check(x, x, players=6, rules=small) for x in ("odds", "careful:2", "threshold:2")]
     start = process_time()

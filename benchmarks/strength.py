@@ -1,31 +1,52 @@
-"""The shipped network against every heuristic at every table size, on a seed of its own."""
+"""`ppo` and `odds` at every table size, on a seed of its own: their win rates and their gains."""
+
+from typing import Any
 
 from benchmarks import machine
 
-SEED = 271_828
-GAMES, GAMES_AGAINST_ODDS = 100_000, 600_000
+SEED, GAMES = 271_828, 12_000
 RANKED = [f"{word}:{rank}" for word in ("threshold", "careful") for rank in range(12)]
+AGENTS = {"ppo": 0.01, "odds": 0.04}  # with the precision of each one's gain
+
+
+def figure(value: float, interval: tuple[float, float], places: int) -> str:
+    text = f"{100 * value:.{places}f}"
+    if interval[0] == interval[1]:
+        return f"{text} (exact)"
+    return f"{text} ({100 * interval[0]:.{places}f} to {100 * interval[1]:.{places}f})"
+
+
+def hardest_for_ppo(players: int) -> str:
+    """The heuristic against which `ppo` wins least. It is chosen on another seed."""
+    from jollycat_agents import evaluate
+
+    match: dict[str, Any] = {"players": players, "seed": SEED + 1, "games": 2000, "workers": 2}
+    rough = evaluate("ppo", vs=RANKED, **match).results
+    close = [one.opponent for one in rough if one.ci95[0] < min(each.ci95[1] for each in rough)]
+    results = evaluate("ppo", vs=close, adjust=True, **match).results
+    return min(results, key=lambda result: result.win_rate).opponent
 
 
 def main() -> None:
     machine.pin(2)
-    from jollycat_agents import evaluate
-    from jollycat_agents.evaluation.sampled import MatchResult
+    from jollycat_agents import evaluate, exploit
 
-    def cell(result: MatchResult) -> str:
-        low, high = result.ci95
-        missed = "" if low > result.fair_share else " MISSED"
-        return f"{result.win_rate:.2%} ({100 * low:.2f} to {100 * high:.2f}){missed}"
-
-    print(
-        "| Players | Fair share | Hardest `threshold` or `careful` | Against it | Against `odds` |"
-    )
+    print("| Players | Fair share | Hardest | ppo among it | odds among it | ppo among odds |")
     for players in range(4, 11):
-        ranked = evaluate("ppo", vs=RANKED, games=GAMES, players=players, seed=SEED).results
-        hardest = min(ranked, key=lambda result: result.win_rate)
-        odds = evaluate("ppo", vs="odds", games=GAMES_AGAINST_ODDS, players=players, seed=SEED)
-        cells = [players, f"{1 / players:.2%}", f"`{hardest.opponent}`", cell(hardest)]
-        print("", *cells, cell(odds.results[0]), "", sep=" | ", flush=True)
+        hardest, cells = hardest_for_ppo(players), []
+        match: dict[str, Any] = {"players": players, "seed": SEED, "workers": 2}
+        for agent, vs in (("ppo", hardest), ("odds", hardest), ("ppo", "odds")):
+            (result,) = evaluate(agent, vs=vs, games=GAMES, adjust=True, **match).results
+            cells.append(figure(result.win_rate, result.ci95, 2))
+        print(
+            "", players, f"{100 / players:.2f}", f"`{hardest}`", *cells, "", sep=" | ", flush=True
+        )
+    print("| Players | The gain on ppo | on odds |")
+    for players in range(4, 11):
+        method = "exact" if players == 4 else "sampled"
+        match = {"players": players, "seed": SEED, "workers": 2, "method": method}
+        gains = [exploit(agent, precision=points, **match) for agent, points in AGENTS.items()]
+        print("", players, *(figure(x.gain, x.ci95, 3) for x in gains), "", sep=" | ", flush=True)
 
 
 if __name__ == "__main__":

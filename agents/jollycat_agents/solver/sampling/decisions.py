@@ -8,7 +8,7 @@ import numpy as np
 from jollycat_agents.arena.games import MatchGames
 from jollycat_agents.luck.baseline import Baseline
 from jollycat_agents.luck.deck import Deck, deck_of
-from jollycat_agents.luck.habits import QUIET, step
+from jollycat_agents.luck.habits import HANDED, QUIET, step
 from jollycat_agents.luck.prospects import Prospects, prospect_after
 from jollycat_agents.luck.rounds import Rounds
 from jollycat_env.arrays import Array
@@ -19,6 +19,8 @@ from jollycat_env.layout import KEEP
 
 _RATE = 1.5  # decisions picked at a table for each unit of stake that is wholly in doubt
 _LEAST_DOUBT = 0.15
+# Being traded an equal card is rare, and easy to misplay. With Jollies, a whole pair hangs on it.
+_MATCHED_DOUBT, _PAIR_STAKES = 2.0, 4.0
 _PICKS = 2048  # counters of a round that neither cards nor choices use
 
 
@@ -138,6 +140,11 @@ def _size_up(
                 usual, actual = habits[living, position, context], chances[row, position]
                 edge = abs(usual[max(hand - 1, 0)] - usual[min(hand + 1, top)])
                 doubts[row, position] = _LEAST_DOUBT + edge + 2 * abs(actual - usual[hand])
+                if context == HANDED + hand:
+                    doubts[row, position] += _MATCHED_DOUBT
+                    if hand == game.JOLLY and deck.pairs:
+                        paired = prospect_after(prospects, table, scratch[0], 0, True, seat, kinds)
+                        stakes[row, position] += _PAIR_STAKES * abs(paired - spared)
                 key = chance.child_key(table.game_key, table.round)
                 lot = chance.child_key(key, _PICKS + position)
                 draws[row, position] = chance.below(lot, 2**31) / 2**31

@@ -1,7 +1,7 @@
 """Jolly Cat, a hidden-card game for 4 to 10 players, as reinforcement-learning environments.
 
-Importing the package registers `JollyCat-v0`. Numba loads with the first environment, so that a
-process that only decodes observations stays small.
+Importing the package registers `JollyCat-v1` and `JollyCat-v0`. Numba loads with the first
+environment, so that a process that only decodes observations stays small.
 """
 
 from importlib import import_module
@@ -18,6 +18,7 @@ from jollycat_env.views.decoding import decode
 if TYPE_CHECKING:
     from jollycat_env.aec import env
     from jollycat_env.batch import BatchEnv, BatchStep
+    from jollycat_env.parallel import parallel_env
     from jollycat_env.search import redeal
 
 __all__ = [
@@ -30,10 +31,17 @@ __all__ = [
     "View",
     "decode",
     "env",
+    "parallel_env",
     "redeal",
 ]
 
-_LAZY = {"env": "aec", "BatchEnv": "batch", "BatchStep": "batch", "redeal": "search"}
+_LAZY = {
+    "env": "aec",
+    "parallel_env": "parallel",
+    "BatchEnv": "batch",
+    "BatchStep": "batch",
+    "redeal": "search",
+}
 
 
 def __getattr__(name: str) -> Any:
@@ -47,9 +55,18 @@ def __dir__() -> list[str]:
     return __all__
 
 
-pettingzoo.register("aec", "JollyCat-v0", entry_point="jollycat_env.aec:env")
-gymnasium.register(
-    "JollyCat-v0",
-    entry_point="jollycat_agents.envs.seat:OneSeatEnv",
-    vector_entry_point="jollycat_agents.envs.vector:OneSeatVectorEnv",
-)
+def _register(name: str, **options: int) -> None:
+    gymnasium.register(
+        name,
+        entry_point="jollycat_agents.envs.seat:OneSeatEnv",
+        vector_entry_point="jollycat_agents.envs.vector:OneSeatVectorEnv",
+        kwargs=options,
+    )
+    if hasattr(pettingzoo, "register"):  # older releases have no registry
+        pettingzoo.register("aec", name, entry_point="jollycat_env.aec:env", kwargs=options)
+        if options:
+            pettingzoo.register("parallel", name, entry_point="jollycat_env.parallel:parallel_env")
+
+
+_register("JollyCat-v0")
+_register("JollyCat-v1", version=1)

@@ -1,7 +1,7 @@
 """The PettingZoo AEC environment. It does the usual wrappers' checks itself, for speed."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -11,13 +11,20 @@ from pettingzoo import AECEnv
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
 from jollycat_env.kernel.game import MOVED, SHOWDOWN, TRUNCATED, WON
-from jollycat_env.options import action_space, check_options, observation_space
+from jollycat_env.options import (
+    action_space,
+    check_flag,
+    check_options,
+    check_version,
+    observation_space,
+)
 from jollycat_env.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from jollycat_env.rules import RulesLike
 from jollycat_env.running_game import NOBODY, Game
+from jollycat_env.view import LastRound
 from jollycat_env.views.state import state_space
 
-Observation = dict[str, NDArray[Any]]
+Observation = Any  # a dictionary of arrays, or with `flat` one array
 
 
 class JollyCatEnv(AECEnv):
@@ -28,11 +35,14 @@ class JollyCatEnv(AECEnv):
     | Agents      | `player_0` and up. All stay in `agents` until the game ends.              |
     | Actions     | 0 keep, 1 trade (not the dealer), 2 draw (the dealer only).               |
     | Observation | `{"observation": float32[features], "action_mask": int8[3]}`.             |
-    | Info        | `last_round`; with `on_illegal="keep"`, `illegal_action` too.             |
-    | Version 0   | The layout in layout.py, these info keys, and the deals of each seed.     |
+    | Info        | `illegal_action` with `on_illegal="keep"`, and `action_mask` with `flat`. |
+    | Version 1   | The layout in layout.py, these info keys, and the deals of each seed.     |
+    | Version 0   | The same without `flat`. Its infos also hold `last_round`, an object.     |
 
     Args:
         num_players: The table size.
+        version: 1 or 0. The default stays 0, for the programs that were written for it.
+        flat: Whether an observation is the bare array, with the mask in the info.
         rules: A `Rules`, a preset's name or the path of a TOML file.
         reward: `"win"` (+1 and -1/(n-1) at the end) or `"tokens"` (the change at each showdown).
         on_illegal: `"raise"` a `UsageError`, or count the action as `"keep"`.
@@ -42,17 +52,20 @@ class JollyCatEnv(AECEnv):
         render_seat: The seat whose view is rendered; with `None`, all cards are open.
     """
 
-    metadata: ClassVar[dict[str, Any]] = {
+    metadata: dict[str, Any] = {  # noqa: RUF012
         "name": "JollyCat-v0",
         "render_modes": list(RENDER_MODES),
         "render_fps": RENDER_FPS,
         "is_parallelizable": False,
     }
+    version, flat = 0, False  # for pickles from before these options
 
     def __init__(
         self,
         num_players: int = 4,
         *,
+        version: int = 0,
+        flat: bool = False,
         rules: RulesLike = "jolly_cat",
         reward: str = "win",
         on_illegal: str = "raise",
@@ -62,6 +75,10 @@ class JollyCatEnv(AECEnv):
         render_seat: int | None = None,
     ) -> None:
         options = check_options(num_players, rules, reward, on_illegal, max_rounds, history)
+        self.version, self.flat = check_version(version), check_flag("flat", flat)
+        if self.flat and not self.version:
+            raise UsageError("flat=True needs version=1")
+        self.metadata = self.metadata | {"name": f"JollyCat-v{self.version}"}
         self._renderer = None if render_mode is None else Renderer(render_mode)
         if render_seat is not None:
             render_seat = checks.whole_number("render_seat", render_seat, 0, options.players - 1)
@@ -70,8 +87,9 @@ class JollyCatEnv(AECEnv):
         self.rules = options.rules
         self.possible_agents = [f"player_{seat}" for seat in range(options.players)]
         self.agents: list[str] = []
+        spaces = {agent: observation_space(self.rules, history) for agent in self.possible_agents}
         self.observation_spaces = {
-            agent: observation_space(self.rules, history) for agent in self.possible_agents
+            agent: space["observation"] if self.flat else space for agent, space in spaces.items()
         }
         self.action_spaces = {agent: action_space() for agent in self.possible_agents}
         self.state_space = state_space(options)
@@ -82,7 +100,7 @@ class JollyCatEnv(AECEnv):
         self._pays_from = SHOWDOWN if options.by_tokens else WON
         self._paid = False  # whether `rewards` holds anything but zeros
 
-    def observation_space(self, agent: str) -> gymnasium.spaces.Dict:
+    def observation_space(self, agent: str) -> gymnasium.spaces.Space[Any]:
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> "gymnasium.spaces.Discrete[Any]":
@@ -98,17 +116,21 @@ class JollyCatEnv(AECEnv):
         self._cumulative_rewards = dict.fromkeys(names, 0.0)
         self.terminations = dict.fromkeys(names, False)
         self.truncations = dict.fromkeys(names, False)
-        info = (
-            {"last_round": None, "illegal_action": False} if self._lenient else {"last_round": None}
-        )
-        self.infos: dict[str, dict[str, Any]] = {agent: info.copy() for agent in names}
+        info: dict[str, Any] = {} if self.version else {"last_round": None}
+        if self._lenient:
+            info["illegal_action"] = False
+        self.infos = {agent: info.copy() for agent in names}
+        if self.flat:
+            for seat, agent in enumerate(names):
+                self.infos[agent]["action_mask"] = self._game.mask(seat)
         self._paid = False
         if self.render_mode == "human":
             self.render()
 
     def observe(self, agent: str) -> Observation:
         self._require_reset("observe")
-        return self._game.observe(self._seats[checks.one_of("agent", agent, self._names)])
+        seat = self._seats[checks.one_of("agent", agent, self._names)]
+        return self._game.features(seat) if self.flat else self._game.observe(seat)
 
     def last(
         self, observe: bool = True
@@ -116,13 +138,21 @@ class JollyCatEnv(AECEnv):
         if not self.agents:
             raise self._no_game("last")
         agent = self.agent_selection
+        observation: Observation = None
+        if observe:
+            seat = self._seats[agent]
+            observation = self._game.features(seat) if self.flat else self._game.observe(seat)
         return (
-            self._game.observe(self._seats[agent]) if observe else None,
+            observation,
             self._cumulative_rewards[agent],
             self.terminations[agent],
             self.truncations[agent],
             self.infos[agent],
         )
+
+    def last_round(self) -> LastRound | None:
+        """The public record of the latest showdown; `None` in the first round."""
+        return self._game.last_round
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
         self._require_reset("agent_iter")
@@ -149,15 +179,21 @@ class JollyCatEnv(AECEnv):
         outcome = game.play(action)
         if outcome != MOVED:
             self._after_showdown(outcome)
-        self.agent_selection = self._names[game.seat if outcome < WON else 0]
+        seat = game.seat if outcome < WON else 0
+        self.agent_selection = following = self._names[seat]
+        if self.flat:  # in new dictionaries: those handed out must not change
+            infos = self.infos
+            infos[agent] = {**infos[agent], "action_mask": game.mask(self._seats[agent])}
+            infos[following] = {**infos[following], "action_mask": game.mask(seat)}
         if self.render_mode == "human":
             self.render()
 
     def _after_showdown(self, outcome: int) -> None:
-        record, infos = self._game.last_round, self.infos
-        for agent in self._names:  # new dictionaries: those handed out must not change
-            infos[agent] = info = infos[agent].copy()
-            info["last_round"] = record
+        if not self.version:
+            record, infos = self._game.last_round, self.infos
+            for agent in self._names:  # new dictionaries: those handed out must not change
+                infos[agent] = info = infos[agent].copy()
+                info["last_round"] = record
         if outcome >= self._pays_from:
             self.rewards = dict(zip(self._names, self._game.rewards(), strict=True))
             self._paid = True

@@ -30,8 +30,7 @@ def check_options(
     max_rounds: int,
     history: bool = False,
 ) -> Options:
-    if not isinstance(history, bool | np.bool_):
-        raise UsageError(f"history must be True or False, not {checks.brief(history)}")
+    history = check_flag("history", history)
     rules = Rules.load(rules)
     return Options(
         rules=rules,
@@ -39,8 +38,18 @@ def check_options(
         max_rounds=checks.whole_number("max_rounds", max_rounds, 1, checks.MAX_ROUNDS),
         by_tokens=checks.one_of("reward", reward, ("win", "tokens")) == "tokens",
         lenient=checks.one_of("on_illegal", on_illegal, ("raise", "keep")) == "keep",
-        history=bool(history),
+        history=history,
     )
+
+
+def check_flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise UsageError(f"{name} must be True or False, not {checks.brief(value)}")
+    return bool(value)
+
+
+def check_version(version: object) -> int:
+    return checks.whole_number("version", version, 0, 1)
 
 
 def check_seed(seed: object) -> int:

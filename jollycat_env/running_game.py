@@ -152,15 +152,15 @@ class Game:
 
     def observe(self, seat: int) -> dict[str, NDArray[Any]]:
         """What a seat sees, and its mask, in arrays that nothing else holds."""
-        if seat != self.seat:
-            return {"observation": self._encode(seat), "action_mask": _MASKS[0].copy()}
-        row, self._row = self._row, None
-        return {
-            "observation": self._encode(seat) if row is None else row,
-            "action_mask": _MASKS[self.exchange].copy(),
-        }
+        return {"observation": self.features(seat), "action_mask": self.mask(seat)}
 
-    def _encode(self, seat: int) -> NDArray[np.float32]:
+    def mask(self, seat: int) -> NDArray[np.int8]:
+        return _MASKS[self.exchange if seat == self.seat else 0].copy()
+
+    def features(self, seat: int) -> NDArray[np.float32]:
+        if seat == self.seat and self._row is not None:
+            row, self._row = self._row, None
+            return row
         row = np.zeros(self._size, _FLOAT)
         tables.observe_one(self._rules, self.records, 0, seat, row)
         if self.options.history:

@@ -33,10 +33,10 @@ def redeal(env: Any, agent: str, *, seed: int | None = None) -> JollyCatEnv:
 
     The hidden cards of this round are uniform among the deals that agree with what the seat has
     seen in it. Later rounds and later games are shuffled anew, and a scenario's decks are dropped.
-    The copy has no wrappers and does not render.
+    The copy is an AEC environment of the same version, has no wrappers and does not render.
 
     Args:
-        env: An environment from `jollycat_env.env()`, wrapped or not. It is left as it is.
+        env: An environment from `env()` or `parallel_env()`, wrapped or not. It is left as it is.
         agent: The seat whose knowledge is kept. It need not be the one to act, nor be in.
         seed: With what the seat has seen, it fixes the copy. `None` picks one at random.
     """
@@ -51,7 +51,7 @@ def redeal(env: Any, agent: str, *, seed: int | None = None) -> JollyCatEnv:
     seat = source._seats[checks.one_of("agent", agent, source._names)]
     key = np.uint64(check_seed(seed))
 
-    blank = _blank(old.options)
+    blank = _blank(old.options, source.version, source.flat)
     new = _shallow(blank._game)
     new.records = new_tables(3, old.options.players)
     left = np.array(old.options.rules.copies, np.int64)
@@ -65,6 +65,9 @@ def redeal(env: Any, agent: str, *, seed: int | None = None) -> JollyCatEnv:
         setattr(copy, name, getattr(source, name).copy())
     copy.action_spaces = {name: _shallow(space) for name, space in blank.action_spaces.items()}
     copy.infos = {name: info.copy() for name, info in source.infos.items()}
+    if source.flat:
+        for info in copy.infos.values():
+            info["action_mask"] = info["action_mask"].copy()
     if old.options.lenient:  # to the others, an illegal action looked like any keep
         for name, info in copy.infos.items():
             info["illegal_action"] &= name == agent
@@ -82,10 +85,12 @@ _CONTAINERS = (
 
 
 @lru_cache(maxsize=64)
-def _blank(options: Options) -> JollyCatEnv:
+def _blank(options: Options, version: int, flat: bool) -> JollyCatEnv:
     """An environment that is never played. Copies start from it, and so inherit no secret."""
     return JollyCatEnv(
         options.players,
+        version=version,
+        flat=flat,
         rules=options.rules,
         reward="tokens" if options.by_tokens else "win",
         on_illegal="keep" if options.lenient else "raise",

@@ -3,7 +3,8 @@ import importlib
 import pytest
 
 PUBLIC = {
-    "jollycat_env": "BatchEnv BatchStep LastRound Move Rules UsageError View decode env redeal",
+    "jollycat_env": "BatchEnv BatchStep LastRound Move Rules UsageError View decode env "
+    "parallel_env redeal",
     "jollycat_agents": "Board Chart Comparison Evaluation Explanation Exploitation MatchResult "
     "Mistake Policy Pool Rate SeatAdvantages Solution Standing Training UsageError "
     "compare evaluate explain exploit leaderboard load_policy "

@@ -12,7 +12,7 @@ from jollycat_agents.arena.sitting import OWN_SEAT, Sitting
 from jollycat_agents.policies.interface import Masks, Observations
 from jollycat_env import layout
 from jollycat_env.errors import UsageError
-from jollycat_env.options import action_space, check_options, check_seed, unit_box
+from jollycat_env.options import action_space, check_options, check_seed, check_version, unit_box
 from jollycat_env.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from jollycat_env.rules import RulesLike
 from jollycat_env.running_game import Game
@@ -21,23 +21,26 @@ from jollycat_env.view import LastRound
 
 
 class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
-    """`gymnasium.make("JollyCat-v0")`. The learner is `player_0`; see docs/libraries.md.
+    """`gymnasium.make("JollyCat-v1")`. The learner is `player_0`; see docs/libraries.md.
 
     | Topic       | Contract                                                                   |
     |-------------|----------------------------------------------------------------------------|
     | Actions     | 0 keep, 1 trade, 2 draw. An illegal one counts as keep.                    |
     | Observation | The flat array of the AEC environment.                                     |
     | Step        | Runs to the learner's next turn or the game's end, also while it is out.   |
-    | Info        | `action_mask`, `illegal_action`, and the names of the `opponents`.         |
+    | Info        | `action_mask` and `illegal_action`.                                        |
+    | Version 0   | Its infos also hold the names of the `opponents`.                          |
 
     Takes `num_players`, `rules`, `reward`, `max_rounds`, `history` and `render_mode` as `env()`
     does. Also:
 
     Args:
         opponents: A spec or a policy, a list with one for each other seat, or a `Pool`.
+        version: That of the id, which sets it.
     """
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
+    version = 0  # for pickles from before this option
 
     def __init__(
         self,
@@ -49,8 +52,10 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
         max_rounds: int = 1000,
         history: bool = False,
         render_mode: str | None = None,
+        version: int = 0,
     ) -> None:
         options = check_options(num_players, rules, reward, "keep", max_rounds, history)
+        self.version = check_version(version)
         self.render_mode = render_mode
         self.rules = options.rules
         self.observation_space = unit_box(layout.size(self.rules, history))
@@ -104,6 +109,12 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
         """The public record of the latest showdown; `None` in the first round."""
         return self._game.last_round
 
+    def opponent_names(self) -> tuple[str, ...]:
+        """Who plays this game, from `player_1` on."""
+        if self._game.seed is None:
+            raise RuntimeError("no game is running: call reset() before opponent_names()")
+        return self._sitting.opponents
+
     def render(self) -> Any:
         """The table as the learner sees it."""
         if self._renderer is None:
@@ -118,15 +129,12 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
             self._renderer.close()
 
     def _observe(self, illegal: bool) -> tuple[Observations, dict[str, Any]]:
-        seen = self._game.observe(OWN_SEAT)
-        self._mask = seen["action_mask"]
+        self._mask = self._game.mask(OWN_SEAT)
         # The same keys at every step, and no `None`: Tianshou takes any gap for a NaN.
-        info = {
-            "action_mask": self._mask.copy(),
-            "illegal_action": illegal,
-            "opponents": self._sitting.opponents,
-        }
-        return seen["observation"], info
+        info: dict[str, Any] = {"action_mask": self._mask.copy(), "illegal_action": illegal}
+        if not self.version:
+            info["opponents"] = self._sitting.opponents
+        return self._game.features(OWN_SEAT), info
 
     @property
     def _watch(self) -> Callable[[], Any] | None:

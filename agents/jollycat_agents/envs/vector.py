@@ -12,7 +12,7 @@ from jollycat_agents.arena.lineup import Opponents
 from jollycat_agents.policies.interface import Masks, Observations
 from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
-from jollycat_env.options import action_space, check_options, check_seed, unit_box
+from jollycat_env.options import action_space, check_options, check_seed, check_version, unit_box
 from jollycat_env.rules import RulesLike
 
 Flags = NDArray[np.bool_]
@@ -43,6 +43,7 @@ class OneSeatVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         history: bool = False,
         render_mode: None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        version: int = 0,
     ) -> None:
         options = check_options(num_players, rules, reward, "keep", max_rounds, history)
         if render_mode is not None:

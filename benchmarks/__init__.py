@@ -21,6 +21,7 @@ LONG_CHECKS = (
     "intervals",
     "luck",
     "gains",
+    "openspiel",
     "strength",
     "soak",
     "crashes",

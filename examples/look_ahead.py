@@ -21,12 +21,12 @@ def random_action(env: Any, rng: np.random.Generator) -> int:
 
 def pays(world: Any, action: int, rng: np.random.Generator) -> bool:
     """Whether the seat to act pays for this round, if those after it play at random."""
-    agent = world.agent_selection
-    before = world.infos[agent]["last_round"]
+    seat = world.possible_agents.index(world.agent_selection)
+    before = world.last_round()
     world.step(action)
-    while world.infos[agent]["last_round"] is before:
+    while world.last_round() is before:
         world.step(random_action(world, rng))
-    return world.possible_agents.index(agent) in world.infos[agent]["last_round"].paid
+    return seat in world.last_round().paid
 
 
 def search(env: Any, worlds: int, rng: np.random.Generator) -> int:
@@ -46,7 +46,8 @@ def main(argv: list[str] | None = None) -> float:
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args(argv)
 
-    env, rng, wins = jollycat_env.env(num_players=4), np.random.default_rng(args.seed), 0
+    env = jollycat_env.env(num_players=4, version=1)
+    rng, wins = np.random.default_rng(args.seed), 0
     for game in range(args.games):
         env.reset(seed=args.seed if game == 0 else None)
         for agent in env.agent_iter():

@@ -6,7 +6,7 @@ import gymnasium
 from sb3_contrib import RecurrentPPO
 from stable_baselines3.common.env_util import make_vec_env
 
-import jollycat_env  # noqa: F401  (registers JollyCat-v0)
+import jollycat_env  # noqa: F401  (registers JollyCat-v1)
 from jollycat_agents import Pool, evaluate
 
 
@@ -20,7 +20,7 @@ def main(argv: list[str] | None = None) -> float:
     # Each seat gets a member for a whole game, and the history shows how it played the last round.
     pool = Pool({"random": 2, "keep": 1, "careful:4": 1})
     env = make_vec_env(
-        lambda: gymnasium.make("JollyCat-v0", opponents=pool, history=True, reward="tokens"),
+        lambda: gymnasium.make("JollyCat-v1", opponents=pool, history=True, reward="tokens"),
         n_envs=32,
     )
     model = RecurrentPPO(

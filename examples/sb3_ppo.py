@@ -6,7 +6,7 @@ import gymnasium
 from stable_baselines3 import PPO
 from stable_baselines3.common.env_util import make_vec_env
 
-import jollycat_env  # noqa: F401  (registers JollyCat-v0)
+import jollycat_env  # noqa: F401  (registers JollyCat-v1)
 from jollycat_agents import evaluate
 
 
@@ -19,7 +19,7 @@ def main(argv: list[str] | None = None) -> float:
 
     # A token lost is felt in the same round, so a short horizon learns from few steps.
     env = make_vec_env(
-        lambda: gymnasium.make("JollyCat-v0", opponents="random", reward="tokens"), n_envs=16
+        lambda: gymnasium.make("JollyCat-v1", opponents="random", reward="tokens"), n_envs=16
     )
     model = PPO(
         "MlpPolicy",

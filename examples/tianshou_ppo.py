@@ -16,7 +16,7 @@ from tianshou.utils.net.common import Net
 from tianshou.utils.net.discrete import DiscreteCritic
 from torch import nn
 
-import jollycat_env  # noqa: F401  (registers JollyCat-v0)
+import jollycat_env  # noqa: F401  (registers JollyCat-v1)
 from jollycat_agents import evaluate, torch_policy
 
 TABLES, ROLLOUT = 32, 2048
@@ -43,7 +43,7 @@ def main(argv: list[str] | None = None) -> float:
     np.random.seed(args.seed)  # noqa: NPY002  (Tianshou shuffles with the global generator)
 
     def make() -> gymnasium.Env[Any, Any]:
-        return gymnasium.make("JollyCat-v0", opponents="random", reward="tokens")
+        return gymnasium.make("JollyCat-v1", opponents="random", reward="tokens")
 
     envs = DummyVectorEnv([make] * TABLES)
     features = envs.observation_space[0].shape[0]

@@ -12,7 +12,7 @@ from torchrl.modules import ProbabilisticActor, ValueOperator
 from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
-import jollycat_env  # noqa: F401  (registers JollyCat-v0)
+import jollycat_env  # noqa: F401  (registers JollyCat-v1)
 from jollycat_agents import evaluate, torch_policy
 
 TABLES, ROLLOUT = 256, 4096
@@ -31,7 +31,7 @@ def main(argv: list[str] | None = None) -> float:
     torch.manual_seed(args.seed)
 
     tables = gymnasium.make_vec(
-        "JollyCat-v0", TABLES, opponents="random", reward="tokens", autoreset_mode="SameStep"
+        "JollyCat-v1", TABLES, opponents="random", reward="tokens", autoreset_mode="SameStep"
     )
     env = GymWrapper(tables, categorical_action_encoding=True)
     env.set_seed(args.seed)

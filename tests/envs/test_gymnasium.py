@@ -5,7 +5,7 @@ import warnings
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env
+from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode
 
 import jollycat_env
@@ -13,12 +13,24 @@ from jollycat_agents import Pool, load_policy
 from tests.figures import WIN_RATES, agrees
 
 
-def make(**options):
-    return gymnasium.make("JollyCat-v0", **options)
+def make(version=1, **options):
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*JollyCat-v0 is out of date")
+        return gymnasium.make(f"JollyCat-v{version}", **options)
 
 
-def make_vec(count, **options):
-    return gymnasium.make_vec("JollyCat-v0", num_envs=count, **options)
+def make_vec(count, version=1, **options):
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*JollyCat-v0 is out of date")
+        return gymnasium.make_vec(f"JollyCat-v{version}", num_envs=count, **options)
+
+
+def kinds(info):
+    """The kind of each value's numbers, as NumPy names it. `O` and `U` are not numbers."""
+    return {
+        key: kinds(value) if isinstance(value, dict) else np.asarray(value).dtype.kind
+        for key, value in info.items()
+    }
 
 
 def play(env, actions):
@@ -42,12 +54,14 @@ def finish(env, action=0):
 
 
 @pytest.mark.parametrize("players", [4, 10])
-def test_both_libraries_checkers_pass_without_a_warning(players):
+@pytest.mark.parametrize(("version", "history"), [(0, False), (1, False), (1, True)])
+def test_both_libraries_checkers_pass_without_a_warning(players, version, history):
     from stable_baselines3.common.env_checker import check_env as sb3_check_env
 
+    options = {"num_players": players, "history": history}
     with warnings.catch_warnings(action="error"):
-        check_env(make(num_players=players).unwrapped, skip_render_check=True)
-        sb3_check_env(make(num_players=players, opponents="random"))
+        check_env(make(version, **options).unwrapped, skip_render_check=True)
+        sb3_check_env(make(version, opponents="random", **options))
 
 
 def test_rendering_passes_the_checker_too(monkeypatch):
@@ -91,7 +105,7 @@ def test_the_win_rate_through_the_single_environment_is_the_exact_one():
 def test_the_single_environment_plays_row_0_of_the_vector_one(mode, reward, players, rounds):
     pool = Pool({"random": 2, "careful:4": 1})
     options = {"opponents": pool, "reward": reward, "num_players": players, "max_rounds": rounds}
-    env, envs = make(**options), make_vec(3, autoreset_mode=mode, **options)
+    env, envs = make(0, **options), make_vec(3, 0, autoreset_mode=mode, **options)
     assert envs.metadata["autoreset_mode"] is AutoresetMode(mode)
     assert (env.reset(seed=5)[0] == envs.reset(seed=5)[0][0]).all()
     games = 0
@@ -113,6 +127,51 @@ def test_the_single_environment_plays_row_0_of_the_vector_one(mode, reward, play
             assert not any(array[0] for array in [*results, infos["illegal_action"]])
         assert (env.reset()[0] == rows[0]).all()
     assert games > 10
+
+
+def test_version_1_is_version_0_with_the_names_in_a_method():
+    old, new = (make(version, opponents=Pool(["random", "keep"])) for version in (0, 1))
+    steps, names = (old.reset(seed=0), new.reset(seed=0)), set()
+    for action in np.random.default_rng(0).integers(3, size=100):
+        assert steps[0][-1].pop("opponents") == new.unwrapped.opponent_names()
+        assert data_equivalence(*steps, exact=True)
+        assert kinds(steps[1][-1]) == {"action_mask": "i", "illegal_action": "b"}
+        names.add(new.unwrapped.opponent_names())
+        over = not new.unwrapped.action_masks().any()
+        steps = [env.reset() if over else env.step(action) for env in (old, new)]
+    assert len(names) > 2
+
+
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+def test_the_vector_infos_of_version_1_hold_only_numbers_under_the_same_keys(mode):
+    options = {"opponents": Pool(["random", "keep"]), "autoreset_mode": mode}
+    old, new = (make_vec(3, version, **options) for version in (0, 1))
+    keys = {"action_mask": "i", "_action_mask": "b", "illegal_action": "b", "_illegal_action": "b"}
+    final = {"final_obs": "f", "_final_obs": "b", "final_info": keys, "_final_info": "b"}
+    always = keys | final if mode == "SameStep" else keys
+    old.reset(seed=0)
+    assert kinds(new.reset(seed=0)[1]) == always
+    games = 0
+    for actions in np.random.default_rng(0).integers(3, size=(60, 3)):
+        names = [new.opponent_names(row) for row in range(3)]
+        (*before, told), (*now, infos) = old.step(actions), new.step(actions)
+        assert data_equivalence(before, now, exact=True) and kinds(infos) == always
+        assert all((infos[key] == told[key]).all() for key in keys)
+        for row in np.flatnonzero(now[2]):
+            games += 1
+            assert names[row] == new.opponent_names(row)
+            assert names[row] == told.get("final_info", told)["opponents"][row]
+        if mode == "SameStep":
+            assert (infos["_final_obs"] == now[2]).all() and (infos["_final_info"] == now[2]).all()
+            for row, last in enumerate(infos["final_obs"]):
+                assert (last == (told["final_obs"][row] if now[2][row] else 0)).all()
+    assert games > 6
+
+
+def test_opponents_have_no_names_before_the_first_game():
+    for ask in (make().unwrapped.opponent_names, lambda: make_vec(2).opponent_names(0)):
+        with pytest.raises(RuntimeError, match="reset"):
+            ask()
 
 
 @pytest.mark.parametrize("reward", ["win", "tokens"])
@@ -157,12 +216,13 @@ def test_an_illegal_action_counts_as_keep():
     assert (illegal[0] == kept[0]).all()
 
 
-@pytest.fixture(params=[(), (5,)], ids=["single", "vector"])
+@pytest.fixture(params=[(0,), (1,), (0, 5), (1, 5)], ids=["v0", "v1", "vector-v0", "vector-v1"])
 def running(request):
     """An environment in mid-game, and actions for it."""
     pool = Pool(["random", "careful:4"])
-    env = make_vec(5, opponents=pool) if request.param else make(opponents=pool)
-    actions = np.random.default_rng(0).integers(3, size=(40, *request.param))
+    version, *rows = request.param
+    env = make_vec(*rows, version, opponents=pool) if rows else make(version, opponents=pool)
+    actions = np.random.default_rng(0).integers(3, size=(40, *rows))
     env.reset(seed=0)
     play(env, actions[:2])
     return env, actions
@@ -220,6 +280,7 @@ def test_a_finished_game_must_be_reset():
         (lambda: make().reset(options={"tokens": [0, 2, 2, 2]}), "must start with a token"),
         (lambda: make().reset(seed=-1), "seed"),
         (lambda: make_vec(0), "num_envs"),
+        (lambda: make_vec(2).opponent_names(2), "row must be"),
         (lambda: make_vec(2, autoreset_mode=AutoresetMode.DISABLED), "autoreset_mode"),
         (lambda: make_vec(2, render_mode="ansi"), "sync"),
         (lambda: make_vec(2).reset(options={"dealer": 1}), "sync"),

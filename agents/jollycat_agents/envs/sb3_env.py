@@ -158,7 +158,7 @@ class SelfPlayVecEnv(VecEnv):
         if any(options) if isinstance(options, list) else options:
             raise UsageError(
                 "SelfPlayVecEnv takes no set_options: for scenarios, "
-                'use SB3\'s make_vec_env("JollyCat-v0")'
+                'use SB3\'s make_vec_env("JollyCat-v1")'
             )
 
     def reset(self) -> Array:
@@ -271,7 +271,7 @@ class SelfPlayVecEnv(VecEnv):
     def get_images(self) -> Sequence[Array | None]:
         raise UsageError(
             "SelfPlayVecEnv draws nothing, so it has no get_images: "
-            'use SB3\'s make_vec_env("JollyCat-v0")'
+            'use SB3\'s make_vec_env("JollyCat-v1")'
         )
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:

@@ -1,5 +1,6 @@
 """The native Gymnasium vector environment: one seat at each of many tables."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -21,15 +22,18 @@ _MODES = (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP)
 
 
 class OneSeatVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
-    """`gymnasium.make_vec("JollyCat-v0")`. Row 0 plays the games of the single environment.
+    """`gymnasium.make_vec("JollyCat-v1")`. Row 0 plays the games of the single environment.
 
     Takes the arguments of `OneSeatEnv`, but draws nothing. Also:
 
     Args:
         autoreset_mode: With `"NextStep"`, a finished row's next action is ignored, and that step
             starts its next game. With `"SameStep"`, it starts at once, and the infos hold
-            `final_obs` and `final_info`.
+            `final_obs` and `final_info`, which version 0 gives only when a game ends.
     """
+
+    version = 0  # for pickles from before this option
+    _finished: Mapping[int, tuple[str, ...]] = {}  # who played the games that the last step ended
 
     def __init__(
         self,
@@ -46,6 +50,7 @@ class OneSeatVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         version: int = 0,
     ) -> None:
         options = check_options(num_players, rules, reward, "keep", max_rounds, history)
+        self.version = check_version(version)
         if render_mode is not None:
             raise UsageError('the native tables draw nothing: use vectorization_mode="sync"')
         name = getattr(autoreset_mode, "value", autoreset_mode)
@@ -75,7 +80,10 @@ class OneSeatVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         seed = None if seed is None else check_seed(seed)
         super().reset(seed=seed)
         self._tables.reset(seed)
-        return self._observe(np.zeros(self.num_envs, np.bool_))
+        self._finished = {}
+        nobody = np.zeros(self.num_envs, np.bool_)
+        rows, infos = self._observe(nobody)
+        return rows, infos | self._ends(nobody, rows, infos)
 
     def step(self, actions: Any) -> tuple[Observations, NDArray[np.float64], Flags, Flags, Infos]:
         tables = self._tables
@@ -88,21 +96,46 @@ class OneSeatVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         terminated, truncated = tables.terminated, tables.truncated
         ended = terminated | truncated
         rows, infos = self._observe(illegal & ~waiting)
-        if ended.any():
-            finished = np.flatnonzero(ended)
-            names, finals = np.full((2, self.num_envs), None, object)
-            for table in finished.tolist():
-                names[table], finals[table] = tables.opponents_at(table), rows[table]
-            infos |= _for_rows(ended, opponents=names)
-            if self._same_step:
-                final = {key: ended.copy() if key[0] == "_" else infos[key] for key in infos}
-                tables.next_game(finished)
-                rows, infos = self._observe(illegal & ~ended)
-                infos |= _for_rows(ended, final_obs=finals, final_info=final)
-        return rows, rewards, terminated, truncated, infos
+        finished = np.flatnonzero(ended)
+        self._finished = {table: tables.opponents_at(table) for table in finished.tolist()}
+        ends = self._ends(ended, rows, infos)
+        if self._same_step and len(finished):
+            tables.next_game(finished)
+            rows, infos = self._observe(illegal & ~ended)
+        return rows, rewards, terminated, truncated, infos | ends
 
     def action_masks(self) -> Flags:
         return self._masks.astype(np.bool_)
+
+    def opponent_names(self, row: int) -> tuple[str, ...]:
+        """Who plays a row's game, from `player_1` on. Just after a game, who played that one."""
+        row = checks.whole_number("row", row, 0, self.num_envs - 1)
+        if self._tables.seed is None:
+            raise RuntimeError("no game is running: call reset() before opponent_names()")
+        return self._finished.get(row) or self._tables.opponents_at(row)
+
+    def _ends(self, ended: Flags, rows: Observations, infos: Infos) -> Infos:
+        """What the infos say of the games that have just ended, given their last observation."""
+        names: Infos = {}
+        if not self.version:
+            if not self._finished:
+                return {}
+            names = _for_rows(ended, opponents=self._objects(self._finished))
+        if not self._same_step:
+            return names
+        final = {key: (ended if key[0] == "_" else infos[key]).copy() for key in infos} | names
+        if self.version:
+            last = np.zeros_like(rows)
+            last[ended] = rows[ended]
+        else:
+            last = self._objects({row: rows[row] for row in self._finished})
+        return _for_rows(ended, final_obs=last, final_info=final)
+
+    def _objects(self, by_row: Mapping[int, Any]) -> NDArray[Any]:
+        objects = np.full(self.num_envs, None, object)
+        for row, value in by_row.items():
+            objects[row] = value
+        return objects
 
     def _observe(self, illegal: Flags) -> tuple[Observations, Infos]:
         rows, self._masks = self._tables.observe()

@@ -13,7 +13,7 @@ _ROUNDING = 1e-2  # allows for observations that were cast to float16
 STATISTICS_ADVICE = (
     "If you trust its files, load it with the statistics that VecNormalize saved, and use that "
     "model, or save_policy's file of it if it has no memory: "
-    '`PPO.load(FILE, VecNormalize.load(STATISTICS, make_vec_env("JollyCat-v0")))`, '
+    '`PPO.load(FILE, VecNormalize.load(STATISTICS, make_vec_env("JollyCat-v1")))`, '
     "with its own algorithm in place of PPO, and env_kwargs={'history': True} if it had history"
 )
 

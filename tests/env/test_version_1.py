@@ -1,0 +1,174 @@
+"""Version 1 is the game of version 0, in three forms whose infos hold only numbers."""
+
+import copy
+import pickle
+import random
+
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import data_equivalence
+
+import jollycat_env
+from jollycat_env import env as aec_env
+from jollycat_env import parallel_env, redeal
+from tests.env.playing import pick
+
+TABLES = [
+    {"num_players": 4},
+    {"num_players": 4, "reward": "tokens", "history": True, "on_illegal": "keep"},
+    {"num_players": 10, "reward": "tokens", "max_rounds": 3},
+]
+tables = pytest.mark.parametrize("options", TABLES)
+forms = pytest.mark.parametrize("flat", [False, True])
+
+
+def expected(old, agent, flat):
+    """The observation and the info of version 1, from an environment of version 0."""
+    seen, info = old.observe(agent), dict(old.infos[agent])
+    del info["last_round"]
+    if flat:
+        return seen["observation"], info | {"action_mask": seen["action_mask"]}
+    return seen, info
+
+
+def same(one, other):
+    return data_equivalence(one, other, exact=True)
+
+
+def some_action(old, rng, options):
+    if options.get("on_illegal") == "keep":
+        return rng.randrange(3)
+    return pick(rng, old.last()[0]["action_mask"])
+
+
+@tables
+@forms
+def test_the_aec_form_plays_the_games_of_version_0(options, flat):
+    old, new, rng = aec_env(**options), aec_env(version=1, flat=flat, **options), random.Random(0)
+    for seed in (3, None):
+        old.reset(seed)
+        new.reset(seed)
+        for agent in old.agent_iter():
+            for other in old.agents:
+                assert same((new.observe(other), new.infos[other]), expected(old, other, flat))
+            seen, *result, info = new.last()
+            assert same((seen, info), expected(old, agent, flat))
+            assert (new.agent_selection, *result) == (agent, *old.last()[1:4])
+            assert new.last_round() == old.last_round() == old.infos[agent]["last_round"]
+            action = None if any(result[1:]) else some_action(old, rng, options)
+            old.step(action)
+            new.step(action)
+        assert not new.agents
+
+
+@tables
+@forms
+def test_the_parallel_form_plays_them_too_and_ignores_those_who_wait(options, flat):
+    options = {"on_illegal": "raise"} | options
+    old, new, rng = aec_env(**options), parallel_env(flat=flat, **options), random.Random(0)
+    for seed in (3, None):
+        old.reset(seed)
+        seen, infos = new.reset(seed)
+        while True:
+            for agent in old.agents:
+                assert same((seen[agent], infos[agent]), expected(old, agent, flat))
+            assert new.last_round() == old.last_round()
+            if not new.agents:
+                break
+            actions = {agent: rng.choice([0, 1, 2, None]) for agent in new.agents}
+            actions[old.agent_selection] = action = some_action(old, rng, options)
+            seen, *results, infos = new.step(actions)
+            old.step(action)
+            assert results == [old.rewards, old.terminations, old.truncations]
+        assert old.terminations["player_0"] or old.truncations["player_0"]
+
+
+def test_a_flat_info_that_was_handed_out_never_changes():
+    env, kept = aec_env(version=1, flat=True, on_illegal="keep"), []
+    env.reset(seed=0)
+    for step in range(20):
+        kept += [(info, copy.deepcopy(info)) for info in env.infos.values()]
+        env.step(step % 3)
+    assert all(same(*pair) for pair in kept)
+
+
+def test_writing_into_what_the_parallel_form_hands_out_changes_nothing():
+    env, twin = parallel_env(flat=True), parallel_env(flat=True)
+    handed, _ = env.reset(seed=0), twin.reset(seed=0)
+    actions, agents = dict.fromkeys(env.agents, 1), env.agents
+    while env.agents:
+        for agent in env.agents:
+            handed[0][agent].fill(7)
+            handed[-1][agent]["action_mask"].fill(7)
+            handed[-1][agent]["note"] = 7
+        agents, handed = env.agents, env.step(actions)
+        assert same(handed, twin.step(actions))
+    assert agents == env.possible_agents
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_of_the_parallel_form_plays_on_as_the_original_does(clone):
+    env = parallel_env(flat=True)
+    env.reset(seed=0)
+    actions = dict.fromkeys(env.agents, 1)
+    env.step(actions)
+    twin = clone(env)
+    while env.agents:
+        assert same(twin.step(actions), env.step(actions))
+
+
+@forms
+@pytest.mark.parametrize("make", [lambda flat: aec_env(version=1, flat=flat), parallel_env])
+def test_a_redeal_keeps_the_version_and_the_form(make, flat):
+    env, old = make(flat=flat), aec_env(on_illegal="keep" if make is parallel_env else "raise")
+    for each in (env.unwrapped, old):
+        each.reset(seed=1)
+        for _ in range(5):
+            each.step(0)
+    world, old_world = redeal(env, "player_2", seed=4), redeal(old, "player_2", seed=4)
+    assert (str(world), str(old_world)) == ("JollyCat-v1", "JollyCat-v0")
+    if flat:
+        masks = [each.infos["player_2"]["action_mask"] for each in (env.unwrapped, world)]
+        assert not np.shares_memory(*masks)
+    for _ in range(8):
+        for agent in world.agents:
+            assert same((world.observe(agent), world.infos[agent]), expected(old_world, agent, flat))
+            assert world.observe(agent) in world.observation_space(agent)
+        assert world.last_round() == old_world.last_round() is not None
+        world.step(0)
+        old_world.step(0)
+
+
+def test_the_parallel_form_refuses_a_step_without_the_move_and_goes_on():
+    env, twin = parallel_env(on_illegal="raise"), parallel_env(on_illegal="raise")
+    for each in (env, twin):
+        each.reset(seed=0, options={"dealer": 3})
+    for actions in ({"player_1": 0}, [0, 0, 0, 0], {"player_0": 2}):
+        with pytest.raises(jollycat_env.UsageError, match="player_0"):
+            env.step(actions)
+    assert same(env.step({"player_0": 1}), twin.step({"player_0": 1}))
+
+
+def test_the_parallel_form_must_be_reset_before_a_game_and_after_it():
+    env = parallel_env(max_rounds=1)
+    for _ in range(2):
+        with pytest.raises(RuntimeError, match="reset"):
+            env.step({"player_0": 0})
+        env.reset()
+        while env.agents:
+            env.step(dict.fromkeys(env.agents, 0))
+
+
+@pytest.mark.parametrize(
+    ("make", "options", "cause"),
+    [
+        (aec_env, {"version": 2}, "version must be"),
+        (aec_env, {"version": "1"}, "version must be"),
+        (aec_env, {"flat": True}, "needs version=1"),
+        (aec_env, {"version": 1, "flat": "yes"}, "flat must be True or False"),
+        (parallel_env, {"version": 0}, "only version 1"),
+    ],
+)
+def test_a_mistake_is_named(make, options, cause):
+    with pytest.raises(jollycat_env.UsageError, match=cause):
+        make(**options)

@@ -8,9 +8,10 @@ from benchmarks.report import Row, show
 from benchmarks.timing import Work, rates
 
 STEPS = 500
+FORMS = (("v1", 1, False), ("v1 flat", 1, True), ("v0", 0, False))
 
 
-def loop(env: Any, *, sample: bool) -> Work:
+def loop(env: Any, *, sample: bool, flat: bool = False) -> Work:
     """`last()`, a pick among the legal actions, `step()`, and `reset()` at a game's end.
 
     The pick is drawn beforehand, or with `sample` made by Gymnasium. Only moves count as steps.
@@ -21,11 +22,11 @@ def loop(env: Any, *, sample: bool) -> Work:
 
     def work() -> int:
         for pick in picks:
-            observation, _, terminated, truncated, _ = env.last()
+            observation, _, terminated, truncated, info = env.last()
             while terminated or truncated:
                 env.reset()
-                observation, _, terminated, truncated, _ = env.last()
-            mask = observation["action_mask"]
+                observation, _, terminated, truncated, info = env.last()
+            mask = (info if flat else observation)["action_mask"]
             if sample:
                 env.step(env.action_space(env.agent_selection).sample(mask))
             else:
@@ -45,9 +46,10 @@ def main() -> None:
     rows = []
     for label, sample, target in (("pre-drawn picks", False, 20), ("masked sample", True, None)):
         works = {
-            f"{players} players, {label}": loop(
-                jollycat_env.env(num_players=players), sample=sample
+            f"{form}, {players} players, {label}": loop(
+                jollycat_env.env(players, version=version, flat=flat), sample=sample, flat=flat
             )
+            for form, version, flat in FORMS
             for players in (4, 10)
         }
         leduc = loop(pettingzoo.make("aec", "classic/leduc_holdem-v4"), sample=sample)

@@ -20,7 +20,7 @@ from jollycat_env.options import (
 )
 from jollycat_env.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from jollycat_env.rules import RulesLike
-from jollycat_env.running_game import NOBODY, Game
+from jollycat_env.running_game import MASKS, NOBODY, Game
 from jollycat_env.view import LastRound
 from jollycat_env.views.state import state_space
 
@@ -59,6 +59,7 @@ class JollyCatEnv(AECEnv):
         "is_parallelizable": False,
     }
     version, flat = 0, False  # for pickles from before these options
+    _generator: np.random.Generator | None = None
 
     def __init__(
         self,
@@ -106,6 +107,15 @@ class JollyCatEnv(AECEnv):
     def action_space(self, agent: str) -> "gymnasium.spaces.Discrete[Any]":
         return self.action_spaces[agent]
 
+    @property
+    def np_random(self) -> np.random.Generator:
+        """For wrappers that draw numbers. It follows from the seed, and deals no cards."""
+        if self._generator is None:
+            game = self._game
+            entropy = np.random.SeedSequence(game.seed, spawn_key=[game.number])
+            self._generator = np.random.default_rng(entropy)
+        return self._generator
+
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Start the first game of `seed`, or without one the next game."""
         self._game.reset(seed, options)
@@ -123,7 +133,7 @@ class JollyCatEnv(AECEnv):
         if self.flat:
             for seat, agent in enumerate(names):
                 self.infos[agent]["action_mask"] = self._game.mask(seat)
-        self._paid = False
+        self._paid, self._generator = False, None
         if self.render_mode == "human":
             self.render()
 
@@ -179,12 +189,14 @@ class JollyCatEnv(AECEnv):
         outcome = game.play(action)
         if outcome != MOVED:
             self._after_showdown(outcome)
-        seat = game.seat if outcome < WON else 0
-        self.agent_selection = following = self._names[seat]
+        self.agent_selection = following = self._names[game.seat if outcome < WON else 0]
         if self.flat:  # in new dictionaries: those handed out must not change
             infos = self.infos
-            infos[agent] = {**infos[agent], "action_mask": game.mask(self._seats[agent])}
-            infos[following] = {**infos[following], "action_mask": game.mask(seat)}
+            infos[agent] = info = infos[agent].copy()
+            info["action_mask"] = MASKS[0].copy()
+            if outcome < WON:
+                infos[following] = info = infos[following].copy()
+                info["action_mask"] = MASKS[game.exchange].copy()
         if self.render_mode == "human":
             self.render()
 

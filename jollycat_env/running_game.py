@@ -21,7 +21,7 @@ _FLOAT = np.dtype(np.float32)  # NumPy would otherwise look this up at every ste
 _SHUFFLED = Scenario()
 _PUBLIC = slice(2 * TABLE.itemsize, None)
 # By the exchange that is open; a seat that is not to act has none.
-_MASKS = tuple(np.array(mask, np.int8) for mask in ([0, 0, 0], [1, 1, 0], [1, 0, 1]))
+MASKS = tuple(np.array(mask, np.int8) for mask in ([0, 0, 0], [1, 1, 0], [1, 0, 1]))
 
 
 class Game:
@@ -152,10 +152,14 @@ class Game:
 
     def observe(self, seat: int) -> dict[str, NDArray[Any]]:
         """What a seat sees, and its mask, in arrays that nothing else holds."""
-        return {"observation": self.features(seat), "action_mask": self.mask(seat)}
+        row = self._row
+        if row is None or seat != self.seat:
+            return {"observation": self.features(seat), "action_mask": self.mask(seat)}
+        self._row = None  # the usual case, which is worth saving two calls
+        return {"observation": row, "action_mask": MASKS[self.exchange].copy()}
 
     def mask(self, seat: int) -> NDArray[np.int8]:
-        return _MASKS[self.exchange if seat == self.seat else 0].copy()
+        return MASKS[self.exchange if seat == self.seat else 0].copy()
 
     def features(self, seat: int) -> NDArray[np.float32]:
         if seat == self.seat and self._row is not None:

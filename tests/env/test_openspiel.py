@@ -129,7 +129,7 @@ def test_the_longest_game_has_the_stated_length_and_no_winner():
 def every_state(game):
     """Each state, its chance, and for each seat all that the environments would have shown it.
 
-    The record of the last round is in the observation, so these sights add up to all there is to see.
+    The observation holds the last round's record, so these sights add up to all there is to see.
     """
     seats = range(game.num_players())
     waiting = [(game.new_initial_state(), 1.0, [()] * len(seats))]

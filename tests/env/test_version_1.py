@@ -132,7 +132,9 @@ def test_a_redeal_keeps_the_version_and_the_form(make, flat):
         assert not np.shares_memory(*masks)
     for _ in range(8):
         for agent in world.agents:
-            assert same((world.observe(agent), world.infos[agent]), expected(old_world, agent, flat))
+            assert same(
+                (world.observe(agent), world.infos[agent]), expected(old_world, agent, flat)
+            )
             assert world.observe(agent) in world.observation_space(agent)
         assert world.last_round() == old_world.last_round() is not None
         world.step(0)
@@ -149,14 +151,22 @@ def test_the_parallel_form_refuses_a_step_without_the_move_and_goes_on():
     assert same(env.step({"player_0": 1}), twin.step({"player_0": 1}))
 
 
-def test_the_parallel_form_must_be_reset_before_a_game_and_after_it():
+def test_the_parallel_form_must_be_reset_and_tells_nothing_after_a_game():
     env = parallel_env(max_rounds=1)
-    for _ in range(2):
-        with pytest.raises(RuntimeError, match="reset"):
-            env.step({"player_0": 0})
-        env.reset()
-        while env.agents:
-            env.step(dict.fromkeys(env.agents, 0))
+    with pytest.raises(RuntimeError, match="reset"):
+        env.step({"player_0": 0})
+    env.reset()
+    while env.agents:
+        env.step(dict.fromkeys(env.agents, 0))
+    assert env.step({}) == ({}, {}, {}, {}, {})
+
+
+def test_the_generator_for_wrappers_follows_from_the_seed_and_the_game():
+    env, draws = aec_env(version=1), []
+    for seed in (0, None, 0, None, 1):
+        env.reset(seed)
+        draws.append((env.np_random.random(), env.np_random.random()))
+    assert draws[:2] == draws[2:4] and len(np.unique(draws)) == 6
 
 
 @pytest.mark.parametrize(

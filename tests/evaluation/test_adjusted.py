@@ -136,6 +136,14 @@ def test_a_comparison_agrees_with_the_exact_difference_and_is_its_own_mirror():
     assert result.saving > 10 * plain.saving
 
 
+def test_an_agent_that_looks_back_meets_only_games_that_can_happen():
+    def strict(view, memory):
+        assert view.last_round or set(view.tokens) == {2}
+        return view.card < 4
+
+    assert one(strict, vs="keep", tokens=2, games=40, adjust=True).method == "adjusted"
+
+
 def test_two_workers_give_the_figures_of_one():
     match = {"vs": Pool(["keep", "odds"]), "tokens": 1, "games": 10_000, "adjust": True}
     assert evaluate(Wary, **match, workers=2) == evaluate(Wary, **match)

@@ -9,11 +9,12 @@ from contextlib import closing, suppress
 
 import pytest
 
-from jollycat_agents import compare, evaluate, leaderboard
+from jollycat_agents import compare, evaluate, exploit, leaderboard
 from tests.processes import marked, running
 from tests.waiting import wait_until
 
 FLAGS = ["--games", 40_000, "--seed", 4, "--tokens", 2, "--no-gain"]
+SAMPLED = {"method": "sampled"}
 AGENT = """
 import numpy as np
 
@@ -122,6 +123,10 @@ def test_a_dask_cluster_gives_the_same_results_though_a_worker_dies(
 ):
     (address, workers), out = cluster, tmp_path / "board"
     assert_same_matches(entries, scheduler=address)
+    short = {"tokens": 1, "games": 1000}
+    for command, method in ((evaluate, {"vs": "keep", "adjust": True}), (exploit, SAMPLED)):
+        here = command(entries[0], **short, **method)
+        assert command(entries[0], **short, **method, scheduler=address) == here
     process = launch("leaderboard", *entries, *FLAGS, "--out", out, "--scheduler", address)
     wait_until(lambda: stored(out) >= 3)
     workers[1].kill()

@@ -58,7 +58,10 @@ def merged(pilots: Sequence[Pilot]) -> Pilot:
 
 
 def _explore(games: Games, seats: Array) -> None:
-    """Start some games from random tokens, so that rare states that decide much are seen too."""
+    """Start some games from random tokens, so that rare states that decide much are seen too.
+
+    Not where a player looks back: it would meet lost tokens with no round behind them.
+    """
     arena, options = games.arena, games.arena.options
     random, shape = np.random.default_rng(games.keys), (len(seats), options.players)
     tokens = random.integers(1, options.rules.tokens, shape, endpoint=True)
@@ -66,7 +69,9 @@ def _explore(games: Games, seats: Array) -> None:
     lots[np.arange(len(seats)), seats] = -1
     living = random.integers(2, options.players, (len(seats), 1), endpoint=True)
     tokens[lots.argsort(1).argsort(1) >= living] = 0
-    chosen = np.flatnonzero(random.random(len(seats)) < _EXPLORING)
+    looks_back = np.array([player.has_memory or player.history for player in arena.players])
+    free = ~looks_back[arena.occupants].any(1)
+    chosen = np.flatnonzero((random.random(len(seats)) < _EXPLORING) & free)
     arena.tables["tokens"][chosen, : options.players] = tokens[chosen]
     _deal_again(arena.rules, arena.tables, chosen)
 

@@ -3,6 +3,7 @@
 import pickle
 import traceback
 import weakref
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -21,7 +22,7 @@ _casts: "weakref.WeakKeyDictionary[Cast, str]" = weakref.WeakKeyDictionary()
 def _run(job: str, task: bytes, cast: Cast) -> tuple[Any, Exception | None]:
     _casts[cast] = job
     try:
-        return pickle.loads(task)(cast), None
+        return pickle.loads(zlib.decompress(task))(cast), None
     except Exception as error:  # as a value, so that the worker logs no agent's text
         error.add_note(f"In a worker:\n{traceback.format_exc()}")
         return None, error.with_traceback(None)
@@ -69,9 +70,8 @@ class ClusterWorkers:
         self._cast = self._client.submit(pickle.loads, pickle.dumps(cast), key=f"cast-{self._job}")
 
     def submit(self, task: Callable[[Any], Any]) -> _Pending:
-        return _Pending(
-            self._client.submit(_run, self._job, pickle.dumps(task), self._cast, pure=False)
-        )
+        packed = zlib.compress(pickle.dumps(task), 1)  # a baseline is megabytes, mostly of zeros
+        return _Pending(self._client.submit(_run, self._job, packed, self._cast, pure=False))
 
     def close(self) -> None:
         with suppress(Exception):  # the cluster may be gone

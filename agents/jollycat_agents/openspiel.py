@@ -1,4 +1,4 @@
-"""Our agents as OpenSpiel's policies, and its policies as our agents. Needs the `openspiel` extra."""
+"""Our agents as OpenSpiel's policies, and the other way round. Needs the `openspiel` extra."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -97,7 +97,7 @@ class _SeatedAgent(their_policy.Policy):  # type: ignore[misc]
         return dict(zip(state.legal_actions(), (1 - chance, chance), strict=True))
 
     def _recollecting(self, state: Any) -> float:
-        """OpenSpiel asks about states in any order, so the seat's memory is built anew each time."""
+        """OpenSpiel asks about states in any order, so a seat's memory is rebuilt each time."""
         memory, slot, fresh = self._agent.new_memory(), np.zeros(1, np.int64), np.zeros(1, bool)
         earlier = self.game.new_initial_state()
         for action in state.history():

@@ -64,7 +64,7 @@ class JollyCatGame(pyspiel.Game):  # type: ignore[misc]
         options = self._tree.options
         return 1 + (options.players + 1) * options.max_rounds
 
-    def make_py_observer(self, kind: Any = None, parameters: Any = None) -> "Observer":
+    def make_py_observer(self, kind: Any = None, parameters: Any = None) -> "Observer | None":
         if isinstance(kind, dict):  # without a kind, OpenSpiel's C++ passes the parameters first
             kind, parameters = None, kind
         if parameters:
@@ -72,7 +72,7 @@ class JollyCatGame(pyspiel.Game):  # type: ignore[misc]
         if kind and not (
             kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
         ):
-            raise UsageError("the only observers are those of one seat, with all that is public")
+            return None  # OpenSpiel's sign for a kind of observer that a game lacks
         return Observer(self._tree, recalls=bool(kind and kind.perfect_recall))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -149,8 +149,9 @@ class Observer:
         self.dict = {} if recalls else {"observation": self.tensor}
 
     def set_from(self, state: State, player: int) -> None:
-        if self.tensor is not None:
-            self.tensor[:] = state._node.observe(_seat(state, player))
+        if self.tensor is None:  # OpenSpiel would otherwise hand a learner an empty list
+            raise UsageError("jolly_cat has no information state tensor: use the observation's")
+        self.tensor[:] = state._node.observe(_seat(state, player))
 
     def string_from(self, state: State, player: int) -> str:
         node, seat = state._node, _seat(state, player)

@@ -1,8 +1,8 @@
 """The game as a tree with explicit chance, whose nodes never change and so need no copying.
 
 Chance picks the first dealer, then each round's cards in turn order, and the top of the deck only
-once the dealer has chosen to draw. These cards replace the kernel's own shuffle; the kernel does all
-the rest.
+once the dealer has chosen to draw. These cards replace the kernel's own shuffle; the kernel does
+all the rest.
 """
 
 from collections.abc import Iterable, Sequence
@@ -18,7 +18,7 @@ from jollycat_env.errors import UsageError
 from jollycat_env.kernel import tables
 from jollycat_env.kernel.game import MOVED, SHOWDOWN, WON
 from jollycat_env.kernel.records import TABLE, Record, new_tables, rules_record
-from jollycat_env.layout import BLOCKED, DRAW, KEEP, TRADE
+from jollycat_env.layout import BLOCKED, DRAW, TRADE
 from jollycat_env.options import Options
 
 CHANCE, TERMINAL = -1, -4  # OpenSpiel's numbers for who is to move
@@ -178,7 +178,7 @@ def round_history(showdown: Record) -> list[int]:
     """A finished round: its deal, its actions, and the card that the dealer drew, if any."""
     *deal, top = showdown["dealt"][: showdown["living"] + 1].tolist()
     actions = actions_at(showdown)
-    return deal + actions + [top] * (actions[-1] != KEEP)
+    return [*deal, *actions, top] if actions[-1] == DRAW else [*deal, *actions]
 
 
 def replay(options: Options, dealer: int | None, history: Iterable[int]) -> Node:

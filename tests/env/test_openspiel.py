@@ -12,7 +12,7 @@ import numpy as np
 import pyspiel
 import pytest
 from open_spiel.python import rl_environment
-from open_spiel.python.algorithms import ismcts, mcts
+from open_spiel.python.algorithms import generate_playthrough, ismcts, mcts
 from scipy import stats
 
 import jollycat_env
@@ -106,6 +106,12 @@ def test_whole_games_agree_with_the_aec_environment(name):
             row = env.observe(agent)["observation"]
             row[:cards] = 0
             assert state.observation_tensor(seat) == row.tolist()
+
+
+def test_openspiel_can_write_a_playthrough():
+    text = generate_playthrough.playthrough("jolly_cat(players=2,rules=le_her)", [1, 3, 5, 1, 2, 9])
+    assert "order 0 1; dealt 3 5; moves trade draw; top 9; showdown 5 9" in text
+    assert "Returns() = [-1, 1]" in text
 
 
 def test_chance_follows_the_deck():
@@ -297,6 +303,11 @@ def test_an_illegal_action_is_refused_and_changes_nothing(history, action, messa
 def test_a_bad_parameter_is_named(parameters, message):
     with pytest.raises(UsageError, match=message):
         load(**parameters)
+
+
+def test_asking_for_an_information_state_tensor_is_an_error():
+    with pytest.raises(UsageError, match="no information state tensor"):
+        after(load(), 0).information_state_tensor(0)
 
 
 def test_a_seat_that_does_not_exist_is_refused():

@@ -14,6 +14,7 @@ ROOT = Path(__file__).parent.parent
 EXAMPLES = sorted(path.stem for path in (ROOT / "examples").glob("*.py"))
 INTERVAL = re.compile(r"gainst random: ([\d.]+)% \(([\d.]+)% to ([\d.]+)%\)$")
 LEARNED = 0.45  # an untrained network wins about 0.25
+BEATS_KEEP = 0.53  # `keep` wins 0.49, and credit for the wrong move can teach that much
 
 
 @pytest.fixture
@@ -98,6 +99,24 @@ def test_past_selves(learns):
 
 def test_tianshou_ppo(learns):
     learns("tianshou_ppo", "--steps 10000 --games 1000")
+
+
+def test_tianshou_multi_agent(learns):
+    assert learns("tianshou_multi_agent", "--steps 2048 --games 2000") > BEATS_KEEP
+
+
+def test_torchrl_multi_agent(learns):
+    assert learns("torchrl_multi_agent", "--steps 1536 --games 2000") > BEATS_KEEP
+
+
+def test_supersuit_sb3(learns):
+    assert learns("supersuit_sb3", "--steps 49152 --games 2000") > BEATS_KEEP
+
+
+def test_openspiel_cfr(example, capsys):
+    gain = example("openspiel_cfr", "--iterations 10")
+    assert 0 < gain < 0.02  # random play leaves a gain of over 0.2
+    assert f"{100 * gain:.3f} points" in capsys.readouterr().out
 
 
 def test_torchrl_ppo(learns):

@@ -37,10 +37,11 @@ class JollyCatParallelEnv(turn_based_aec_to_parallel_wrapper):
     def step(
         self, actions: Mapping[str, Any]
     ) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
-        """After a game the dictionaries are empty, which SuperSuit's `black_death` waits for."""
-        self.aec_env._require_reset("step")
+        if not self.agents:
+            self.aec_env._require_reset("step")
+            return {}, {}, {}, {}, {}  # SuperSuit's `black_death` steps once more after a game
         agent = self.aec_env.agent_selection
-        if self.agents and not (isinstance(actions, Mapping) and agent in actions):
+        if not isinstance(actions, Mapping) or agent not in actions:
             raise UsageError(
                 f"step takes a dictionary with an action for {agent}, whose turn it is, "
                 f"not {checks.brief(actions)}"

@@ -1,7 +1,8 @@
-"""The wheel, as a user without torch gets it."""
+"""The wheel, as a user gets it who has no torch, and the oldest Gymnasium and PettingZoo."""
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,24 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = {"jollycat_env": ROOT, "jollycat_agents": ROOT / "agents"}
+FIRST_STEPS = """
+import gymnasium, jollycat_env
+aec, parallel = jollycat_env.env(version=1, flat=True), jollycat_env.parallel_env()
+seat, vector = gymnasium.make("JollyCat-v1"), gymnasium.make_vec("JollyCat-v1", 2)
+for env, action in [(aec, 0), (parallel, dict.fromkeys(aec.possible_agents, 0)), (seat, 0)]:
+    env.reset(seed=0)
+    env.step(action)
+vector.reset(seed=0)
+print(gymnasium.__version__, vector.step([0, 0])[0].shape)
+"""
+
+
+def oldest_constraints():
+    pins = (ROOT / "constraints.txt").read_text()
+    for name in ("gymnasium", "pettingzoo"):
+        oldest = re.search(rf"{name}>=(.*)", (ROOT / "setup.cfg").read_text())[1]
+        pins = re.sub(rf"{name}==.*", f"{name}=={oldest}", pins)
+    return pins
 
 
 def run(*command, **options):
@@ -43,9 +62,8 @@ def test_the_wheel_is_whole_and_works_without_torch_from_another_folder(wheel, t
 
     scripts, elsewhere = tmp_path / "venv" / "bin", tmp_path / "elsewhere"
     run(sys.executable, "-m", "venv", scripts.parent, check=True)
-    installed = run(
-        scripts / "pip", "install", "--no-compile", "-c", ROOT / "constraints.txt", wheel
-    )
+    (tmp_path / "pins.txt").write_text(oldest_constraints())
+    installed = run(scripts / "pip", "install", "--no-compile", "-c", tmp_path / "pins.txt", wheel)
     assert installed.returncode == 0, installed.stderr
     assert run(scripts / "python", "-c", "import torch").returncode != 0
 
@@ -56,6 +74,9 @@ def test_the_wheel_is_whole_and_works_without_torch_from_another_folder(wheel, t
     ran = run(scripts / "jollycat", *arguments, **nowhere)
     assert ran.returncode == 0, ran.stderr
     assert json.loads(ran.stdout)["results"][0]["ci95"][0] > 0.65
+
+    ran = run(scripts / "python", "-c", FIRST_STEPS, cwd=elsewhere)
+    assert ran.stdout == "1.1.0 (2, 80)\n", ran.stderr
 
     ran = run(scripts / "jollycat", "train", "--out", "run", cwd=elsewhere)
     assert (ran.returncode, len(ran.stderr.splitlines())) == (2, 1)

@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 import torch
 from gymnasium import wrappers
+from stable_baselines3 import PPO
 
 import jollycat_env
+from jollycat_agents import load_policy
 
 OPTIONS = {"opponents": "random", "rules": jollycat_env.Rules(tokens=2)}
 
@@ -113,3 +115,13 @@ def test_a_vector_wrapper_plays_the_games_of_the_bare_environment(name, mode):
         assert ended.tolist() == terminated.tolist()
         games += terminated.sum()
     envs.close()
+
+
+def test_a_model_of_version_1_loads_unless_a_wrapper_changed_its_actions():
+    env = gymnasium.make("JollyCat-v1")
+    row, info = env.reset(seed=0)
+    policy = load_policy(PPO("MlpPolicy", env, device="cpu"))
+    assert policy.probabilities(row[None], info["action_mask"][None]).sum() == pytest.approx(1)
+    reversed_actions = wrappers.TransformAction(env, lambda action: 2 - action, None)
+    with pytest.raises(ValueError, match="TransformAction"):
+        load_policy(PPO("MlpPolicy", reversed_actions, device="cpu"))

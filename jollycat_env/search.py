@@ -107,7 +107,7 @@ def _shallow(thing: Thing) -> Thing:
 
 
 @compiled
-def _seen(table: Record, seat: int) -> int:
+def seen_by(table: Record, seat: int) -> int:
     """One bit for each place in the deal whose card this seat has seen."""
     seen = 0
     for mover in range(table.turn):
@@ -140,10 +140,10 @@ def _take(left: Array, ranks: int, key: chance.Key) -> int:
 
 
 @compiled
-def _deal_unseen(
+def deal_unseen(
     rules: Record, old: Record, new: Record, seat: int, key: chance.Key, left: Array
 ) -> None:
-    placed = _seen(old, seat)
+    placed = seen_by(old, seat)
     for place in range(old.living):
         if placed >> place & 1:
             new.dealt[place] = old.dealt[place]
@@ -172,7 +172,7 @@ def _fill_copy(
     for chair in range(old.players):
         new.tokens[chair] = old.tokens[chair]
     game.set_turn_order(new)
-    _deal_unseen(rules[0], old, new, seat, chance.child_key(seed, _PRESENT), left)
+    deal_unseen(rules[0], old, new, seat, chance.child_key(seed, _PRESENT), left)
     for mover in range(old.turn):
         game.move(rules[0], new, KEEP if old.moves[mover] == KEEP else TRADE)
     return future

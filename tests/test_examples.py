@@ -114,8 +114,8 @@ def test_supersuit_sb3(learns):
 
 
 def test_openspiel_cfr(example, capsys):
-    gain = example("openspiel_cfr", "--iterations 10")
-    assert 0 < gain < 0.02  # random play leaves a gain of over 0.2
+    gain = example("openspiel_cfr", "--iterations 5")
+    assert 0 < gain < 0.02  # random play leaves a gain of 0.17
     assert f"{100 * gain:.3f} points" in capsys.readouterr().out
 
 

@@ -10,6 +10,8 @@ PUBLIC = {
     "compare evaluate explain exploit leaderboard load_policy "
     "save_policy seat_advantages solve torch_policy train",
     "jollycat_agents.sb3": "SelfPlayPPO SelfPlayVecEnv",
+    "jollycat_env.openspiel": "JollyCatGame",
+    "jollycat_agents.openspiel": "from_openspiel to_openspiel",
 }
 
 

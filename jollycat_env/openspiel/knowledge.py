@@ -45,7 +45,7 @@ def _seating(table: Record) -> str:
 
 
 def _deal_and_moves(table: Record, seat: int | None) -> str:
-    seen = -1 if seat is None else search._seen(table, seat)
+    seen = -1 if seat is None else search.seen_by(table, seat)
     deal = enumerate(table["dealt"][: table["living"]].tolist())
     cards = [card if seen >> place & 1 else "?" for place, card in deal]
     moves = [MOVES[move] for move in table["moves"][: table["turn"]].tolist()]
@@ -77,7 +77,7 @@ def resample(node: Node, seat: int, rng: random.Random) -> list[int]:
     if not node.is_dealt:
         return history + rng.sample(range(len(copies)), len(node.cards), counts=copies)
     old, new, key = read(node.records)[0], read(node.records)[0], np.uint64(rng.getrandbits(64))
-    search._deal_unseen(node.tree.rules[0], old, new, seat, key, np.array(copies, np.int64))
+    search.deal_unseen(node.tree.rules[0], old, new, seat, key, np.array(copies, np.int64))
     deal: list[int] = new["dealt"][: node.living].tolist()
     return history + deal + node.moves()
 

@@ -15,10 +15,12 @@ BENCHMARKS = (
     "release",
     "exact",
     "leaderboard",
+    "contest",
     "training",
 )
 LONG_CHECKS = (
     "intervals",
+    "boards",
     "luck",
     "gains",
     "openspiel",

@@ -1,4 +1,4 @@
-"""Progress bars on standard error."""
+"""Progress bars and remarks on standard error."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -25,6 +25,10 @@ class _Speed(ProgressColumn):
     def render(self, task: Task) -> Text:
         speed = task.finished_speed or task.speed
         return Text(f"{speed:,.{int(speed < 10)}f} {task.fields['unit']}/s" if speed else "")
+
+
+def remark(text: str) -> None:
+    Console(stderr=True).print(text, markup=False, highlight=False, soft_wrap=True)
 
 
 @contextmanager

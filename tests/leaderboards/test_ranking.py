@@ -55,7 +55,7 @@ def test_the_board_ranks_and_publishes(tmp_path, jollycat):
 @pytest.mark.parametrize("entries", [1, 2, 3, 4, 9])
 def test_each_entry_meets_each_other_equally_often(entries):
     names = [f"entry {number}" for number in range(entries)]
-    schedule = Schedule(table_options(4, "jolly_cat", None), 0, 16_000, names, names)
+    schedule = Schedule(table_options(4, "jolly_cat", None), 0, (16_000, 0, 0), names, names)
     lineups = np.concatenate([sheet.lineups for sheet in schedule.field_sheets()])
     scorers = np.concatenate([sheet.scorers for sheet in schedule.field_sheets()])
     assert (np.take_along_axis(lineups, scorers[..., None], 2)[..., 0] == np.arange(entries)).all()
@@ -151,6 +151,7 @@ def test_a_stored_board_opens_whole(tmp_path, played):
         assert [entry[key] for entry in entries] == [entry[key] for entry in stored["entries"]]
 
 
+@pytest.mark.filterwarnings("ignore:.*does not tell the board")
 def test_damaged_games_give_the_right_board_or_a_clear_error(tmp_path):
     def reopen(data):
         (tmp_path / "games.sqlite").write_bytes(data)

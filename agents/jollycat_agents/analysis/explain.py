@@ -11,12 +11,11 @@ from jollycat_agents.analysis.methods import (
     exact_seconds,
     open_sampler,
     plan_for,
-    usual_games,
 )
 from jollycat_agents.analysis.sampled_mistakes import sample_charts, sample_losses
 from jollycat_agents.analysis.wording import describe
 from jollycat_agents.arena.lineup import Lineup
-from jollycat_agents.evaluation.gain import Sampler
+from jollycat_agents.evaluation.gain import Sampler, usual_games
 from jollycat_agents.evaluation.intervals import Interval
 from jollycat_agents.evaluation.matches import check_games
 from jollycat_agents.evaluation.planning import check_precision

@@ -17,23 +17,13 @@ from jollycat_agents.evaluation.roster import Roster
 from jollycat_agents.progress import progress_bar
 from jollycat_agents.solver.size import size_of
 from jollycat_agents.workers.runner import Runner, match_runner
-from jollycat_env.options import Options
 
 EXACT, SAMPLED, LEARNED = "exact", "sampled", "learned"
 QUICK = 10.0  # seconds: no sample is cheaper than an exact gain that takes less
-_FOR_A_SET, _FOR_A_GAME = 4e-6, 3e-5  # seconds; a game's are times the cube of the table size
+_FOR_A_SET = 4e-6  # seconds
 _FAR_OFF = 10  # a limit on the rounds does not matter at so many times the longest game seen
 _FOR_NOISE = 0.75  # of a half-width; the rest is left for the gap between low and high
 _FINE = 3e-4  # a narrower interval needs better baselines, whose error widens that gap
-_FEWEST_GAMES = 1000
-
-
-def _seconds_for_a_game(options: Options) -> float:
-    return _FOR_A_GAME * options.players**3 * math.sqrt(options.rules.tokens / 5)
-
-
-def usual_games(options: Options) -> int:
-    return min(max(int(round(16 / _seconds_for_a_game(options), -3)), _FEWEST_GAMES), 8000)
 
 
 def exact_seconds(roster: Roster, seed: int) -> float:
@@ -42,7 +32,7 @@ def exact_seconds(roster: Roster, seed: int) -> float:
     size = size_of(options.rules, options.players)
     if not size.feasible or any(agent.has_memory or agent.history for agent in agents):
         return math.inf
-    streams = range(gain.TRIAL_STREAMS, gain.TRIAL_STREAMS + _FEWEST_GAMES)
+    streams = range(gain.TRIAL_STREAMS, gain.TRIAL_STREAMS + gain.FEWEST_GAMES)
     probe = MatchGames(options, seed, streams, agents[-1], Lineup(tuple(agents)))
     probe.play()
     if _FAR_OFF * probe.arena.tables["round"].max() > options.max_rounds:
@@ -67,10 +57,10 @@ def plan_for(
 ) -> tuple[Sampler, int] | None:
     """A fitted sampler and its games, or `None` if the `exact` seconds are fewer."""
     sampler = sampler.fitted(runner, gain.PILOT_GAMES * (4 if half_width < _FINE else 1))
-    tried = max(usual_games(sampler.options) // 2, _FEWEST_GAMES // 2)
-    each = _seconds_for_a_game(sampler.options)
+    tried = max(gain.usual_games(sampler.options) // 2, gain.FEWEST_GAMES // 2)
+    each = gain.seconds_for_a_game(sampler.options)
     trial = gain.measure(runner, sampler, range(gain.TRIAL_STREAMS, gain.TRIAL_STREAMS + tried))
-    games = max(math.ceil(tried * (trial.noise / _FOR_NOISE / half_width) ** 2), _FEWEST_GAMES)
+    games = max(math.ceil(tried * (trial.noise / _FOR_NOISE / half_width) ** 2), gain.FEWEST_GAMES)
     if exact < games * each:
         return None
     work = f"about {int(float(f'{games:.2g}')):,} games"

@@ -1,5 +1,6 @@
 """`jollycat leaderboard` and `check`."""
 
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
@@ -8,15 +9,44 @@ import jollycat_agents
 from jollycat_agents.cli import flags, output
 
 
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Terms:
+    games: int | None = None
+    """Games for each entry at the mixed tables: 100,000 at first."""
+    head_to_head: int | None = None
+    """Games for each pair of entries: at first a twentieth of --games. 0 leaves them out."""
+    adjust: bool | None = None
+    """Take the luck of the cards out of every score."""
+    rank_by: Literal["field", "panel", "gain"] | None = None
+    """The mixed tables (at first), the fixed panel of heuristics, or the gain."""
+    gain: bool | None = None
+    """Compute each entry's exact gain, where that is quick. It is on at first."""
+    sampled_gain: bool | None = None
+    """Estimate the gain at the other table sizes."""
+    final: bool | None = None
+    """Close the contest: the page then shows a seed that was drawn."""
+    players: str | None = None
+    """The table sizes, such as 4, or 4,6,8, or 4-10. At first 4."""
+    rules: str | None = None
+    """A preset (jolly_cat at first, cuckoo, le_her) or a TOML file."""
+    tokens: int | None = None
+    """Each player's tokens at the start, if not those of the rules."""
+    max_rounds: int | None = None
+    """Rounds after which a game is truncated: 1,000 at first."""
+    time_limit: float | None = None
+    """Seconds that an entry may take for one call, of at most 1,024 observations: 10 at first."""
+    load_limit: float | None = None
+    """Seconds that it may take to start and load: 25 at first."""
+    memory_limit: int | None = None
+    """Megabytes that it may use: 2,048 at first."""
+
+
 def leaderboard(
     *entries: Annotated[str, Parameter(required=True)],
     out: str,
-    games: int = 100_000,
-    rank_by: Literal["field", "panel", "gain"] = "field",
-    gain: bool = True,
-    tables: flags.Tables = flags.DEFAULT_TABLES,
+    terms: Terms = Terms(),
     seed: int | None = None,
-    limits: flags.Limits = flags.DEFAULT_LIMITS,
     workers: int | None = None,
     scheduler: flags.Scheduler = None,
     overwrite: flags.Overwrite = False,
@@ -24,24 +54,19 @@ def leaderboard(
 ) -> None:
     """Rank many entries, and write a page to publish.
 
+    When a board is run again, a flag that is left out keeps the board's value.
+
     Args:
         entries: Specs, or folders that hold an entry in each file or folder.
         out: The board's folder. Games in it that still hold are not played again.
-        games: Games for each entry at the mixed tables. Each other cell gets a twentieth.
-        rank_by: The mixed tables, the fixed panel of heuristics, or the exact gain.
-        gain: Compute each entry's exact gain, where that is quick.
         seed: The seed of the deals. A new board draws one, and keeps it.
         workers: Worker processes: by default one for each core, up to 8.
     """
     board = jollycat_agents.leaderboard(
         *entries,
         out=out,
-        games=games,
-        rank_by=rank_by,
-        gain=gain,
-        **vars(tables),
+        **vars(terms),
         seed=seed,
-        **vars(limits),
         workers=workers,
         scheduler=scheduler,
         overwrite=overwrite,

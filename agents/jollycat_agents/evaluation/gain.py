@@ -18,8 +18,6 @@ from jollycat_agents.evaluation.intervals import Z95, Interval
 from jollycat_agents.luck.baseline import Baseline, fit_baseline
 from jollycat_agents.luck.meter import Meter
 from jollycat_agents.luck.pilot import (
-    MOST_ROUNDS,
-    Pilot,
     merged,
     pilot_batch,
     play_pilot,
@@ -38,7 +36,7 @@ from jollycat_env.options import Options
 PILOT_GAMES = 4000  # for each of the two baselines
 TRUSTED = 0.05  # a larger gain is underestimated
 _TRUSTED_SHIFT = 0.5  # and so is one that moves the log-odds of winning further than this
-_GAMES_AT_ONCE = 500
+FEWEST_GAMES, _GAMES_AT_ONCE = 1000, 500
 # Counted from the first stream, so that no game that is scored has served for anything else.
 _PILOT_STREAMS, TRIAL_STREAMS = 2**58, 2**57
 
@@ -94,6 +92,15 @@ class Sampler:
         bare, starts = replace(self, baselines=()), (_PILOT_STREAMS, _PILOT_STREAMS + games)
         tasks = (_FitTask(bare, range(start, start + games)) for start in starts)
         return replace(self, baselines=tuple(baseline for _, baseline in runner.map(tasks)))
+
+
+def seconds_for_a_game(options: Options) -> float:
+    """On one core, with agents as fast as the built-in ones."""
+    return 3e-5 * options.players**3 * math.sqrt(options.rules.tokens / 5)
+
+
+def usual_games(options: Options) -> int:
+    return min(max(int(round(16 / seconds_for_a_game(options), -3)), FEWEST_GAMES), 8000)
 
 
 def require_no_memory(agents: Iterable[Player]) -> None:
@@ -208,11 +215,9 @@ class _FitTask:
     def __call__(self, cast: Any) -> Baseline:
         options, size = self.sampler.options, pilot_batch(self.sampler.options)
         sampler = replace(self.sampler, options=shortened(options))
-        pilots: list[Pilot] = []
-        for start in range(0, len(self.streams), size):
-            if sum(len(pilot.rounds.games) for pilot in pilots) < MOST_ROUNDS:
-                games = sampler.games(cast, self.streams[start : start + size])
-                pilots.append(play_pilot(games, games.seats))
+        starts = range(0, len(self.streams), size)
+        batches = (sampler.games(cast, self.streams[start : start + size]) for start in starts)
+        pilots = (play_pilot(games, games.seats) for games in batches)
         return fit_baseline(sampler.options, merged(pilots), len(sampler.lineup.members) + 1)
 
 

@@ -18,7 +18,6 @@ from jollycat_agents.evaluation.moments import Estimate, Moments, estimate
 from jollycat_agents.luck.baseline import Baseline, fit_baseline
 from jollycat_agents.luck.meter import Meter, luck_of_the_draw
 from jollycat_agents.luck.pilot import (
-    MOST_ROUNDS,
     Pilot,
     merged,
     pilot_batch,
@@ -136,12 +135,8 @@ class Trial:
         """Play a pilot of so many games, or of fewer if they are very long."""
         parts = batches(games, self.first_stream + PILOT_STREAMS, pilot_batch(self.options))
         tasks = (PilotTask(self.options, self.seed, part, agent, self.lineup) for part in parts)
-        pilots, rounds = [], 0
-        for _, pilot in self.runner.map(tasks):
-            pilots.append(pilot)
-            if (rounds := rounds + len(pilot.rounds.games)) > MOST_ROUNDS:
-                break
-        return fit_baseline(self.options, merged(pilots), len(self.lineup.members) + 1)
+        pilot = merged(part for _, part in self.runner.map(tasks))
+        return fit_baseline(self.options, pilot, len(self.lineup.members) + 1)
 
     def prepare(self, games: int) -> Adjustment:
         """Fit the baselines for a trial of about so many games."""

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from jollycat_agents.evaluation.matches import check_games
 from jollycat_agents.evaluation.sampled import MatchResult, sample_match
-from jollycat_agents.leaderboards.admission import GainTask, ProfileTask
+from jollycat_agents.leaderboards.admission import ProfileTask
 from jollycat_agents.leaderboards.entries import gather
+from jollycat_agents.leaderboards.gains import GainTask
 from jollycat_agents.policies.loading.specs import heuristics, load_agent
 from jollycat_agents.solver.answers import has_quick_gain
 from jollycat_agents.workers.cast import Cast
@@ -44,7 +45,9 @@ def check(
         try:
             gain &= not ProfileTask(digest, setups)(cast).looks_back
             gains = [
-                GainTask(digest, setup)(cast) for setup in setups if gain and has_quick_gain(setup)
+                GainTask(digest, setup)(cast)[0].gain
+                for setup in setups
+                if gain and has_quick_gain(setup)
             ]
             start = time.perf_counter()
             results = tuple(

@@ -2,28 +2,64 @@
 
 import json
 import secrets
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from jollycat_agents import storage
 from jollycat_agents.leaderboards import store
 from jollycat_agents.leaderboards.page import as_page
 from jollycat_agents.leaderboards.reports import as_csv, as_markdown
 from jollycat_agents.leaderboards.results import Board
+from jollycat_agents.leaderboards.terms import Terms
 from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
-from jollycat_env.options import Options
+from jollycat_env.rules import KEYS, from_mapping
 
 _PUBLISHED = ("results.json", "results.csv", "results.md", "index.html")
+_MAX_RESULTS_BYTES = 2**28
+
+
+def kept_flags(folder: Path) -> dict[str, Any]:
+    """The flags of the board in this folder, if it holds one."""
+    if not (folder / store.FILE).exists():
+        return {}
+    with storage.sole_writer(folder), store.open_store(folder) as games:
+        setting, flags = games.setting(), games.flags()
+    if setting is None:
+        return {}
+    rules = from_mapping({key: value for key, value in setting.items() if key in KEYS})
+    return (flags or _published_flags(folder)) | {
+        "rules": rules,
+        "max_rounds": setting.get("max_rounds"),
+    }
+
+
+def _published_flags(folder: Path) -> dict[str, Any]:
+    """A board of format 1 has its flags only in its results."""
+    try:
+        board = storage.parse_json(checks.read_text(folder / "results.json", _MAX_RESULTS_BYTES))
+        flags = {key: board[key] for key in ("players", "games", "rank_by")} | board["limits"]
+        has_gains = any(entry["gain"] is not None for entry in board["entries"])
+        return dict(flags, gain=has_gains or min(board["players"]) > 4)
+    except (OSError, ValueError, LookupError, TypeError):
+        warnings.warn(
+            f"{folder / 'results.json'} does not tell the board's flags, "
+            "so those that are left out take their defaults",
+            stacklevel=4,
+        )
+        return {}
 
 
 @contextmanager
 def open_board(
-    folder: Path, setup: Options, seed: int | None, *, overwrite: bool
-) -> Iterator[tuple[store.Store, int]]:
-    """The folder's games and its seed. A new board without a seed draws one, and keeps it."""
+    folder: Path, terms: Terms, seed: int | None, *, overwrite: bool
+) -> Iterator[tuple[store.Store, int, bool]]:
+    """The folder's games, its seed, and whether that was drawn: a new board without one draws."""
+    setup = terms.setups[0]
     with storage.sole_writer(folder):
         published = [name for name in _PUBLISHED if (folder / name).exists()]
         if overwrite:
@@ -50,7 +86,10 @@ def open_board(
                         f"the board in {folder} has {key} = {stored.get(key)}, not {value}: "
                         "choose another --out, or pass --overwrite"
                     )
-            yield games, checks.whole_number("its seed", stored.get("seed"), 0, checks.MAX_SEED)
+            drawn = (games.flags() or {}).get("seed_was_drawn", seed is None)
+            games.keep_flags(terms.flags | {"seed_was_drawn": drawn})
+            seed = checks.whole_number("its seed", stored.get("seed"), 0, checks.MAX_SEED)
+            yield games, seed, drawn
 
 
 def publish(folder: Path, board: Board) -> None:

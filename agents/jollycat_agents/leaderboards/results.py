@@ -1,11 +1,11 @@
 """A finished board. `results.json` is these fields, as they stand here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from jollycat_agents.evaluation.intervals import Interval
 
-FORMAT, VERSION = "jollycat-leaderboard", 1
+FORMAT, VERSION = "jollycat-leaderboard", 2
 PANEL_VERSION = 1  # the five heuristics; a change to them is a new version
 
 
@@ -14,6 +14,14 @@ class Rate:
     win_rate: float
     ci95: Interval
     games: int
+
+
+@dataclass(frozen=True)
+class Lead:
+    """How far an entry is ahead of the next one, in the score that decides the rank."""
+
+    difference: float
+    ci95: Interval
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,13 +34,18 @@ class Standing:
         hash: The SHA-256 of its content.
         status: `ok`, or `invalid`, `error`, `exited`, `timeout`, `memory` or `nonsense`.
         rank: 1 is best; equal scores share a rank.
-        rank_ci95: The best and the worst rank that the games leave open.
+        rank_ci95: The best and the worst rank that the games leave open. It holds for this
+            entry with a chance of 95%, but not for all entries at once.
         win_rate: At the mixed tables; `ci95` and `games` belong to it.
-        by_players: The same for each table size.
+        plain_win_rate: The same games without the adjustment, with `plain_ci95`.
+        by_players: The win rate at each table size.
         panel: The mean of `by_panel`.
         by_panel: Its win rate among copies of each member of the panel.
         head_to_head: Its win rate among copies of each other entry.
-        gain: The exact gain of a best response to it, where that was computed.
+        gain: What a best response gains on it, where that was computed.
+        gain_ci95: Its interval, if it is not exact.
+        gain_too_low: Whether the entry is so weak that a sampled gain is likely to be too low.
+        looks_back: Whether it has memory or reads the history. It then has no gain.
         plays_like: The entries that play almost exactly as it does.
         plays_like_shipped: The built-in agents that do.
         chart: Its chance of exchanging in the first round after only keeps, by position and card,
@@ -45,14 +58,20 @@ class Standing:
     reason: str | None = None
     rank: int | None = None
     rank_ci95: tuple[int, int] | None = None
+    lead: Lead | None = None
     win_rate: float | None = None
     ci95: Interval | None = None
     games: int = 0
+    plain_win_rate: float | None = None
+    plain_ci95: Interval | None = None
     by_players: dict[str, Rate] | None = None
     panel: Rate | None = None
     by_panel: dict[str, Rate] | None = None
     head_to_head: dict[str, Rate] | None = None
     gain: float | None = None
+    gain_ci95: Interval | None = None
+    gain_too_low: bool = False
+    looks_back: bool = False
     plays_like: tuple[str, ...] = ()
     plays_like_shipped: tuple[str, ...] = ()
     chart: tuple[tuple[float, ...], ...] | None = None
@@ -63,20 +82,30 @@ class Board:
     """The entries in order of rank, with those that failed last, and all that reproduces them.
 
     Attributes:
+        seed_is_secret: Whether the seed was drawn and the board is not final yet.
         games: As asked for: for each entry at the mixed tables of each size.
+        head_to_head: The games of each cell of that map, at each size. 0 means no map.
+        method: `plain` or `adjusted`.
         fair_share: What equals win: the mean of 1 / players over the table sizes.
         rank_by: `field`, `panel` or `gain`.
+        exact_gains: The table sizes that have exact gains, beside those with `sampled_gains`.
     """
 
     format: str = FORMAT
     version: int = VERSION
     seed: int
+    seed_is_secret: bool = field(default=False, compare=False)
+    final: bool = False
     rules: dict[str, Any]
     players: tuple[int, ...]
     games: int
+    head_to_head: int = 0
+    method: str = "plain"
     max_rounds: int
     fair_share: float
     rank_by: str
+    exact_gains: tuple[int, ...] = ()
+    sampled_gains: tuple[int, ...] = ()
     panel_version: int = PANEL_VERSION
     panel: tuple[str, ...]
     limits: dict[str, float]

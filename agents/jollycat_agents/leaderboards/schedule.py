@@ -12,6 +12,8 @@ rivals. A new entry changes only the deals on which it is drawn near the front.
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -23,7 +25,6 @@ from jollycat_env.kernel.compiled import compiled
 from jollycat_env.options import Options
 
 DEALS_PER_SHEET = 1024
-CELL_SHARE = 20  # a cell gets a twentieth of the games
 
 
 @dataclass(frozen=True)
@@ -31,15 +32,42 @@ class Sheet:
     """Fixtures of shape (deals, columns). `key` is where their results are stored."""
 
     key: str
+    title: str  # no other sheet of its schedule has the same
+    mixed: bool  # whether its opponents are drawn from the entries
     streams: Array  # (deals,)
     lineups: Array  # (deals, columns, players): indices into the schedule's digests
     scorers: Array  # (deals, columns): the place in the lineup whose wins count
     ids: Array  # (deals, columns): a digest of the deal and the lineup's content
 
 
+def plain_row(players: int) -> np.dtype[Any]:
+    """A fixture's result: the wins of each place in its lineup, over its rotations."""
+    return np.dtype([("id", "<u8"), ("wins", "u1", (players,))])
+
+
+def seat_members(
+    games: Games, cast: Any, keys: Sequence[str], picks: Array, starts: Array | int = 0
+) -> None:
+    """As `Games.seat`, with indices into `keys`. Only the members that play are loaded."""
+    present, places = np.unique(picks, return_inverse=True)
+    games.seat([cast[keys[index]] for index in present], places.reshape(picks.shape), starts)
+    games.seated = present[games.seated]
+
+
+def seat_fixtures(
+    options: Options, seed: int, streams: Array, lineups: Array, cast: Any, keys: Sequence[str]
+) -> Games:
+    """A game for each fixture and rotation. In rotation r, seat s holds place r + s."""
+    size = options.players
+    places = (np.arange(size)[:, None] + np.arange(size)) % size
+    games = Games(options, seed, streams.repeat(size))
+    seat_members(games, cast, keys, lineups[:, places].reshape(-1, size))
+    return games
+
+
 @dataclass(frozen=True)
 class FixturesTask:
-    """Gives the wins of each place in each lineup, over its rotations."""
+    """Gives a `plain_row` for each fixture."""
 
     key: str
     ids: Array
@@ -47,60 +75,64 @@ class FixturesTask:
     seed: int
     streams: Array
     lineups: Array
-    digests: Sequence[str]
+    keys: Sequence[str]  # of the cast, for each member
 
     def __call__(self, cast: Any) -> Array:
-        count, size = self.lineups.shape
-        present, lineups = np.unique(self.lineups, return_inverse=True)
-        places = (np.arange(size)[:, None] + np.arange(size)) % size  # by rotation and seat
-        rotated = lineups.reshape(count, size)[:, places].reshape(-1, size)
-        games = Games(self.options, self.seed, self.streams.repeat(size))
-        games.seat([cast[self.digests[index]] for index in present], rotated)
-        seats = games.play().reshape(count, size)
-        winners = np.where(seats < 0, -1, places[np.arange(size), seats])
-        return np.asarray((winners[..., None] == np.arange(size)).sum(1), np.uint8)
+        size = self.options.players
+        games = seat_fixtures(self.options, self.seed, self.streams, self.lineups, cast, self.keys)
+        seats = games.play().reshape(-1, size)
+        winners = np.where(seats < 0, -1, (np.arange(size) + seats) % size)
+        rows = np.empty(len(self.ids), plain_row(size))
+        rows["id"], rows["wins"] = self.ids, (winners[..., None] == np.arange(size)).sum(1)
+        return rows
 
 
 class Schedule:
     """All the fixtures of one table size. `digests` lists the entries, and then the panel.
 
-    `contents` is what each one's games are stored under, if not its digest.
+    `games` are an entry's at the mixed tables, against each member of the panel, and against each
+    other entry. `contents` is what each member's games are stored under, if not its digest.
     """
 
     def __init__(
         self,
         options: Options,
         seed: int,
-        games: int,
+        games: tuple[int, int, int],
         names: Sequence[str],
         digests: Sequence[str],
         contents: Sequence[str] = (),
     ) -> None:
         self.options, self.seed, self.digests = options, seed, tuple(digests)
         self.entries = len(names)
-        self.field_deals = -(-games // options.players)
-        self.cell_deals = -(-games // (CELL_SHARE * options.players))
+        self.field_deals, self._panel_deals, self._duel_deals = (
+            -(-count // options.players) for count in games
+        )
         self._names = np.array([_number(name) for name in names], np.uint64)
         self._contents = np.array([_number(content) for content in contents or digests], np.uint64)
+        self.identity = (self._names.tolist(), self._contents.tolist())
 
     def field_sheets(self) -> Iterator[Sheet]:
         """A column for each entry."""
-        for key, streams in self._runs(self.field_deals, 0):
+        for run, streams in self._runs(self.field_deals, 0):
             draws = np.empty((len(streams), self.entries), np.uint64)
             _draw(np.uint64(self.seed), streams, self._names, draws)
-            yield self._sheet(f"field {key}", streams, *self._mix(draws.argsort(1, kind="stable")))
+            key, fixtures = f"field {run}", self._mix(draws.argsort(1, kind="stable"))
+            yield self._sheet(key, key, True, streams, *fixtures)
 
-    def cell_sheets(self) -> Iterator[Iterator[Sheet]]:
+    def panel_sheets(self) -> Iterator[Iterator[Sheet]]:
         """For each run of deals, a sheet for each entry, with a column for each opponent."""
-        for key, streams in self._runs(self.cell_deals, 1):
-            yield (self._cells(key, streams, entry) for entry in range(self.entries))
+        return self._cell_sheets("panel", self._panel_deals, range(self.entries, len(self.digests)))
+
+    def head_to_head_sheets(self) -> Iterator[Iterator[Sheet]]:
+        return self._cell_sheets("entries", self._duel_deals, range(self.entries))
 
     def sheets(self) -> Iterator[Sheet]:
         yield from self.field_sheets()
-        for run in self.cell_sheets():
+        for run in chain(self.panel_sheets(), self.head_to_head_sheets()):
             yield from run
 
-    def tasks(self, sheet: Sheet, known: Array) -> Iterator[FixturesTask]:
+    def tasks(self, sheet: Sheet, known: Array, keys: Sequence[str]) -> Iterator[FixturesTask]:
         """The fixtures of a sheet that are not known. The same one is played only once."""
         ids, columns = sheet.ids.T.ravel(), sheet.ids.shape[0]
         distinct = np.sort(np.unique(ids, return_index=True)[1])
@@ -109,7 +141,7 @@ class Schedule:
         for part in np.array_split(distinct, parts):
             if len(wanted := part[~np.isin(ids[part], known)]):
                 column, deal = np.divmod(wanted, columns)
-                fixtures = (sheet.streams[deal], sheet.lineups[deal, column], self.digests)
+                fixtures = (sheet.streams[deal], sheet.lineups[deal, column], keys)
                 yield FixturesTask(sheet.key, ids[wanted], self.options, self.seed, *fixtures)
 
     def _runs(self, deals: int, use: int) -> Iterator[tuple[str, Array]]:
@@ -133,17 +165,23 @@ class Schedule:
         lineups[..., 0], lineups[..., 1:] = entries, np.take_along_axis(order[:, None], others, 2)
         return lineups, np.zeros_like(order)
 
-    def _cells(self, key: str, streams: Array, entry: int) -> Sheet:
-        lineups = np.empty((len(streams), len(self.digests), self.options.players), np.int64)
-        lineups[:] = np.arange(len(self.digests))[:, None]
-        lineups[..., 0] = entry
-        scorers = np.zeros(lineups.shape[:2], np.int64)
-        return self._sheet(f"{self.digests[entry]} {key}", streams, lineups, scorers)
+    def _cell_sheets(self, against: str, deals: int, opponents: range) -> Iterator[Iterator[Sheet]]:
+        def sheet(run: str, streams: Array, entry: int) -> Sheet:
+            lineups = np.empty((len(streams), len(opponents), self.options.players), np.int64)
+            lineups[:] = np.array(opponents)[:, None]
+            lineups[..., 0] = entry
+            names = f"{self.digests[entry]} {run}", f"{entry} against {against} {run}"
+            return self._sheet(*names, False, streams, lineups, 0 * lineups[..., 0])
 
-    def _sheet(self, key: str, streams: Array, lineups: Array, scorers: Array) -> Sheet:
+        for run, streams in self._runs(deals, 1):
+            yield map(partial(sheet, run, streams), range(self.entries))
+
+    def _sheet(
+        self, key: str, title: str, mixed: bool, streams: Array, lineups: Array, scorers: Array
+    ) -> Sheet:
         ids = np.empty(scorers.shape, np.uint64)
         _identify(streams, lineups, self._contents, ids)
-        return Sheet(key, streams, lineups, scorers, ids)
+        return Sheet(key, title, mixed, streams, lineups, scorers, ids)
 
 
 def _number(text: str) -> int:

@@ -6,13 +6,18 @@ between deals. All entries play the same deals, so two are compared by their dif
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy import special
 
 from jollycat_agents.evaluation.intervals import Z95, wilson
-from jollycat_agents.leaderboards.results import Rate
+from jollycat_agents.leaderboards.results import Lead, Rate
 from jollycat_env.arrays import Array
+
+# A few deals that happen to agree prove no certainty, so one more surprise is imagined: a whole
+# win, or this much of one where the luck is taken out.
+_ADJUSTED_SURPRISE = 0.25
 
 
 @dataclass(frozen=True)
@@ -29,19 +34,32 @@ class Scores:
 
     def rate(self, index: int) -> Rate:
         """Wilson's interval, for the number of independent games that would be as precise."""
-        mean, variance = float(self.means[index]), float(self.variances[index])
+        mean, variance = float(np.clip(self.means[index], 0, 1)), float(self.variances[index])
         worth = mean * (1 - mean) / variance if 0 < mean < 1 else self.games
         return Rate(mean, wilson(mean, worth), self.games)
 
     def ranks(self) -> list[tuple[int, tuple[int, int]]]:
         """Each one's rank, and its interval: past all who are surely worse, behind the surely
         better. The level is split over an entry's rivals, so that its interval holds as a whole."""
-        count, own = len(self.means), self.variances
-        leads = self.means[:, None] - self.means
-        errors = np.sqrt(np.maximum(own[:, None] + own - 2 * self.covariance, 0))
+        count, (leads, errors) = len(self.means), self._differences()
         ahead = leads > special.ndtri(1 - 0.025 / max(count - 1, 1)) * errors + 1e-12
         columns = (1 + (leads > 1e-12).sum(0), 1 + ahead.sum(0), count - ahead.sum(1))
         return [(rank, (best, worst)) for rank, best, worst in np.transpose(columns).tolist()]
+
+    def leads(self) -> list[Lead | None]:
+        """Each one's lead over the next in rank. The last has none."""
+        (leads, errors), order = self._differences(), np.argsort(-self.means, kind="stable")
+        found: list[Lead | None] = [None] * len(order)
+        for pair in pairwise(order):
+            lead, half = float(leads[pair]), Z95 * float(errors[pair])
+            found[pair[0]] = Lead(lead, (lead - half, lead + half))
+        return found
+
+    def _differences(self) -> tuple[Array, Array]:
+        """Of each pair, with their standard errors."""
+        own = self.variances
+        errors = np.sqrt(np.maximum(own[:, None] + own - 2 * self.covariance, 0))
+        return self.means[:, None] - self.means, errors
 
 
 def average(parts: Sequence[Scores]) -> Scores:
@@ -54,20 +72,23 @@ def average(parts: Sequence[Scores]) -> Scores:
 
 
 class Tally:
-    """Running sums of wins, in whole numbers, so that the order of the work cannot matter."""
+    """Running sums of wins, with or without their luck."""
 
-    def __init__(self, things: int, games_per_deal: int, *, paired: bool = True) -> None:
+    def __init__(
+        self, things: int, games_per_deal: int, *, adjusted: bool = False, paired: bool = True
+    ) -> None:
         self._games_per_deal, self._deals = games_per_deal, 0
-        self._sums = np.zeros(things, np.int64)
-        self._products = np.zeros((things, things) if paired else things, np.int64)
-        self._paired = paired
+        self._sums = np.zeros(things)
+        self._products = np.zeros((things, things) if paired else things)
+        self._paired, self._imagined = paired, _ADJUSTED_SURPRISE**2 if adjusted else 1.0
 
     def add(self, wins: Array) -> None:
         """`wins` has a row for each deal."""
-        self._deals += len(wins)
-        self._sums += wins.sum(0, dtype=np.int64)
         wins = wins.astype(np.float64)
-        self._products += (wins.T @ wins if self._paired else (wins**2).sum(0)).astype(np.int64)
+        self._deals += len(wins)
+        self._sums += wins.sum(0)
+        # BLAS would round differently on another number of threads.
+        self._products += np.einsum("di,dj->ij" if self._paired else "di,di->i", wins, wins)
 
     def scores(self) -> Scores:
         deals, games = self._deals, self._deals * self._games_per_deal
@@ -75,8 +96,8 @@ class Tally:
         product = np.outer if self._paired else np.multiply
         if deals < 2:
             return Scores(self._sums / games, identity / 4, games)
-        # One imagined win of spread: a few deals that happen to agree prove no certainty.
-        spread = self._products - product(self._sums / deals, self._sums) + identity
+        spread = self._products - product(self._sums / deals, self._sums)
+        spread += self._imagined * identity
         few_deals = (special.stdtrit(deals - 1, 0.975) / Z95) ** 2
         covariance = spread * few_deals / (deals - 1) / deals / self._games_per_deal**2
         return Scores(self._sums / games, covariance, games)

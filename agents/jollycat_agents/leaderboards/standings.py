@@ -1,70 +1,103 @@
 """The standings, from the stored games of a finished contest."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from jollycat_agents.evaluation.intervals import Z95
+from jollycat_agents.leaderboards import adjusted
 from jollycat_agents.leaderboards.admission import shipped_answers
 from jollycat_agents.leaderboards.contest import Contest
+from jollycat_agents.leaderboards.gains import Gain, mean_gain
 from jollycat_agents.leaderboards.results import Standing
-from jollycat_agents.leaderboards.schedule import Schedule, Sheet
+from jollycat_agents.leaderboards.schedule import Schedule, Sheet, plain_row
 from jollycat_agents.leaderboards.scores import Scores, Tally, average
-from jollycat_agents.leaderboards.store import Store
 from jollycat_env.arrays import Array
 
 
 @dataclass(frozen=True)
 class _Counts:
-    """The scores at one table size."""
+    """The scores at one table size. The lists have an item for each entry."""
 
     field: Scores
+    plain_field: Scores
     panel: Scores
-    cells: list[Scores]  # for each entry: among copies of each entry, then of each panel member
+    by_panel: list[Scores]
+    head_to_head: list[Scores]  # empty if no such games are played
 
 
-def _wins(store: Store, sheet: Sheet) -> Array:
-    ids, wins = store.fixtures(sheet.key, sheet.lineups.shape[2])
-    return np.asarray(wins[ids.searchsorted(sheet.ids), sheet.scorers])
+def _results(contest: Contest, schedule: Schedule, sheet: Sheet) -> tuple[Array, Array]:
+    """The wins in each of a sheet's fixtures: as they are scored, and as they fell."""
+    if contest.terms.adjust:
+        rows = contest.store.rows(adjusted.stored_key(schedule, sheet), adjusted.ROW)
+        rows = rows[rows["id"].searchsorted(adjusted.fixture_ids(sheet))]
+        return rows["wins"] - rows["luck"].astype(np.float64), rows["wins"]
+    rows = contest.store.rows(sheet.key, plain_row(schedule.options.players))
+    wins = rows["wins"][rows["id"].searchsorted(sheet.ids), sheet.scorers]
+    return wins, wins
 
 
-def _count(store: Store, schedule: Schedule) -> _Counts:
-    entries, players, columns = schedule.entries, schedule.options.players, len(schedule.digests)
-    field, panel = Tally(entries, players), Tally(entries, players * (columns - entries))
-    cells = [Tally(columns, players, paired=False) for _ in range(entries)]
+def _count(contest: Contest, schedule: Schedule) -> _Counts:
+    entries, players, adjust = schedule.entries, schedule.options.players, contest.terms.adjust
+    members = len(contest.panel)
+
+    def cells(runs: Iterable[Iterable[Sheet]], tallies: list[Tally]) -> Iterator[Array]:
+        """Fill each entry's tally, and give each run's wins by deal and entry."""
+        for run in runs:
+            totals = []
+            for tally, sheet in zip(tallies, run, strict=True):
+                tally.add(wins := _results(contest, schedule, sheet)[0])
+                totals.append(wins.sum(1))
+            yield np.transpose(totals)
+
+    field, plain = Tally(entries, players, adjusted=adjust), Tally(entries, players)
     for sheet in schedule.field_sheets():
-        field.add(_wins(store, sheet))
-    for run in schedule.cell_sheets():
-        against_panel = []
-        for tally, sheet in zip(cells, run, strict=True):
-            tally.add(wins := _wins(store, sheet))
-            against_panel.append(wins[:, entries:].sum(1))
-        panel.add(np.transpose(against_panel))
-    return _Counts(field.scores(), panel.scores(), [tally.scores() for tally in cells])
+        for tally, wins in zip((field, plain), _results(contest, schedule, sheet), strict=True):
+            tally.add(wins)
+    panel = Tally(entries, players * members, adjusted=adjust)
+    by_panel, duels = (
+        [Tally(columns, players, adjusted=adjust, paired=False) for _ in range(entries)]
+        for columns in (members, entries)
+    )
+    for wins in cells(schedule.panel_sheets(), by_panel):
+        panel.add(wins)
+    played = sum(map(len, cells(schedule.head_to_head_sheets(), duels)))
+    return _Counts(
+        field.scores(),
+        plain.scores(),
+        panel.scores(),
+        [tally.scores() for tally in by_panel],
+        [tally.scores() for tally in duels if played],
+    )
 
 
-def standings(contest: Contest, rank_by: str) -> tuple[Standing, ...]:
+def standings(contest: Contest) -> tuple[Standing, ...]:
     failed = []
     for entry in sorted(contest.entries, key=lambda entry: entry.name):
         digest = entry.parcel.digest if entry.parcel else None
         if failure := entry.failure or contest.failures.get(digest or ""):
             failed.append(Standing(name=entry.name, hash=digest, **vars(failure)))
-    ranked = _flag_lookalikes(contest, _rank(contest, rank_by)) if contest.running else []
+    ranked = _flag_lookalikes(contest, _rank(contest)) if contest.running else []
     return (*sorted(ranked, key=lambda standing: standing.rank or 0), *failed)
 
 
-def _rank(contest: Contest, rank_by: str) -> list[Standing]:
-    running, terms = contest.running, contest.terms
-    by_size = {str(s.options.players): _count(contest.store, s) for s in contest.schedules()}
-    field = average([counts.field for counts in by_size.values()])
-    panel = average([counts.panel for counts in by_size.values()])
+def _rank(contest: Contest) -> list[Standing]:
+    running, rank_by = contest.running, contest.terms.rank_by
+    by_size = {str(s.options.players): _count(contest, s) for s in contest.schedules()}
+    sizes = list(by_size.values())
+    field, panel = average([c.field for c in sizes]), average([c.panel for c in sizes])
+    plain = average([counts.plain_field for counts in sizes])
     gains = [_gain(contest, parcel.digest) for parcel in running]
-    if rank_by == "gain":
-        ranks = Scores(-np.array(gains), np.zeros(len(gains)), 0).ranks()
-    else:
-        ranks = (field if rank_by == "field" else panel).ranks()
+    score = _by_gain(gains) if rank_by == "gain" else field if rank_by == "field" else panel
+    ranks, leads = score.ranks(), score.leads()
     ranked = []
-    for index, parcel in enumerate(running):
-        cells = average([counts.cells[index] for counts in by_size.values()])
+    for index, (parcel, gain) in enumerate(zip(running, gains, strict=True)):
+        by_panel = average([counts.by_panel[index] for counts in sizes])
+        head_to_head = {}
+        if contest.terms.head_to_head:
+            duels = average([counts.head_to_head[index] for counts in sizes])
+            head_to_head = {p.name: duels.rate(k) for k, p in enumerate(running) if k != index}
         ranked.append(
             Standing(
                 name=parcel.name,
@@ -72,24 +105,39 @@ def _rank(contest: Contest, rank_by: str) -> list[Standing]:
                 status="ok",
                 rank=ranks[index][0],
                 rank_ci95=ranks[index][1],
+                lead=leads[index],
                 **vars(field.rate(index)),
+                plain_win_rate=plain.rate(index).win_rate,
+                plain_ci95=plain.rate(index).ci95,
                 by_players={size: counts.field.rate(index) for size, counts in by_size.items()},
                 panel=panel.rate(index),
-                by_panel={p.name: cells.rate(k) for k, p in enumerate(terms.panel, len(running))},
-                head_to_head={p.name: cells.rate(k) for k, p in enumerate(running) if k != index},
-                gain=gains[index],
+                by_panel={p.name: by_panel.rate(k) for k, p in enumerate(contest.panel)},
+                head_to_head=head_to_head,
+                gain=gain.gain if gain else None,
+                gain_ci95=gain.ci95 if gain else None,
+                gain_too_low=bool(gain and gain.too_low),
+                looks_back=contest.profiles[parcel.digest].looks_back,
                 chart=tuple(map(tuple, contest.profiles[parcel.digest].chart.round(3).tolist())),
             )
         )
     return ranked
 
 
-def _gain(contest: Contest, digest: str) -> float | None:
-    if contest.profiles[digest].looks_back:
-        return None
-    key = contest.stored_as(digest)
-    gains = [contest.store.gain(key, setup.players) or 0.0 for setup in contest.terms.gain_setups]
-    return round(sum(gains) / len(gains), 10) if gains else None
+def _gain(contest: Contest, digest: str) -> Gain | None:
+    key, terms = contest.stored_as(digest), contest.terms
+    found = [
+        contest.store.gain(key, setup.players, setup in terms.sampled_gains)
+        for setup in (*terms.exact_gains, *terms.sampled_gains)
+    ]
+    gains = [gain for gain in found if gain]
+    return mean_gain(gains) if gains and not contest.profiles[digest].looks_back else None
+
+
+def _by_gain(gains: list[Gain | None]) -> Scores:
+    """Less is better. Sampled gains count as independent, with their intervals' longer sides."""
+    found = [gain for gain in gains if gain]
+    reach = [max(abs(end - each.gain) for end in each.ci95 or (each.gain,)) for each in found]
+    return Scores(-np.array([each.gain for each in found]), np.diag(np.divide(reach, Z95) ** 2), 0)
 
 
 def _flag_lookalikes(contest: Contest, ranked: list[Standing]) -> list[Standing]:

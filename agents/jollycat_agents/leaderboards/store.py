@@ -5,12 +5,14 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from jollycat_agents import storage
+from jollycat_agents.leaderboards.gains import Gain
 from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
 
@@ -35,22 +37,35 @@ class Store:
     def begin(self, setting: dict[str, Any]) -> None:
         self._add("setting", json.dumps({"format": FORMAT, "version": VERSION} | setting).encode())
 
-    def fixtures(self, key: str, players: int) -> tuple[Array, Array]:
-        """The ids of a sheet's stored fixtures, sorted, and the wins at each."""
-        rows = np.frombuffer(b"".join(self._read(key)), _row_type(players))
-        order = rows["id"].argsort()
-        return rows["id"][order], rows["wins"][order]
+    def flags(self) -> dict[str, Any] | None:
+        """Those of the latest run, with whether the seed was drawn. Format 1 stored none."""
+        stored = self._read("flags")
+        return storage.parse_json(stored[-1].decode()) if stored else None
 
-    def add_fixtures(self, key: str, ids: Array, wins: Array) -> None:
-        rows = np.empty(len(ids), _row_type(wins.shape[1]))
-        rows["id"], rows["wins"] = ids, wins
+    def keep_flags(self, flags: dict[str, Any]) -> None:
+        if flags != self.flags():
+            self._add("flags", json.dumps(flags).encode())
+
+    def rows(self, key: str, row: np.dtype[Any]) -> Array:
+        """A sheet's stored fixtures, sorted by their ids."""
+        rows = np.frombuffer(b"".join(self._read(key)), row)
+        return np.asarray(rows[rows["id"].argsort()])
+
+    def add_rows(self, key: str, rows: Array) -> None:
         self._add(key, rows.tobytes())
 
-    def gain(self, digest: str, players: int) -> float | None:
-        return next((float(data) for data in self._read(f"gain {digest} {players}")), None)
+    def gain(self, digest: str, players: int, sampled: bool) -> Gain | None:
+        for data in self._read(_gain_key(digest, players, sampled)):
+            if not sampled:
+                return Gain(float(data))
+            gain, (low, high), too_low = json.loads(data)
+            return Gain(gain, (low, high), too_low)
+        return None
 
-    def add_gain(self, digest: str, players: int, gain: float) -> None:
-        self._add(f"gain {digest} {players}", repr(gain).encode())
+    def add_gain(self, digest: str, players: int, gain: Gain) -> None:
+        sampled = gain.ci95 is not None
+        data = json.dumps(astuple(gain) if sampled else gain.gain)
+        self._add(_gain_key(digest, players, sampled), data.encode())
 
     def _add(self, key: str, data: bytes) -> None:
         with self._connection:
@@ -69,8 +84,8 @@ class Store:
         return self._connection.execute("SELECT 1 FROM results LIMIT 1").fetchone() is None
 
 
-def _row_type(players: int) -> np.dtype[Any]:
-    return np.dtype([("id", "<u8"), ("wins", "u1", (players,))])
+def _gain_key(digest: str, players: int, sampled: bool) -> str:
+    return f"{'sampled ' * sampled}gain {digest} {players}"
 
 
 @contextmanager

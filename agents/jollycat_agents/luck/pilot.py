@@ -1,6 +1,6 @@
 """A pilot: games that are played only to fit a baseline, and are never scored."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from jollycat_env.kernel import tables as kernel
 from jollycat_env.kernel.compiled import compiled
 from jollycat_env.options import Options
 
-MOST_ROUNDS = 600_000  # a pilot ends early when it has so many
+_MOST_ROUNDS = 600_000
 _EXPLORING = 0.5  # the share of games that start from other tokens than the usual ones
 
 
@@ -48,7 +48,13 @@ def play_pilot(games: Games, scored: Array) -> Pilot:
     return Pilot(Rounds(*(part[order] for part in rounds)), games.seated, seats, winners == scored)
 
 
-def merged(pilots: Sequence[Pilot]) -> Pilot:
+def merged(parts: Iterable[Pilot]) -> Pilot:
+    """As one pilot. It takes no further part once it has very many rounds."""
+    pilots = []
+    for part in parts:
+        pilots.append(part)
+        if sum(len(pilot.rounds.games) for pilot in pilots) > _MOST_ROUNDS:
+            break
     firsts = np.cumsum([0, *(len(pilot.seats) for pilot in pilots)])
     rounds = [
         pilot.rounds._replace(games=pilot.rounds.games + first)

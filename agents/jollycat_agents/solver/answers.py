@@ -4,9 +4,7 @@ from collections.abc import Iterable
 
 from jollycat_agents.policies.agent import Player
 from jollycat_agents.solver.chain import Chain, EndlessGameError, build_chain
-from jollycat_agents.solver.response import best_response
 from jollycat_agents.solver.size import require_feasible, size_of
-from jollycat_agents.solver.strategy import strategy_of
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
 
@@ -22,11 +20,6 @@ def chain_for(options: Options, instead: str, agents: Iterable[Player] = ()) -> 
             )
     require_feasible(options.rules, options.players, instead)
     return build_chain(options.rules, options.players)
-
-
-def exact_gain(agent: Player, options: Options) -> float:
-    chain = chain_for(options, "use `exploit --method learned`", [agent])
-    return best_response(chain, [strategy_of(agent, chain)]).gain
 
 
 def has_quick_gain(options: Options) -> bool:

@@ -45,7 +45,7 @@ class _DataAgent:
         with blaming(parcel.digest), tempfile.TemporaryDirectory(prefix="jollycat-") as folder:
             parcel.write_files(Path(folder))
             self._policy = parcel.load(Path(folder), rules)
-            for players in sizes:
+            for players in sizes if parcel.spec else ():  # a board's own lookup is for one size
                 check_fit(self._policy, rules, players)
         self.history, self.has_memory = wants_history(self._policy), has_memory(self._policy)
         self.corrected = isinstance(self._policy, Network) and not self._policy.is_plain

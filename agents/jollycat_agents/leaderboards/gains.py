@@ -1,0 +1,65 @@
+"""The entries' gains: exact where that is quick, and sampled elsewhere if that is asked for."""
+
+import pickle
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from jollycat_agents.arena.lineup import Lineup
+from jollycat_agents.evaluation.gain import sample_gain, usual_games
+from jollycat_agents.evaluation.intervals import Interval
+from jollycat_agents.solver.answers import chain_for
+from jollycat_agents.solver.response import best_response
+from jollycat_agents.solver.strategy import as_lookup, strategy_of
+from jollycat_agents.workers.cast import blaming
+from jollycat_agents.workers.runner import Runner
+from jollycat_env.options import Options
+
+_SAMPLED_STREAMS = 2**59  # past the board's own deals
+
+
+@dataclass(frozen=True)
+class Gain:
+    """An exact one has no interval."""
+
+    gain: float
+    ci95: Interval | None = None
+    too_low: bool = False
+
+
+def mean_gain(gains: Sequence[Gain]) -> Gain:
+    """Over table sizes. A sampled interval also spans a bias, so the ends are simply averaged."""
+    value = round(sum(each.gain for each in gains) / len(gains), 10)
+    if all(each.ci95 is None for each in gains):
+        return Gain(value)
+    low, high = np.mean([each.ci95 or (each.gain, each.gain) for each in gains], 0).tolist()
+    return Gain(value, (low, high), any(each.too_low for each in gains))
+
+
+@dataclass(frozen=True)
+class GainTask:
+    """It asks the entry about every situation. With `tabulate`, it also gives those answers as a
+    pickled policy, which can play in the entry's place."""
+
+    digest: str
+    setup: Options
+    sampled: bool = False
+    seed: int = 0
+    tabulate: bool = False
+
+    def __call__(self, cast: Any) -> tuple[Gain, bytes | None]:
+        with blaming(self.digest):
+            if self.sampled:
+                return self._sample(cast), None
+            agent = cast[self.digest]
+            chain = chain_for(self.setup, "use --rank-by field or panel", [agent])
+            strategy = strategy_of(agent, chain)
+            gain = Gain(best_response(chain, [strategy]).gain)
+        return gain, pickle.dumps(as_lookup(chain, strategy)) if self.tabulate else None
+
+    def _sample(self, cast: Any) -> Gain:
+        match = self.setup, self.seed, self.digest, Lineup((self.digest,))
+        found = sample_gain(Runner(cast, None), *match, usual_games(self.setup), _SAMPLED_STREAMS)
+        return Gain(found.gain, found.ci95, found.too_low)

@@ -1,0 +1,76 @@
+"""Adjusted boards: how much narrower their intervals are, and how often those hold."""
+
+import tempfile
+import warnings
+from collections import defaultdict
+from itertools import pairwise, permutations
+from typing import Any
+
+import numpy as np
+
+from benchmarks.report import Row, show
+
+OURS = ["ppo", "odds", "careful:3", "careful:4", "threshold:3", "threshold:4", "keep", "random"]
+FIELD = ["careful:3", "careful:4", "threshold:2", "keep", "random"]
+
+
+def narrowing(players: int, games: int) -> list[Row]:
+    """The interval of each entry's lead over the next, as a share of the plain one."""
+    from jollycat_agents import leaderboard
+
+    entries = OURS + ["equilibrium"] * (players == 4)
+    with tempfile.TemporaryDirectory() as out, warnings.catch_warnings(action="ignore"):
+        table: dict[str, Any] = {"players": players, "games": games, "gain": False, "seed": 1}
+        plain = leaderboard(entries, out=out, head_to_head=0, **table).entries
+        adjusted = leaderboard(entries, out=out, adjust=True).entries
+    # Where noise swaps two neighbours, a pair has a lead on only one of the boards.
+    before, after = (
+        {frozenset((a.name, b.name)): np.ptp(a.lead.ci95) for a, b in pairwise(x) if a.lead}
+        for x in (plain, adjusted)
+    )
+    narrowest = min(before.values())
+    return [
+        Row(
+            f"{players} players: {' and '.join(sorted(pair))}",
+            100 * width,
+            100 * before.get(pair, narrowest),
+            1 / 3,
+            at_most=True,
+        )
+        for pair, width in after.items()
+    ]
+
+
+def coverage(seeds: range, games: int, tokens: int) -> dict[str, float]:
+    """The share of the intervals of each kind that hold the exact value."""
+    from jollycat_agents import evaluate, leaderboard
+
+    def exact(agent: str, **lineup: Any) -> float:
+        return evaluate(agent, exact=True, tokens=tokens, **lineup).results[0].win_rate
+
+    panel = ["random", "keep", "threshold:4", "careful:4", "odds"]
+    cells = {(a, b): exact(a, vs=b) for a in FIELD for b in {*FIELD, *panel}}
+    mixed = {
+        a: np.mean([exact(a, seats=list(seats)) for seats in permutations(set(FIELD) - {a}, 3)])
+        for a in FIELD
+    }
+    hits = defaultdict(list)
+    table: dict[str, Any] = {"games": games, "tokens": tokens, "gain": False, "workers": 1}
+    for seed in seeds:
+        with tempfile.TemporaryDirectory() as out:
+            entries: Any = leaderboard(FIELD, out=out, seed=seed, adjust=True, **table).entries
+        for entry, behind in zip(entries, [*entries[1:], None], strict=True):
+            name = entry.name
+            cases = [("mixed tables", entry, mixed[name])]
+            cases += [("panel", entry.panel, np.mean([cells[name, b] for b in panel]))]
+            cases += [("head to head", r, cells[name, b]) for b, r in entry.head_to_head.items()]
+            cases += [("lead", entry.lead, mixed[name] - mixed[behind.name])] if behind else []
+            for kind, figure, truth in cases:
+                hits[kind].append(figure.ci95[0] <= truth <= figure.ci95[1])
+    return {f"{kind} ({len(held)})": float(np.mean(held)) for kind, held in hits.items()}
+
+
+def main() -> None:
+    show("Leads' intervals in points, beside plain", narrowing(4, 20_000) + narrowing(8, 8000))
+    shares = coverage(range(1000, 1100), 4000, tokens=2)
+    show("Intervals that hold, %", [Row(name, 100 * share) for name, share in shares.items()])

@@ -1,0 +1,83 @@
+"""What a board keeps from run to run, and what it says that it will cost."""
+
+import warnings
+
+import pytest
+
+from jollycat_agents import leaderboard
+from jollycat_agents.leaderboards.schedule import FixturesTask
+from jollycat_agents.workers.isolated import IsolatedAgent
+
+PAIR = ["keep", "random"]
+QUICK = {"tokens": 1, "gain": False, "workers": 1}
+
+
+def test_flags_left_out_keep_the_boards_values_and_a_changed_one_is_announced(tmp_path, jollycat):
+    flags = {"players": "5,6", "games": 60, "rank_by": "panel", "max_rounds": 50, "time_limit": 3}
+    first = leaderboard(PAIR, out=tmp_path, rules="cuckoo", head_to_head=30, **flags, **QUICK)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert leaderboard(PAIR, out=tmp_path, workers=1) == first
+        assert leaderboard(PAIR, out=tmp_path, rules="cuckoo", players=[6, 5], workers=1) == first
+    ran = jollycat(
+        "leaderboard", *PAIR, "--out", tmp_path, "--players", 4, "--workers", 1, "--json"
+    )
+    assert "--players from 5,6 to 4" in ran.err
+    assert (ran.json["players"], ran.json["games"], ran.json["rank_by"]) == ([4], 60, "panel")
+    anew = leaderboard(PAIR, out=tmp_path, games=4, overwrite=True, **QUICK)
+    assert (anew.rank_by, anew.max_rounds) == ("field", 1000)
+
+
+def test_a_drawn_seed_is_secret_until_the_board_is_final(tmp_path):
+    drawn = leaderboard(PAIR, out=tmp_path / "a", games=4, **QUICK)
+    assert drawn.seed_is_secret
+    assert leaderboard(PAIR, out=tmp_path / "a", seed=drawn.seed, workers=1).seed_is_secret
+    with pytest.warns(UserWarning, match="--final"):
+        assert not leaderboard(PAIR, out=tmp_path / "a", final=True, workers=1).seed_is_secret
+    leaderboard(PAIR, out=tmp_path / "b", games=4, seed=7, **QUICK)
+    assert not leaderboard(PAIR, out=tmp_path / "b", workers=1).seed_is_secret
+
+
+@pytest.mark.parametrize("cells", [0, 400])
+def test_the_head_to_head_games_change_no_other_score(tmp_path, cells):
+    table = QUICK | {"games": 400, "seed": 1}
+    usual = leaderboard(PAIR, out=tmp_path / "a", **table).entries[0]
+    entry = leaderboard(PAIR, out=tmp_path / "b", head_to_head=cells, **table).entries[0]
+    assert (entry.win_rate, entry.panel) == (usual.win_rate, usual.panel)
+    assert [rate.games for rate in entry.head_to_head.values()] == [cells] * bool(cells)
+
+
+def test_a_board_says_its_cost_before_it_plays(tmp_path, capsys, monkeypatch):
+    said, counts, play = [], [], FixturesTask.__call__
+
+    def playing(task, cast):
+        said.append(capsys.readouterr().err)
+        counts.append(task.lineups.size)
+        return play(task, cast)
+
+    monkeypatch.setattr(FixturesTask, "__call__", playing)
+    table = {"out": tmp_path, "games": 4000, "tokens": 1, "workers": 1, "progress": True}
+    leaderboard("careful:1", "careful:2", **table)
+    assert f"{sum(counts):,} games and 2 gains. That takes less than a minute" in said[0]
+    leaderboard("careful:1", "careful:2", **table)
+    assert "Nothing is left to play" in capsys.readouterr().err
+
+
+def test_an_entry_with_an_exact_gain_plays_the_same_games_from_its_answers(tmp_path, monkeypatch):
+    def mixed(view):
+        return min(max(1.3 - view.card / 3, 0), 1) / view.tokens[0]
+
+    asked, decide = [], IsolatedAgent.decide
+    table = {"games": 2000, "tokens": 2, "workers": 1, "seed": 1}
+    live = leaderboard(mixed, "keep", out=tmp_path / "a", gain=False, **table).entries
+    monkeypatch.setattr(IsolatedAgent, "decide", lambda *call: asked.append(0) or decide(*call))
+    play = FixturesTask.__call__
+
+    def playing(task, cast):
+        before, rows = len(asked), play(task, cast)
+        assert len(asked) == before
+        return rows
+
+    monkeypatch.setattr(FixturesTask, "__call__", playing)
+    tabulated = leaderboard(mixed, "keep", out=tmp_path / "b", **table).entries
+    assert [(e.win_rate, e.panel) for e in tabulated] == [(e.win_rate, e.panel) for e in live]

@@ -88,7 +88,7 @@ def leaderboard(
             sampled_gains=tuple(setup.players for setup in terms.sampled_gains),
             panel=tuple(parcel.name for parcel in contest.panel),
             limits=asdict(terms.limits),
-            versions=extras.versions() | {"environment": "JollyCat-v0"},
+            versions=extras.versions() | {"environment": "JollyCat-v1"},
             entries=standings(contest),
         )
         publish(folder, board)

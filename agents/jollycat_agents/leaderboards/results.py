@@ -26,12 +26,18 @@ class Lead:
 
 @dataclass(frozen=True, kw_only=True)
 class Standing:
-    """One entry. One that failed has only a name, a hash, a status and a reason.
+    """One entry. One that failed has no figures.
 
     With several table sizes, a rate is the mean of those at each size, and `games` is their total.
 
     Attributes:
-        hash: The SHA-256 of its content.
+        name: What line-ups are drawn from, and what other entries' figures call it.
+        label: What people see. No two on a board are the same. By default it is the name.
+        built_in: The spec of the built-in agent that it is, if it is one.
+        hash: A SHA-256 of all that decides its play.
+        sha256: What `sha256sum` prints for each of its files, by their paths in the hand-in.
+        public_reason: The reason as it may be published. On a pseudonymous board it holds no
+            text of the entrant's. By default it is the reason.
         status: `ok`, or `invalid`, `error`, `exited`, `timeout`, `memory` or `nonsense`.
         rank: 1 is best; equal scores share a rank.
         rank_ci95: The best and the worst rank that the games leave open. It holds for this
@@ -53,9 +59,13 @@ class Standing:
     """
 
     name: str
+    label: str = ""
+    built_in: str | None = None
     hash: str | None
+    sha256: dict[str, str] = field(default_factory=dict)
     status: str
     reason: str | None = None
+    public_reason: str | None = None
     rank: int | None = None
     rank_ci95: tuple[int, int] | None = None
     lead: Lead | None = None
@@ -76,6 +86,10 @@ class Standing:
     plays_like_shipped: tuple[str, ...] = ()
     chart: tuple[tuple[float, ...], ...] | None = None
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "label", self.label or self.name)
+        object.__setattr__(self, "public_reason", self.public_reason or self.reason)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Board:
@@ -89,6 +103,10 @@ class Board:
         fair_share: What equals win: the mean of 1 / players over the table sizes.
         rank_by: `field`, `panel` or `gain`.
         exact_gains: The table sizes that have exact gains, beside those with `sampled_gains`.
+        pseudonymous: Whether the labels come from `--names`. Only they may then be published.
+        sources: The entries of a command that reproduces the board, with no absolute path and,
+            if it is pseudonymous, no entrant's name. `None` if there is no such command.
+        passed_over: The files that are no part of any entry. They are for the organiser alone.
     """
 
     format: str = FORMAT
@@ -111,3 +129,6 @@ class Board:
     limits: dict[str, float]
     versions: dict[str, str]
     entries: tuple[Standing, ...]
+    pseudonymous: bool = False
+    sources: tuple[str, ...] | None = field(default=None, compare=False)
+    passed_over: tuple[str, ...] = field(default=(), compare=False)

@@ -47,6 +47,7 @@ class Standing:
         by_players: The win rate at each table size.
         panel: The mean of `by_panel`.
         by_panel: Its win rate among copies of each member of the panel.
+        by_pool: Its win rate when each other seat is drawn from a pool, for each of those played.
         head_to_head: Its win rate among copies of each other entry.
         gain: What a best response gains on it, where that was computed.
         gain_ci95: Its interval, if it is not exact.
@@ -77,6 +78,7 @@ class Standing:
     by_players: dict[str, Rate] | None = None
     panel: Rate | None = None
     by_panel: dict[str, Rate] | None = None
+    by_pool: dict[str, Rate] | None = None
     head_to_head: dict[str, Rate] | None = None
     gain: float | None = None
     gain_ci95: Interval | None = None
@@ -101,7 +103,8 @@ class Board:
         head_to_head: The games of each cell of that map, at each size. 0 means no map.
         method: `plain` or `adjusted`.
         fair_share: What equals win: the mean of 1 / players over the table sizes.
-        rank_by: `field`, `panel` or `gain`.
+        rank_by: `field`, `panel`, `gain`, or one of `pools`.
+        pools: The built-in pools that the entries played against.
         exact_gains: The table sizes that have exact gains, beside those with `sampled_gains`.
         pseudonymous: Whether the labels come from `--names`. Only they may then be published.
         sources: The entries of a command that reproduces the board, with no absolute path and,
@@ -126,6 +129,7 @@ class Board:
     sampled_gains: tuple[int, ...] = ()
     panel_version: int = PANEL_VERSION
     panel: tuple[str, ...]
+    pools: tuple[str, ...] = ()
     limits: dict[str, float]
     versions: dict[str, str]
     entries: tuple[Standing, ...]

@@ -1,15 +1,17 @@
 """Boards with invented figures, to show without playing a game."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from hashlib import sha256
 from typing import Any
 
-from jollycat_agents.leaderboards.results import Board, Rate, Standing
+from jollycat_agents.leaderboards.results import Board, Lead, Rate, Standing
 from jollycat_env.rules import Rules
 
 PANEL = ("random", "keep", "threshold:4", "careful:4", "odds")
 NAMES = ("whiskers", "agent 10", "agent 9", "careful:4", "tabby.py", "random")
+POOLS = ("population", "population:test")
+HUNDRED = tuple(f"submission_team_{number}" for number in range(100))
 HOSTILE = (
     "<script>document.title = 'taken'</script>",
     '"><img src=x onerror=alert(1)>',
@@ -38,31 +40,49 @@ def board(names: Sequence[str] = NAMES, failed: Sequence[str] = (), **changes: A
         "rules": asdict(Rules()),
         "players": (4,),
         "games": 100_000,
+        "head_to_head": 5000,
         "max_rounds": 1000,
         "fair_share": 0.25,
         "rank_by": "field",
+        "exact_gains": (4,),
+        "sources": ("class",),
         "panel": PANEL,
-        "limits": {"time_limit": 10, "load_limit": 30, "memory_limit": 2048},
+        "limits": {"time_limit": 10, "load_limit": 25, "memory_limit": 2048},
         "versions": {"jollycat": "1.0", "environment": "JollyCat-v0"},
     }
     return Board(**settings | changes, entries=tuple(entries))
 
 
+def changed(board: Board, place: int, **changes: Any) -> Board:
+    """The board, with other values for one entry."""
+    entries = list(board.entries)
+    entries[place] = replace(entries[place], **changes)
+    return replace(board, entries=tuple(entries))
+
+
 def _standing(name: str, rates: dict[str, float]) -> Standing:
     own, rank = rates[name], list(rates).index(name) + 1
     others = {other: theirs for other, theirs in rates.items() if other != name}
+    lead = own - list(rates.values())[rank] if rank < len(rates) else None
     return Standing(
         name=name,
+        built_in=name if name in PANEL else None,
         hash=sha256(ascii(name).encode()).hexdigest(),
+        sha256={} if name in PANEL else {"agent.py": sha256(bytes(rank)).hexdigest()},
         status="ok",
         rank=rank,
         rank_ci95=(1, min(2, len(rates))) if rank <= 2 else (rank, rank),
+        lead=None if lead is None else Lead(lead, (lead - 0.002, lead + 0.002)),
         **vars(rate(own)),
+        plain_win_rate=own + 0.001,
+        plain_ci95=rate(own + 0.001, 0.01).ci95,
         by_players={"4": rate(own + 0.03), "6": rate(own - 0.03)},
         panel=rate(own + 0.05),
         by_panel={member: rate(own + 0.09 - 0.02 * k, 0.012) for k, member in enumerate(PANEL)},
+        by_pool={pool: rate(0.2 + (7 + k) * rank % 11 / 100) for k, pool in enumerate(POOLS)},
         head_to_head={other: rate(0.25 + own - theirs, 0.012) for other, theirs in others.items()},
         gain=None if rank == 3 else 0.3 - own,
+        looks_back=rank == 3,
         plays_like=tuple(others)[:1] if rank <= 2 else (),
         plays_like_shipped=("odds",) if rank == 4 else (),
         chart=tuple(

@@ -1,5 +1,6 @@
 """A board's folder: whose games it holds, and the files that publish them."""
 
+import datetime
 import json
 import secrets
 import warnings
@@ -94,6 +95,6 @@ def open_board(
 
 def publish(folder: Path, board: Board) -> None:
     text = json.dumps(asdict(board), indent=1) + "\n"
-    contents = (text, as_csv(board), as_markdown(board), as_page(board))
+    contents = (text, as_csv(board), as_markdown(board), as_page(board, datetime.date.today()))
     for name, content in zip(_PUBLISHED, contents, strict=True):
         storage.write_atomically(folder / name, content)

@@ -1,76 +1,65 @@
 """A board as one web page, which needs no other file and no network."""
 
 import base64
+import datetime
+import gzip
 import hashlib
 import json
-from bisect import bisect
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from importlib import resources
 
 import jinja2
 from markupsafe import Markup
 
-from jollycat_agents.leaderboards import reports
-from jollycat_agents.leaderboards.results import Board, Rate
+from jollycat_agents.leaderboards import columns, descriptions, pictures, reports
+from jollycat_agents.leaderboards.command import command_lines
+from jollycat_agents.leaderboards.public import public_board, public_fields
+from jollycat_agents.leaderboards.results import Board
+from jollycat_agents.leaderboards.short_labels import shorten
 from jollycat_agents.printable import printable
 from jollycat_env.rules import from_mapping
 from jollycat_env.views.text import card_name
 
-_SHADE_EDGES = (2, 5, 10)  # points from the fair share, at which the heat map's colour deepens
+_ROOM_IN_ROW, _ROOM_IN_PICTURE = 56, 18  # for a label, in characters
 
 
-@dataclass(frozen=True)
-class _Scale:
-    """The range of win rates that all the bars of a column share."""
-
-    low: float
-    high: float
-
-    @staticmethod
-    def around(rates: Iterable[Rate | None], fair_share: float) -> "_Scale":
-        ends = [fair_share, *(end for rate in rates if rate for end in rate.ci95)]
-        margin = max((max(ends) - min(ends)) / 25, 0.002)
-        return _Scale(max(min(ends) - margin, 0), min(max(ends) + margin, 1))
-
-    def at(self, rate: float) -> str:
-        return f"{(rate - self.low) / (self.high - self.low):.2%}"
-
-
-def as_page(board: Board) -> str:
+def as_page(board: Board, date: datetime.date) -> str:
     """The text of `index.html`."""
+    board = public_board(board)
+    rules = from_mapping(board.rules)
     ranked = [entry for entry in board.entries if entry.status == "ok"]
-    style, script = _asset("page.css"), _asset("page.js")
-    environment = jinja2.Environment(
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        finalize=_made_printable,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters.update(
-        alikes=reports.look_alikes,
-        card=partial(card_name, from_mapping(board.rules)),
-        field_rate=reports.field_rate,
-        json=json.dumps,
-        percent="{:.2%}".format,
-        points=reports.points,
-        printable=printable,
-        shade=lambda rate: _shade(rate, board.fair_share),
-        span=reports.span,
-        thousands="{:,}".format,
-    )
-    return environment.from_string(_asset("page.html.jinja")).render(
+    names = [entry.name for entry in board.entries]
+    shown = list(map(printable, names))
+    deciding, scores = columns.deciding(board), columns.scores(board)
+    duels = [rate for entry in ranked for rate in (entry.head_to_head or {}).values()]
+    style = _asset("page.css") + _asset("page.pictures.css") + pictures.FILL_STYLE
+    script = _asset("page.js") + _asset("page.pictures.js")
+    return _template().render(
         board=board,
+        date=date,
+        rules=rules,
+        game=descriptions.game_name(rules),
+        cards=[card_name(rules, rank) for rank in range(len(rules.copies))],
         ranked=ranked,
         failed=[entry for entry in board.entries if entry.status != "ok"],
         contenders=[entry for entry in ranked if entry.rank_ci95 and entry.rank_ci95[0] == 1],
-        ranked_by=reports.RANKED_BY[board.rank_by],
-        has_gains=any(entry.gain is not None for entry in ranked),
-        scale=_Scale.around(map(reports.field_rate, ranked), board.fair_share),
-        shade_edges=_SHADE_EDGES,
+        number={name: index for index, name in enumerate(names)},
+        in_row=dict(zip(names, shorten(shown, _ROOM_IN_ROW), strict=True)),
+        in_picture=dict(zip(names, shorten(shown, _ROOM_IN_PICTURE), strict=True)),
+        deciding=deciding,
+        scores={column.key: column for column in scores},
+        others=[columns.leads(board), *(each for each in scores if each.key != deciding.key)],
+        members=columns.members(board),
+        mixed_tables=columns.mixed_tables(board),
+        axis=pictures.Axis.of(deciding, board.fair_share),
+        has_map=bool(board.head_to_head and duels),
+        map_places=columns.places_for(rate.ci95 for rate in duels),
+        shade=partial(pictures.shade, board.fair_share),
+        command=command_lines(board),
+        downloads={
+            "csv": _packed(reports.as_csv(board)),
+            "json": _packed(json.dumps(public_fields(board), separators=(",", ":"))),
+        },
         style=Markup(style),
         style_hash=_digest(style),
         script=Markup(script),
@@ -78,22 +67,40 @@ def as_page(board: Board) -> str:
     )
 
 
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_asset),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_made_printable,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.globals["pictures"] = pictures
+    environment.filters.update(
+        alikes=reports.look_alikes,
+        described=descriptions.describe_agent,
+        json=json.dumps,
+        percent="{:.2%}".format,
+        thousands="{:,}".format,
+    )
+    return environment.get_template("page.html.jinja")
+
+
 def _made_printable(value: object) -> object:
     """Every value passes here before it is escaped, so no field can miss `printable`."""
     return value if isinstance(value, Markup) else printable(value)
 
 
-def _shade(rate: Rate, fair_share: float) -> str:
-    """A cell's class in the heat map. Only a difference that the games show gets a colour."""
-    low, high = rate.ci95
-    if low <= fair_share <= high:
-        return "even"
-    lead = 100 * (rate.win_rate - fair_share)
-    return f"{'up' if lead > 0 else 'down'}{bisect(_SHADE_EDGES, abs(lead))}"
-
-
 def _asset(name: str) -> str:
     return (resources.files(__package__) / name).read_text(encoding="utf-8")
+
+
+def _packed(text: str) -> Markup:
+    """Uncompressed, the figures of a hundred entries would be larger than the rest of the page."""
+    return Markup(base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode())
 
 
 def _digest(text: str) -> Markup:

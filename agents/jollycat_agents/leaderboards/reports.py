@@ -5,15 +5,12 @@ import io
 import re
 from collections.abc import Sequence
 
-from jollycat_agents.leaderboards.results import Board, Rate, Standing
+from jollycat_agents.leaderboards import columns
+from jollycat_agents.leaderboards.columns import MISSING, Column
+from jollycat_agents.leaderboards.results import Board, Standing
 from jollycat_agents.printable import printable
 
-MISSING = "-"
-RANKED_BY = {
-    "field": "win rate at the mixed tables",
-    "panel": "score against the fixed panel",
-    "gain": "exact gain, lowest first",
-}
+_Cells = dict[str, list[object]]  # by heading, with an item for each entry
 _FORMULA_SIGNS = ("=", "+", "-", "@")
 _MARKUP = re.compile(r"[\\`*_{}\[\]()<>|~&#!$^]")
 _BARE_LINK = re.compile(r"\S*(?:://|www\.|@)\S*", re.IGNORECASE)
@@ -21,69 +18,82 @@ _BARE_LINK = re.compile(r"\S*(?:://|www\.|@)\S*", re.IGNORECASE)
 
 def as_csv(board: Board) -> str:
     """A row for each entry, with rates as fractions. What an entry lacks is left empty."""
+    entries = board.entries
+    scores = {column.key: column for column in columns.scores(board)}
+    plain = columns.rates(board, "plain", "", columns.plain_rate)
+
+    def fields(*names: str) -> _Cells:
+        return {name: [getattr(entry, name) for entry in entries] for name in names}
+
+    def ends(name: str, intervals: Sequence[Sequence[float] | None]) -> _Cells:
+        return {
+            f"{name}_{end}": [interval and interval[k] for interval in intervals]
+            for k, end in enumerate(("low", "high"))
+        }
+
+    def figures(name: str, column: Column) -> _Cells:
+        found = [column.figures.get(entry.name) for entry in entries]
+        values: _Cells = {name: [figure and figure.value for figure in found]}
+        return values | ends(name, [figure and figure.ci95 for figure in found])
+
+    # Programs read the first release's columns by their places, so new ones go at the end.
+    table = fields("rank") | ends("rank", [entry.rank_ci95 for entry in entries])
+    table |= fields("name", "status") | figures("win_rate", scores["field"]) | fields("games")
+    table |= figures("panel", scores["panel"])
+    for column in columns.members(board):
+        table |= figures(f"vs_{column.key}", column)
+    table |= fields("gain")
+    for name in ("plays_like", "plays_like_shipped"):
+        table[name] = ["; ".join(getattr(entry, name)) for entry in entries]
+    table |= fields("reason", "hash", "label", "built_in")
+    table["method"] = [board.method] * len(entries)
+    table |= figures("lead", columns.leads(board)) | figures("plain_win_rate", plain)
+    table |= ends("gain", [entry.gain_ci95 for entry in entries])
+    table |= fields("gain_too_low", "looks_back")
+    for pool in board.pools:
+        table |= figures(f"vs_{pool}", scores[pool])
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    headings = ["rank", "rank_low", "rank_high", "name", "status", *_ends("win_rate"), "games"]
-    for name in ("panel", *(f"vs_{member}" for member in board.panel)):
-        headings += _ends(name)
-    headings += ["gain", "plays_like", "plays_like_shipped", "reason", "hash"]
-    writer.writerow(map(_inert, headings))
-    for entry in board.entries:
-        row = [entry.rank, *(entry.rank_ci95 or (None, None)), entry.name, entry.status]
-        cells = [*row, *_numbers(field_rate(entry)), entry.games, *_numbers(entry.panel)]
-        for member in board.panel:
-            cells += _numbers((entry.by_panel or {}).get(member))
-        cells += [entry.gain, "; ".join(entry.plays_like), "; ".join(entry.plays_like_shipped)]
-        writer.writerow(map(_inert, [*cells, entry.reason, entry.hash]))
+    rows = [table, *zip(*table.values(), strict=True)]
+    csv.writer(text, lineterminator="\n").writerows(map(_inert, row) for row in rows)
     return text.getvalue()
 
 
 def as_markdown(board: Board) -> str:
-    """The rows of `summary` with each entry's notes, under a line that says what it shows."""
-    headings, rows = summary(board)
-    lines = [[*headings, "Notes"], ["---", *["---:"] * (len(headings) - 1), "---"]]
+    """The rows of `summary` with each entry's lead and notes, under the caption."""
+    (headings, rows), leads = summary(board), columns.leads(board)
+    labels = {entry.name: entry.label for entry in board.entries}
+    lines = [[*headings, _heading(leads), "Notes"], ["---", *["---:"] * len(headings), "---"]]
     for entry, (_, *figures) in zip(board.entries, rows, strict=True):
-        alike = look_alikes(entry)
+        alike = [labels.get(name, name) for name in entry.plays_like]
+        alike = list(dict.fromkeys([*alike, *entry.plays_like_shipped]))
         note = entry.reason or (f"plays like {', '.join(alike)}" if alike else "")
-        lines.append([_literal(entry.name), *figures, _literal(note)])
-    caption = (
-        f"Ranked by {RANKED_BY[board.rank_by]}, with 95% intervals in brackets. "
-        f"Tables of {', '.join(map(str, board.players))}; fair share {board.fair_share:.2%}; "
-        f"seed {board.seed}.\n\n"
+        lines.append([_literal(entry.label), *figures, _cell(leads, entry), _literal(note)])
+    return f"{caption(board)}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def caption(board: Board) -> str:
+    """What the rows of `summary` show. It is for the organiser, and has the seed."""
+    return (
+        f"Ranked by {columns.deciding(board).ranked_by}, with 95% intervals in brackets. "
+        + "Win rates are adjusted for the luck of the cards. " * (board.method == "adjusted")
+        + f"Tables of {', '.join(map(str, board.players))}; fair share {board.fair_share:.2%}; "
+        f"seed {board.seed}."
     )
-    return caption + "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
 def summary(board: Board) -> tuple[list[str], list[list[str]]]:
     """Headings and rows for the terminal. An entry that failed has its status for a rank."""
-    gains = any(entry.gain is not None for entry in board.entries)
+    scores = columns.scores(board)
     rows = [
-        [printable(entry.name), _place(entry), _rate(field_rate(entry)), _rate(entry.panel)]
-        + [points(entry.gain)] * gains
+        [printable(entry.label), _place(entry), *(_cell(score, entry) for score in scores)]
         for entry in board.entries
     ]
-    return ["Entry", "Rank", "Win rate", "Panel"] + ["Gain (points)"] * gains, rows
-
-
-def field_rate(entry: Standing) -> Rate | None:
-    """The entry's result at the mixed tables."""
-    if entry.win_rate is None or entry.ci95 is None:
-        return None
-    return Rate(entry.win_rate, entry.ci95, entry.games)
+    return ["Entry", "Rank", *map(_heading, scores)], rows
 
 
 def look_alikes(entry: Standing) -> list[str]:
     """The entries and built-in agents that play as it does, each named once."""
     return list(dict.fromkeys(entry.plays_like + entry.plays_like_shipped))
-
-
-def points(gain: float | None) -> str:
-    return MISSING if gain is None else f"{100 * gain:z.3f}"
-
-
-def span(rate: Rate) -> str:
-    low, high = rate.ci95
-    return f"{100 * low:.2f} to {100 * high:.2f}"
 
 
 def _place(entry: Standing) -> str:
@@ -93,16 +103,15 @@ def _place(entry: Standing) -> str:
     return str(entry.rank) if best == worst else f"{entry.rank} ({best} to {worst})"
 
 
-def _rate(rate: Rate | None) -> str:
-    return MISSING if rate is None else f"{rate.win_rate:.2%} ({span(rate)})"
+def _heading(column: Column) -> str:
+    return column.heading + " (points)" * column.in_points
 
 
-def _ends(name: str) -> list[str]:
-    return [name, f"{name}_low", f"{name}_high"]
-
-
-def _numbers(rate: Rate | None) -> Sequence[float | None]:
-    return (None, None, None) if rate is None else (rate.win_rate, *rate.ci95)
+def _cell(column: Column, entry: Standing) -> str:
+    if (figure := column.figures.get(entry.name)) is None:
+        return column.absence(entry)
+    interval = f" ({column.span(figure)})" if figure.ci95 else ""
+    return column.number(figure) + interval + " or more" * figure.too_low
 
 
 def _inert(cell: object) -> object:

@@ -1,0 +1,164 @@
+"""The scores that a board has. The page and the reports all take their columns from this list."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from jollycat_agents.evaluation.intervals import Interval
+from jollycat_agents.leaderboards.results import Board, Rate, Standing
+
+MISSING = "-"
+_POOLS = {
+    "population": ("Population", "a fixed set of styles"),
+    "population:test": ("Held out", "a second, held-out set of styles"),
+}
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A fraction. An exact one has no interval."""
+
+    value: float
+    ci95: Interval | None = None
+    too_low: bool = False
+
+
+@dataclass(frozen=True)
+class Column:
+    """`figures` is keyed by the entries' names, and leaves out those that have none."""
+
+    key: str
+    heading: str
+    figures: dict[str, Figure]
+    meaning: str = ""  # a sentence to stand under the heading
+    ranked_by: str = ""  # to follow the words "ranked by"
+    in_points: bool = False
+    lowest_first: bool = False
+    places: int = 2
+
+    def number(self, figure: Figure) -> str:
+        return f"{100 * figure.value:z.{self.places}f}{'' if self.in_points else '%'}"
+
+    def span(self, figure: Figure) -> str:
+        return " to ".join(f"{100 * end:z.{self.places}f}" for end in figure.ci95 or ())
+
+    def absence(self, entry: Standing) -> str:
+        return "has memory" if self.key == "gain" and entry.looks_back else MISSING
+
+
+def scores(board: Board) -> list[Column]:
+    """Each has the key that `rank_by` knows it by."""
+    found = [
+        rates(
+            board,
+            "field",
+            "Win rate",
+            field_rate,
+            "Share of games won at tables drawn from the other entries.",
+            "win rate at the mixed tables",
+        ),
+        rates(
+            board,
+            "panel",
+            "Panel",
+            lambda entry: entry.panel,
+            f"Mean win rate against {len(board.panel)} fixed heuristics.",
+            "score against the fixed panel",
+        ),
+        *(_pool(board, pool) for pool in board.pools),
+    ]
+    gains = _gains(board)
+    return [*found, gains] if gains.figures or board.rank_by == "gain" else found
+
+
+def deciding(board: Board) -> Column:
+    """The score that decides the rank."""
+    return next(column for column in scores(board) if column.key == board.rank_by)
+
+
+def leads(board: Board) -> Column:
+    exact = board.rank_by == "gain" and not board.sampled_gains
+    figures = {
+        entry.name: Figure(entry.lead.difference, None if exact else entry.lead.ci95)
+        for entry in board.entries
+        if entry.lead
+    }
+    meaning = "Points ahead of the next in rank."
+    places = 3 if board.rank_by == "gain" else places_for(f.ci95 for f in figures.values())
+    return Column("lead", "Lead", figures, meaning, in_points=True, places=places)
+
+
+def members(board: Board) -> list[Column]:
+    """The parts of the panel score."""
+    return [_part(board, "by_panel", member, member) for member in board.panel]
+
+
+def mixed_tables(board: Board) -> list[Column]:
+    """What there is to tell behind the win rate: that at each size, and that before adjustment."""
+    sizes = board.players if len(board.players) > 1 else ()
+    found = [
+        _part(board, "by_players", str(size), f"Table of {size}", f"Fair share {1 / size:.2%}.")
+        for size in sizes
+    ]
+    plain = rates(board, "plain", "Unadjusted", plain_rate, "The same games, luck included.")
+    return [*found, plain] if board.method == "adjusted" else found
+
+
+def rates(
+    board: Board,
+    key: str,
+    heading: str,
+    rate_of: Callable[[Standing], Rate | None],
+    meaning: str = "",
+    ranked_by: str = "",
+) -> Column:
+    figures = {
+        entry.name: Figure(rate.win_rate, rate.ci95)
+        for entry in board.entries
+        if (rate := rate_of(entry))
+    }
+    places = places_for(figure.ci95 for figure in figures.values())
+    return Column(key, heading, figures, meaning, ranked_by, places=places)
+
+
+def field_rate(entry: Standing) -> Rate | None:
+    """The entry's result at the mixed tables."""
+    if entry.win_rate is None or entry.ci95 is None:
+        return None
+    return Rate(entry.win_rate, entry.ci95, entry.games)
+
+
+def plain_rate(entry: Standing) -> Rate | None:
+    """The same, as the games fell."""
+    if entry.plain_win_rate is None or entry.plain_ci95 is None:
+        return None
+    return Rate(entry.plain_win_rate, entry.plain_ci95, entry.games)
+
+
+def places_for(intervals: Iterable[Interval | None]) -> int:
+    """Decimal places of a percentage, enough to keep the ends of the narrowest well apart."""
+    width = min((high - low for low, high in filter(None, intervals) if high > low), default=1)
+    return min(max(2, math.ceil(math.log10(0.04 / width))), 4)
+
+
+def _part(board: Board, field: str, key: str, heading: str, *words: str) -> Column:
+    return rates(board, key, heading, lambda entry: (getattr(entry, field) or {}).get(key), *words)
+
+
+def _pool(board: Board, pool: str) -> Column:
+    heading, styles = _POOLS.get(pool, (pool, f"the pool {pool}"))
+    meaning = f"Win rate when each other seat is drawn from {styles}."
+    return _part(board, "by_pool", pool, heading, meaning, f"win rate against {styles}")
+
+
+def _gains(board: Board) -> Column:
+    figures = {
+        entry.name: Figure(entry.gain, entry.gain_ci95, entry.gain_too_low)
+        for entry in board.entries
+        if entry.gain is not None
+    }
+    meaning = "Points that its best reply wins above the fair share. Lower is better."
+    ranked_by = f"{'sampled' if board.sampled_gains else 'exact'} gain, lowest first"
+    return Column(
+        "gain", "Gain", figures, meaning, ranked_by, in_points=True, lowest_first=True, places=3
+    )

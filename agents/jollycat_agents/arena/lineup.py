@@ -8,7 +8,7 @@ import numpy as np
 
 from jollycat_agents.arena.pool import Pool
 from jollycat_agents.policies.agent import Agent
-from jollycat_agents.policies.loading.specs import AgentLike, load_agent
+from jollycat_agents.policies.loading.specs import AgentLike, built_in_pool, load_agent
 from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
 from jollycat_env.kernel import chance
@@ -51,6 +51,8 @@ class Opposition:
     def __init__(self, options: Options, opponents: Opponents) -> None:
         self._options = options
         rules, players = options.rules, options.players
+        if built_in_pool(opponents):
+            opponents = Pool([str(opponents)])
         if isinstance(opponents, Pool):
             self._opponents: Pool | list[Agent] = opponents
         elif not isinstance(opponents, list | tuple):

@@ -17,7 +17,7 @@ from jollycat_env.arrays import Array
 from jollycat_env.kernel import chance, game, observation
 from jollycat_env.kernel import tables as kernel
 from jollycat_env.kernel.compiled import compiled
-from jollycat_env.kernel.records import new_tables, rules_record
+from jollycat_env.kernel.records import TABLE, new_tables, rules_record
 from jollycat_env.options import Options
 
 OUTSIDER = -1  # in a seat that no fixed agent plays: the table waits for it
@@ -126,6 +126,11 @@ class Arena:
         masks = np.empty((len(chosen), len(layout.ACTIONS)), np.int8)
         _observe(self.rules, self.records, len(self.everyone) * history, chosen, rows, masks)
         return rows, masks
+
+
+def joined_tables(parts: Sequence[Array]) -> Array:
+    """A copy of these tables, in one array. NumPy itself would copy them field by field."""
+    return np.concatenate([part.view(np.uint8) for part in parts]).view(TABLE)
 
 
 @compiled

@@ -9,6 +9,7 @@ from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.loading.sb3_live import portable
 from jollycat_agents.policies.loading.specs import (
     AgentLike,
+    built_in_pool,
     listed,
     load_agent,
     name_of,
@@ -45,8 +46,15 @@ class Pool:
         return dict(self._weights)
 
     def add(self, opponent: AgentLike, weight: float = 1.0, *, name: str | None = None) -> str:
-        """Add a member and give its name. A `name` that is taken replaces that member."""
+        """Add a member and give its name. A `name` that is taken replaces that member.
+
+        A built-in pool adds each of its members, and they share the weight.
+        """
         weight = _check_weight(weight)
+        if members := built_in_pool(opponent):
+            if name is not None:
+                raise UsageError(f"{opponent} adds several members, so it takes no name")
+            return ", ".join(self.add(member, weight / len(members)) for member in members)
         if name is None:
             name = unused_name(name_of(opponent), self._specs)
         self._specs[name], self._weights[name], self._loaded[name] = opponent, weight, {}

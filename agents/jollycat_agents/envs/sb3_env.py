@@ -10,7 +10,9 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 
 from jollycat_agents.arena.learner_tables import LearnerTables
 from jollycat_agents.arena.lineup import Opponents, Opposition
+from jollycat_agents.arena.match_loop import joined_tables
 from jollycat_agents.arena.sitting import OWN_SEAT
+from jollycat_agents.policies.agent import Player
 from jollycat_env import checks, layout
 from jollycat_env.actions import check_actions
 from jollycat_env.arrays import Array
@@ -56,6 +58,9 @@ class _AllSeats:
     def reset(self, seed: int | None) -> BatchStep:
         return self._batch.reset(seed, self._streams)
 
+    def seating(self, opponents: list[Player]) -> tuple[Array, Array]:
+        return self._batch._tables, np.zeros((1, self.options.players), np.int64)
+
     def final_observation(self, table: int, seat: int) -> Array:
         return np.asarray(self._batch.final_observations(table)[seat])
 
@@ -84,6 +89,14 @@ class _FirstSeat:
         tables.next_game(np.flatnonzero(terminated | truncated))
         seats = np.full(len(rewards), OWN_SEAT)
         return BatchStep(*tables.observe(), seats, rewards[:, None], terminated, truncated, illegal)
+
+    def seating(self, opponents: list[Player]) -> tuple[Array, Array]:
+        arena, known = self._tables.arena, set(map(id, opponents))
+        opponents += [player for player in arena.players if id(player) not in known]
+        numbers = {id(player): number for number, player in enumerate(opponents, 1)}
+        return arena.tables, np.array([*map(numbers.get, map(id, arena.players)), 0])[
+            arena.occupants
+        ]
 
     def final_observation(self, table: int, seat: int) -> Array:
         return np.asarray(self._final[table])
@@ -239,8 +252,20 @@ class SelfPlayVecEnv(VecEnv):
 
     def _steps_per_game(self) -> int:
         """Enough steps for most games: as many rounds as there are tokens on the largest table."""
-        players = max(part.options.players for part in self._parts)
-        return self.rules.tokens * players * self.learning_seats
+        return self.rules.tokens * self._largest * self.learning_seats
+
+    @property
+    def _largest(self) -> int:
+        return max(part.options.players for part in self._parts)
+
+    def _copy_tables(self, opponents: list[Player]) -> tuple[Array, Array]:
+        """The tables as they stand, and who holds each seat: 0 for the learner, and k + 1 for
+        `opponents[k]`. That list takes in those that it lacks."""
+        seatings = [part.seating(opponents) for part in self._parts]
+        occupants = np.zeros((self.num_envs, self._largest), np.int64)
+        for (_, seated), rows in zip(seatings, self._rows, strict=True):
+            occupants[rows[0] : rows[-1] + 1, : seated.shape[1]] = seated
+        return joined_tables([tables for tables, _ in seatings]), occupants
 
     def _snapshot(self) -> dict[str, Array]:
         """Every game in progress."""

@@ -8,7 +8,13 @@ from typing import Any, TypeAlias
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.pool import Pool
 from jollycat_agents.policies.agent import Agent
-from jollycat_agents.policies.loading.specs import AgentLike, listed, load_agent, name_of
+from jollycat_agents.policies.loading.specs import (
+    AgentLike,
+    built_in_pool,
+    listed,
+    load_agent,
+    name_of,
+)
 from jollycat_env.checks import brief
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
@@ -67,6 +73,8 @@ class Roster:
         return Match(", ".join(map(name_of, seats)), Lineup(tuple(numbers[key] for key in keys)))
 
     def _against(self, opponent: Opponent, name: str | None = None) -> Match:
+        if built_in_pool(opponent):
+            opponent, name = Pool([str(opponent)]), name or str(opponent)
         if not isinstance(opponent, Pool):
             number = self.add(opponent, name)
             return Match(self.agents[number].name, Lineup((number,)))

@@ -48,12 +48,25 @@ def fit_habits(deck: Deck, rounds: Rounds, kinds: Array, count: int) -> Array:
     """The mean chance of exchanging by (kind, players in, place, context, card).
 
     `kinds[game, seat]` is below `count`. The place of the dealer's own position has its mean over
-    all tokens. Each level of detail leans on the broader one before it.
+    all tokens.
     """
-    players, grades = kinds.shape[1], len(deck.copies)
-    shape = (players + 1, players + _MOODS, HANDED + grades, grades)
-    sums = np.zeros((count, 2, *shape))
+    sums = new_tallies(deck, kinds.shape[1], count)
+    tally_habits(deck, rounds, kinds, sums)
+    return habits_from(sums)
+
+
+def new_tallies(deck: Deck, players: int, count: int) -> Array:
+    grades = len(deck.copies)
+    return np.zeros((count, 2, players + 1, players + _MOODS, HANDED + grades, grades))
+
+
+def tally_habits(deck: Deck, rounds: Rounds, kinds: Array, sums: Array) -> None:
     _tally(deck, *rounds, kinds, sums)
+
+
+def habits_from(sums: Array) -> Array:
+    """Each level of detail leans on the broader one before it."""
+    count, shape = len(sums), sums.shape[2:]
     living, place, context, card = np.indices(shape).reshape(len(shape), -1)
     position = np.minimum(place, living - 1) % shape[1]
     broad = np.where(context < HANDED, context, HANDED + 1 + np.sign(card - (context - HANDED)))

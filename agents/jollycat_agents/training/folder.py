@@ -27,7 +27,7 @@ FORMAT, VERSION = "jollycat-run", 2
 SETTINGS, RESUME, METRICS, CURVE = "settings.json", "resume.safetensors", "metrics.csv", "curve.png"
 BY_SIZE, CHECKPOINTS, TENSORBOARD = "metrics_by_size.csv", "checkpoints", "tensorboard"
 # What version 2 added to settings.json. A run that uses none of it is still stored as version 1.
-_ADDED: dict[str, Any] = {"seats": [], "init": None, "vs_weights": []}
+_ADDED: dict[str, Any] = {"seats": [], "init": None, "vs_weights": [], "paired": False}
 _FIRST_COLUMNS = ("step", "seconds", "win_rate", "ci95_low", "ci95_high")
 
 

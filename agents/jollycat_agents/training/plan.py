@@ -11,10 +11,10 @@ from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.loading.files import MAX_FILE_BYTES
 from jollycat_agents.policies.loading.specs import AgentLike, listed, load_agent, usual_opponent
 from jollycat_agents.table_flags import table_sizes
-from jollycat_agents.training.settings import Settings
+from jollycat_agents.training.settings import PAIRED, Settings
 from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
-from jollycat_env.options import Options
+from jollycat_env.options import Options, check_flag
 
 MAX_ROLLOUT_BYTES = MAX_BATCH_BYTES = 2**30
 _WHOLE = {
@@ -71,7 +71,7 @@ def settings_from(values: dict[str, Any]) -> Settings:
             raise UsageError(
                 f"unknown setting {checks.brief(name)}{checks.suggestion(name, names)}"
             )
-    return Settings(**values)
+    return Settings(**(PAIRED if values.get("paired") else {}) | values)
 
 
 def make_plan(settings: Settings) -> Plan:
@@ -103,6 +103,7 @@ def make_plan(settings: Settings) -> Plan:
         rules=first.rules,
         tokens=None,
         max_rounds=first.max_rounds,
+        paired=check_flag("paired", settings.paired),
         exact_gain=bool(settings.exact_gain),
         eval_vs=usual_opponent(first.rules) if settings.eval_vs is None else settings.eval_vs,
         vs=vs,
@@ -111,10 +112,18 @@ def make_plan(settings: Settings) -> Plan:
         hidden=checks.whole_numbers("hidden", settings.hidden, 1, 2048, 8),
     )
     _check_memory(normal, last)
+    if normal.paired:
+        _check_paired(normal)
     rollout = normal.tables * normal.rollout_steps
     judge = load_agent(normal.eval_vs, first.rules, first.players)
     steps, every = (-(-count // rollout) * rollout for count in (normal.steps, normal.eval_every))
     return Plan(normal, list(setups), judge, steps, every)
+
+
+def _check_paired(settings: Settings) -> None:
+    for name in ("reward", "gamma", "gae_lambda", "clip_range", "vf_coef"):
+        if getattr(settings, name) != getattr(Settings, name):
+            raise UsageError(f"--paired learns to win, and has no use for {name}: leave it out")
 
 
 def _as_tuple(agents: Any) -> tuple[AgentLike, ...]:

@@ -244,6 +244,7 @@ class SelfPlayPPO(MaskablePPO):
             with torch.inference_mode():
                 outputs = self._forward(now.observation, rollout.deals[row])
             odds, rollout.values[row] = (output.cpu().numpy() for output in outputs)
+            self._before_moves(odds)
             chance = 0.5 + 0.5 * np.tanh(odds / 2)
             rollout.exchanged[row] = exchanged = generator.random(len(odds), np.float32) < chance
             rollout.log_probs[row] = np.log(np.where(exchanged, chance, 1 - chance))
@@ -263,6 +264,9 @@ class SelfPlayPPO(MaskablePPO):
         callback.on_rollout_end()
         self._check_undisturbed(tables, step)
         return True
+
+    def _before_moves(self, odds: Array) -> None:
+        """A hook: every table waits for the learner, whose log-odds of exchanging these are."""
 
     def _account_for(
         self, rollout: Rollout, row: int, before: BatchStep, actions: Array

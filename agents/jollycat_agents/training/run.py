@@ -5,6 +5,8 @@ from typing import Any
 
 from jollycat_agents import extras, storage
 from jollycat_agents.arena.hidden_state import watching_for_hidden_state
+from jollycat_agents.arena.pool import Pool
+from jollycat_agents.luck.rehearsal import require_memoryless
 from jollycat_agents.policies.loading.files import Tensors
 from jollycat_agents.policies.loading.specs import RUN_POLICY, load_agent
 from jollycat_agents.training.budget import efforts
@@ -86,8 +88,11 @@ def train(
     from jollycat_agents.training.model import Learner
 
     setup, callbacks = plan.judged_at, as_callbacks(callback)
-    specs = [*plan.settings.seats, *(spec for spec, _ in drawn_from(plan.settings))]
+    drawn = Pool(spec for spec, _ in drawn_from(plan.settings))  # which opens a built-in pool
+    specs = [*plan.settings.seats, *drawn._specs.values()]
     opponents = [load_agent(spec, setup.rules, setup.players) for spec in specs]
+    if plan.settings.paired:
+        require_memoryless(opponents)
     with watching_for_hidden_state([*opponents, plan.judge], setup, plan.steps):
         pass  # a warning at the end of a run would come too late
     with torch_threads(plan.settings.threads):

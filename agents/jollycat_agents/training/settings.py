@@ -27,6 +27,9 @@ class Settings:
     """Rounds after which a game is truncated."""
     reward: str = "win"
     """win, or tokens for the change at each showdown."""
+    paired: bool = False
+    """Learn from both actions, played on the same cards with the luck taken out. It is
+    several times quicker, and has other defaults: see docs/training.md."""
     seed: int = 0
     """The same seed and threads give the same weights."""
 
@@ -67,3 +70,12 @@ class Settings:
     """The opponent in those games: by default careful:4."""
     exact_gain: bool = True
     """Measure the gain too: exactly where that is quick, and otherwise by sampling."""
+
+
+# The defaults that differ for a paired run.
+PAIRED: dict[str, Any] = {
+    "steps": 2_000_000,
+    "batch_size": 4096,
+    "learning_rate": 0.02,
+    "eval_every": 2**18,
+}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import zlib
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,12 +13,15 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from jollycat_agents import storage
-from jollycat_agents.policies.network import Network, Scaling
+from jollycat_agents.policies.network import Layer, Network, Scaling
 from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules, check_players, from_mapping
 
 if TYPE_CHECKING:
+    from typing_extensions import TypeIs
+
+    from jollycat_agents.policies.built_in.adaptive import Adaptive
     from jollycat_agents.policies.built_in.lookup import Lookup
 
 FORMAT, VERSION = "jollycat-policy", 2
@@ -47,7 +51,7 @@ def read_tensors(path: Path) -> tuple[Tensors, dict[str, Any]]:
     return tensors, storage.parse_json(metadata[_KEY])
 
 
-def write_policy(path: Path, policy: Network | Lookup, **notes: Any) -> None:
+def write_policy(path: Path, policy: Network | Lookup | Adaptive, **notes: Any) -> None:
     """`notes` say where the policy came from. They never affect its play."""
     header = {
         "format": FORMAT,
@@ -59,14 +63,16 @@ def write_policy(path: Path, policy: Network | Lookup, **notes: Any) -> None:
     tensors: Tensors = {}
     if isinstance(policy, Network):
         header |= {"kind": "network", "activation": policy.activation}
-        for depth, (matrix, bias) in enumerate(policy.layers):
-            tensors |= {f"{depth}.weight": matrix, f"{depth}.bias": bias}
+        tensors |= _layer_tensors(policy.layers)
         if not policy.is_plain:
             header |= {"version": 2, "on_illegal": policy.on_illegal, "greedy": policy.greedy}
         if policy.history:
             header["history"] = True
         if policy.scaling:
             tensors |= {f"input.{name}": array for name, array in vars(policy.scaling).items()}
+    elif is_adaptive(policy):
+        header |= {"kind": "adaptive", "version": 2}
+        tensors |= _layer_tensors(policy.layers) | {"habits": policy.habits}
     else:
         header |= {"kind": "table", "players": policy.only_for_players}
         for living, page in policy.pages.items():
@@ -74,7 +80,26 @@ def write_policy(path: Path, policy: Network | Lookup, **notes: Any) -> None:
     write_tensors(path, tensors, header | {"crc32": _checksum(tensors)})
 
 
-def read_policy(path: Path) -> Network | Lookup:
+def is_adaptive(policy: object) -> TypeIs[Adaptive]:
+    from jollycat_agents.policies.built_in.adaptive import Adaptive  # loads Numba
+
+    return isinstance(policy, Adaptive)
+
+
+def _layer_tensors(layers: Sequence[Layer]) -> Tensors:
+    return {
+        f"{depth}.{name}": array
+        for depth, layer in enumerate(layers)
+        for name, array in zip(("weight", "bias"), layer, strict=True)
+    }
+
+
+def _layers(tensors: Tensors, others: int) -> list[Layer]:
+    depths = range((len(tensors) - others + 1) // 2)
+    return [(tensors[f"{depth}.weight"], tensors[f"{depth}.bias"]) for depth in depths]
+
+
+def read_policy(path: Path) -> Network | Lookup | Adaptive:
     tensors, header = read_tensors(path)
     header["version"] = storage.check_format(header, FORMAT, VERSION)
     if header.get("observation_version") != layout.VERSION:
@@ -83,9 +108,11 @@ def read_policy(path: Path) -> Network | Lookup:
             f", not {layout.VERSION}"
         )
     rules = from_mapping(header.get("rules"))
-    kind = checks.one_of("its kind", header.get("kind"), ["network", "table"])
+    readers: dict[str, Callable[..., Network | Lookup | Adaptive]]
+    readers = {"network": _network, "table": _lookup, "adaptive": _adaptive}
+    kind = checks.one_of("its kind", header.get("kind"), readers)
     try:
-        policy = (_network if kind == "network" else _lookup)(rules, tensors, header)
+        policy = readers[kind](rules, tensors, header)
     except KeyError as error:
         raise UsageError(f"it lacks the tensor {error}") from None
     if "crc32" in header and header["crc32"] != _checksum(tensors):
@@ -93,11 +120,9 @@ def read_policy(path: Path) -> Network | Lookup:
     return policy
 
 
-def _network(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Network | Lookup:
+def _network(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Network:
     inputs = [name for name in tensors if name.startswith("input.") and header["version"] > 1]
-    depths = range((len(tensors) - len(inputs) + 1) // 2)
-    layers = [(tensors[f"{depth}.weight"], tensors[f"{depth}.bias"]) for depth in depths]
-    activation = header.get("activation", "")
+    layers, activation = _layers(tensors, len(inputs)), header.get("activation", "")
     if header["version"] == 1:
         return Network(rules, layers, activation)
     scaling = Scaling(*(tensors[f"input.{f.name}"] for f in fields(Scaling))) if inputs else None
@@ -107,7 +132,7 @@ def _network(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Network 
     )
 
 
-def _lookup(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Network | Lookup:
+def _lookup(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Lookup:
     from jollycat_agents.policies.built_in.lookup import Lookup, Page  # loads Numba
 
     players = check_players(rules, header.get("players"), "its table size")
@@ -116,6 +141,12 @@ def _lookup(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Network |
         for living in range(2, players + 1)
     }
     return Lookup(rules, players, pages)
+
+
+def _adaptive(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Adaptive:
+    from jollycat_agents.policies.built_in.adaptive import Adaptive  # loads Numba
+
+    return Adaptive(rules, _layers(tensors, 1), tensors["habits"])
 
 
 def _checksum(tensors: Tensors) -> int:

@@ -3,6 +3,7 @@
 import itertools
 import os
 import re
+import warnings
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Any, TypeAlias, cast
 
 from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.built_in.heuristics import Constant, Threshold
+from jollycat_agents.policies.built_in.population import POOLS
 from jollycat_agents.policies.interface import (
     AnyPolicy,
     PolicyError,
@@ -28,9 +30,11 @@ AgentLike: TypeAlias = str | os.PathLike[str] | AnyPolicy | Callable[..., Any]
 HEURISTICS = ("random", "keep", "threshold:4", "careful:4", "odds")
 RUN_POLICY, FOLDER_AGENT = "policy.safetensors", "agent.py"
 MAX_SPEC_LENGTH = 4096
-SHIPPED = ("ppo", "equilibrium")
+SHIPPED = ("ppo", "equilibrium", "adaptive")
 _WORDS = ("random", "keep", "odds", *SHIPPED)
 _RANKED = ("threshold", "careful")
+_STYLED, _OURS = "population", "builtin:"
+_NEWER = ("adaptive", _STYLED)  # a file or folder may have had such a name before we did
 _SUFFIXES = (files.SUFFIX, sb3_zip.SUFFIX, ".py")
 
 
@@ -129,9 +133,15 @@ def parse_spec(spec: str | os.PathLike[str]) -> Spec:
     bare = text.strip().strip("\"'").strip()
     if not bare:
         raise UsageError("the spec is empty")
-    word, colon, argument = (part.strip() for part in bare.lower().partition(":"))
-    if isinstance(spec, str) and (word in _RANKED or (word in _WORDS and not colon)):
-        return Spec(word=word, argument=argument)
+    lower, exists = bare.lower(), os.path.exists(text) or os.path.exists(bare)
+    word, colon, argument = (part.strip() for part in lower.removeprefix(_OURS).partition(":"))
+    if isinstance(spec, str) and (word in (*_RANKED, _STYLED) or (word in _WORDS and not colon)):
+        if not (exists and word in _NEWER and not lower.startswith(_OURS)):
+            return Spec(word=word, argument=argument)
+        warnings.warn(
+            f"{bare} means the file or folder of that name here; for ours, write {_OURS}{lower}",
+            stacklevel=2,
+        )
     # Only a name after `.py:` is an argument, so the colon of `C:\agents` stays in its path.
     named = re.fullmatch(r"(.*\.py)[\"']?\s*:\s*(\w+)", bare, re.IGNORECASE | re.DOTALL)
     typed = [named[1]] if named else [text, bare]
@@ -141,9 +151,18 @@ def parse_spec(spec: str | os.PathLike[str]) -> Spec:
     if named or bare.lower().endswith(_SUFFIXES) or re.search(r"[/\\]", bare):
         raise UsageError("there is no such file or folder")
     raise UsageError(
-        f"no such agent, file or folder{checks.suggestion(word, _WORDS + _RANKED)}; "
-        f"the built-in agents are {', '.join(_WORDS)}, threshold:T and careful:T"
+        f"no such agent, file or folder{checks.suggestion(word, (*_WORDS, *_RANKED, _STYLED))}; "
+        f"the built-in agents are {', '.join(_WORDS)}, threshold:T, careful:T and {_STYLED}:STYLE"
     )
+
+
+def built_in_pool(spec: object) -> tuple[str, ...] | None:
+    """The members of the built-in pool that this names, if it names one."""
+    if not isinstance(spec, str) or _STYLED not in spec.lower():
+        return None
+    with naming(spec):
+        read = parse_spec(spec)
+    return POOLS.get(f"{read.word}:{read.argument}".removesuffix(":"))
 
 
 def build(spec: Spec, rules: Rules) -> AnyPolicy:
@@ -165,12 +184,22 @@ def build(spec: Spec, rules: Rules) -> AnyPolicy:
     raise UsageError(f"an agent's file must end in one of {', '.join(_SUFFIXES)}")
 
 
+def _styled(name: str, rules: Rules) -> AnyPolicy:
+    from jollycat_agents.policies.built_in.styles import STYLES, Styled  # loads Numba
+
+    if f"{_STYLED}:{name}".removesuffix(":") in POOLS:
+        raise UsageError("it is a pool of opponents, and only one agent can stand here")
+    return Styled(rules, STYLES[checks.one_of("the style", name, STYLES)])
+
+
 def _built_in(spec: Spec, rules: Rules) -> AnyPolicy:
     if spec.word in _RANKED:
         text = spec.argument or ""
         rank = int(text) if re.fullmatch(r"[0-9]{1,9}", text) else text
         below = checks.whole_number(f"the rank T in {spec.word}:T", rank, 0, len(rules.copies))
         return Threshold(rules, below, careful=spec.word == "careful")
+    if spec.word == _STYLED:
+        return _styled(spec.argument or "", rules)
     if spec.word in SHIPPED:
         return files.read_policy(shipped_file(spec.word))
     if spec.word == "odds":

@@ -1,0 +1,81 @@
+"""`SelfPlayPPO` as a run of `train` uses it, and its networks in NumPy."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import torch
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+
+from jollycat_agents.policies.network import Layer, Network
+from jollycat_agents.training.ppo import HEAD_SPEED, SelfPlayPPO
+from jollycat_agents.training.rollout import Rollout
+from jollycat_agents.training.soap import Soap
+from jollycat_agents.training.start import CRITIC_FIRST, GENTLER
+from jollycat_env.arrays import Array
+from jollycat_env.batch import BatchStep
+from jollycat_env.rules import Rules
+
+
+class RunPPO(SelfPlayPPO):
+    """A run's weights follow from its settings alone, wherever it was stopped and resumed."""
+
+    has_start = False
+    has_callback = False
+
+    def train(self) -> None:
+        self._set_speeds(HEAD_SPEED)
+        super().train()
+
+    def start_from(self, layers: Sequence[Layer]) -> None:
+        """Copy a network into the actor."""
+        for layer, (matrix, bias) in zip(dense_layers(self.policy), layers, strict=True):
+            layer.load_state_dict({"weight": torch.tensor(matrix), "bias": torch.tensor(bias)})
+
+    def _is_awake(self) -> bool:
+        """Whether the actor learns yet."""
+        return not self.has_start or self.num_timesteps / self._total_timesteps >= CRITIC_FIRST
+
+    def _set_speeds(self, head: float) -> None:
+        optimizer, layers = self.policy.optimizer, dense_layers(self.policy)
+        assert isinstance(optimizer, Soap)
+        for layer in layers:
+            speed = (head if layer is layers[-1] else 1) / (GENTLER if self.has_start else 1)
+            optimizer.speed_up(layer.parameters(), speed * self._is_awake())
+
+    def _update_current_progress_remaining(self, num_timesteps: int, total_timesteps: int) -> None:
+        """One schedule for the whole run, however short the call that finishes it."""
+        self._current_progress_remaining = 1.0 - num_timesteps / total_timesteps
+
+    def _account_for(
+        self, rollout: Rollout, row: int, before: BatchStep, actions: Array
+    ) -> dict[str, Any]:
+        """Only a user's callback reads the infos."""
+        if not self.has_callback:
+            return {}
+        rewards = rollout.rewards[row].copy()
+        infos = super()._account_for(rollout, row, before, actions)
+        rollout.rewards[row] = rewards  # a game that reaches `max_rounds` is over with nothing won
+        return infos
+
+    def memory(self) -> dict[str, Array]:
+        """Live views of what a resumed run needs beside the weights and the games."""
+        return self.current_rollout().carried()
+
+
+def dense_layers(policy: MaskableActorCriticPolicy) -> list[torch.nn.Linear]:
+    actor = [*policy.mlp_extractor.policy_net, policy.action_net]
+    return [module for module in actor if isinstance(module, torch.nn.Linear)]
+
+
+def actor_of(policy: MaskableActorCriticPolicy, rules: Rules) -> Network:
+    """A snapshot of a ReLU policy's actor, which needs no torch."""
+    return Network(rules, weights_of(dense_layers(policy)), "relu")
+
+
+def weights_of(modules: Iterable[torch.nn.Module]) -> list[Layer]:
+    dense = [module for module in modules if isinstance(module, torch.nn.Linear)]
+    return [(as_array(layer.weight), as_array(layer.bias)) for layer in dense]
+
+
+def as_array(tensor: torch.Tensor) -> Array:
+    return tensor.detach().cpu().numpy().copy()

@@ -1,0 +1,47 @@
+"""`adaptive` finds out who sits where, wins by it, and can be made again."""
+
+import numpy as np
+import pytest
+
+import jollycat_env
+from jollycat_agents import compare, evaluate, load_policy
+from jollycat_agents.policies.built_in.population import POOLS
+
+STYLES = ["ppo", *POOLS["population"]]
+
+
+def test_its_beliefs_find_each_seats_style():
+    seats = ["population:very_timid", "population:very_noisy", "population:very_bold"] * 2
+    players = [load_policy(spec) for spec in ("adaptive", *seats)]
+    env, rng = jollycat_env.env(7, version=1, history=True), np.random.default_rng(0)
+    finals = []
+    for seed in range(8):
+        env.reset(seed=seed)
+        state = players[0].initial_state(1)
+        for agent in env.agent_iter():
+            seen, _, over, _, _ = env.last()
+            if over:
+                break
+            asked, seat = (seen["observation"][None], seen["action_mask"][None]), int(agent[-1])
+            if seat:
+                chances = players[seat].probabilities(*asked)
+            else:
+                chances, state = players[0].act(*asked, state)
+            env.step(rng.choice(3, p=chances[0]))
+        finals.append(state[0, 1:7])
+    assert [STYLES[style] for style in np.mean(finals, 0).argmax(1)] == seats
+
+
+def test_it_beats_ppo_against_the_population():
+    assert compare("adaptive", "ppo", vs="population", games=4000, adjust=True).ci95[0] > 0
+
+
+def test_its_command_makes_an_agent_that_plays(tmp_path, monkeypatch):
+    from jollycat_agents.training import adaptive
+
+    monkeypatch.setattr(adaptive, "_MIXED", (4, 6))
+    made = tmp_path / "made.safetensors"
+    adaptive.make_adaptive(made, steps=1024, tables=64, games=20)
+    assert evaluate(made, vs="random", games=400).results[0].ci95[0] > 0.6
+    with pytest.raises(SystemExit, match="exists"):
+        adaptive.make_adaptive(made)

@@ -10,7 +10,11 @@ from jollycat_env.options import Options
 from jollycat_env.rules import Rules
 from jollycat_env.views.decoding import decode
 
-_ROUNDING = 1e-4  # a float32 network's answers move a little with the size of the batch
+ROUNDING = 1e-4  # a float32 network's answers move a little with the size of the batch
+ADVICE = (
+    "A policy must keep no state of its own and draw no random numbers: to mix, return a "
+    "probability, and to remember, take a `memory`"
+)
 
 
 def require_same_answers(
@@ -25,7 +29,7 @@ def typical_answers(agent: Player, options: Options) -> Chances:
     """The agent's answers in `typical_turns`, checked by asking twice."""
     questions = typical_turns(options)
     answers = questions.put_to(agent)
-    _refuse(agent, second_opinion(agent, questions, answers, _backwards))
+    _refuse(agent, second_opinion(agent, questions, answers, backwards))
     return answers
 
 
@@ -40,7 +44,7 @@ def second_opinion(
 def change_of_mind(rules: Rules, rows: Observations, first: Chances, again: Chances) -> str | None:
     """The largest difference between two sets of answers, in words, unless they agree."""
     worst = np.argmax(abs(again - first))
-    if abs(again[worst] - first[worst]) <= _ROUNDING:
+    if abs(again[worst] - first[worst]) <= ROUNDING:
         return None
     return (
         f"gave two answers to the same observation: it exchanges with probability "
@@ -50,17 +54,18 @@ def change_of_mind(rules: Rules, rows: Observations, first: Chances, again: Chan
 
 def by_likeness(rows: Observations) -> list[Array]:
     """Like rows come together, in batches that grow from a single row."""
-    cuts = np.unique(np.geomspace(1, len(rows), 12).round().astype(np.intp))[:-1]
-    return np.split(np.lexsort(rows.T[::-1]), cuts)
+    return _in_growing_batches(np.lexsort(rows.T[::-1]), 12)
 
 
-def _backwards(rows: Observations) -> list[Array]:
-    return [np.arange(len(rows))[::-1]]
+def backwards(rows: Observations, batches: int = 1) -> list[Array]:
+    return _in_growing_batches(np.arange(len(rows))[::-1], batches)
+
+
+def _in_growing_batches(order: Array, most: int) -> list[Array]:
+    cuts = np.unique(np.geomspace(1, len(order), most).round().astype(np.intp))[:-1]
+    return np.split(order, cuts)
 
 
 def _refuse(agent: Player, change: str | None) -> None:
     if change:
-        raise PolicyError(
-            f"agent {agent.name} {change}. A policy must keep no state of its own and draw no "
-            "random numbers: to mix, return a probability, and to remember, take a `memory`"
-        )
+        raise PolicyError(f"agent {agent.name} {change}. {ADVICE}")

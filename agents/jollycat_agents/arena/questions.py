@@ -87,6 +87,12 @@ def typical_turns(options: Options, count: int = 2000) -> Questions:
     return Questions(options.rules, rows, masks, slots, depths, sample)
 
 
+@lru_cache(maxsize=8)
+def decisions_in_a_game(options: Options) -> float:
+    turns = typical_turns(options)
+    return len(turns.rows) * options.players / len(np.unique(turns.slots))
+
+
 def opening_turns(options: Options) -> Questions:
     """Each position with each card, in a first round in which everyone before it kept."""
     ranks = len(options.rules.copies)

@@ -7,11 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from jollycat_agents.arena.consistency import typical_answers
-from jollycat_agents.arena.questions import opening_turns, typical_turns
+from jollycat_agents.arena.consistency import ADVICE, by_likeness
+from jollycat_agents.arena.questions import Batching, Questions, opening_turns, typical_turns
+from jollycat_agents.leaderboards.audit import REVERSED, contradiction
 from jollycat_agents.policies.agent import Player
+from jollycat_agents.policies.interface import PolicyError
 from jollycat_agents.policies.loading.specs import SHIPPED, load_agent
 from jollycat_agents.workers.cast import blaming
+from jollycat_agents.workers.isolated import IsolatedAgent
 from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
@@ -20,7 +23,7 @@ ALIKE = 0.005  # the mean difference in the chance of exchanging, below which tw
 
 
 class Speed(NamedTuple):
-    """The seconds that an entry takes for a call, and for each observation in it."""
+    """The CPU time that an entry takes for a call, and for each observation in it."""
 
     call: float
     row: float
@@ -33,6 +36,8 @@ class Profile:
     corrected: bool  # whether the first release played it in another way
     looks_back: bool  # with memory or history, it has no gain
     speed: Speed
+    load_seconds: float  # of its own process, if it has one, as is `peak_bytes`
+    peak_bytes: int
 
     def is_like(self, answers: Array) -> bool:
         return bool(abs(self.answers - answers).mean() < ALIKE)
@@ -40,39 +45,70 @@ class Profile:
 
 @dataclass(frozen=True)
 class ProfileTask:
+    """Code is asked the same questions in other batches, and then in another process. Neither
+    the questions nor the processes depend on the board, and so the verdict does not."""
+
     digest: str
     setups: Sequence[Options]
 
     def __call__(self, cast: Any) -> Profile:
-        agent, first = cast[self.digest], self.setups[0]
+        samples = list(map(typical_turns, self.setups))
         with blaming(self.digest):
-            answers = np.concatenate([typical_answers(agent, setup) for setup in self.setups])
-            chart, speed = opening_turns(first).put_to(agent), _speed(agent, self.setups[-1])
-        looks_back = agent.has_memory or agent.history
-        chart = chart.reshape(first.players, -1)
-        return Profile(answers, chart, agent.corrected, looks_back, speed)
+            with cast.fresh(self.digest) as agent:
+                profile = self._profile(agent, samples)
+                if not isinstance(agent, IsolatedAgent):
+                    return profile
+                _require_the_same(agent, samples, profile.answers, by_likeness)
+            with cast.fresh(self.digest) as agent:
+                _require_the_same(agent, samples, profile.answers, REVERSED)
+        return profile
+
+    def _profile(self, agent: Any, samples: Sequence[Questions]) -> Profile:
+        usage, first = None, self.setups[0]
+        looks_back = agent.has_memory or agent.history  # this loads it
+        if isinstance(agent, IsolatedAgent):
+            usage = agent.usage
+
+        def timed(questions: Questions) -> tuple[Array, float]:
+            start = time.thread_time() + (usage.seconds if usage else 0)
+            answers = questions.put_to(agent)
+            return answers, time.thread_time() + (usage.seconds if usage else 0) - start
+
+        few = opening_turns(first)
+        chart = few.put_to(agent).reshape(first.players, -1)
+        load_seconds = usage.seconds if usage else 0  # a first answer may take long
+        answers, times = zip(*map(timed, samples), strict=True)
+        speed = _speed(agent, few, timed(few)[1], samples[-1], times[-1])
+        if usage:
+            usage.update(at_once=True)
+        costs = speed, load_seconds, usage.peak_bytes if usage else 0
+        return Profile(np.concatenate(answers), chart, agent.corrected, looks_back, *costs)
 
 
-def _speed(agent: Player, setup: Options) -> Speed:
-    few, many, times = opening_turns(setup), typical_turns(setup), []
-    for questions in (few, many):
-        start = time.perf_counter()
-        questions.put_to(agent)
-        times.append(time.perf_counter() - start)
+def _require_the_same(
+    agent: Player, samples: Sequence[Questions], answers: Array, batching: Batching
+) -> None:
+    ends = np.cumsum([len(questions.sample) for questions in samples])
+    for questions, given in zip(samples, np.split(answers, ends[:-1]), strict=True):
+        if change := contradiction(agent, questions, given, batching):
+            raise PolicyError(f"it {change}. {ADVICE}")
+
+
+def _speed(agent: Player, few: Questions, short: float, many: Questions, long: float) -> Speed:
     rows, calls = (len(many.rows), many.depths.max()) if agent.has_memory else (len(many.sample), 1)
-    row = max(times[1] - calls * times[0], times[1] / 2) / rows
-    return Speed(max(times[0] - row * len(few.rows), 0), row)
+    row = max(long - calls * short, long / 2) / rows
+    return Speed(max(short - row * len(few.rows), 0), row)
 
 
 def shipped_answers(setups: Sequence[Options]) -> Mapping[str, Array]:
     """The answers of each built-in agent that can play at all these table sizes."""
     ranks = range(1, len(setups[0].rules.copies) + 1)
     ranked = [f"{word}:{rank}" for word in ("threshold", "careful") for rank in ranks]
-    answers = {}
+    answers, samples = {}, list(map(typical_turns, setups))
     for spec in ("random", "keep", "odds", *SHIPPED, *ranked):
         try:
             agents = [load_agent(spec, setup.rules, setup.players) for setup in setups]
         except UsageError:
             continue
-        answers[spec] = np.concatenate(list(map(typical_answers, agents, setups)))
+        answers[spec] = np.concatenate(list(map(Questions.put_to, samples, agents)))
     return answers

@@ -1,13 +1,15 @@
 """Play all that a board needs and does not have yet. An entry that fails drops out alone."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from jollycat_agents.leaderboards import adjusted
 from jollycat_agents.leaderboards.adjusted import AdjustedTask
 from jollycat_agents.leaderboards.admission import Profile, ProfileTask
+from jollycat_agents.leaderboards.audit import CAUGHT, AuditTask, WitnessedTask, turn_type
 from jollycat_agents.leaderboards.cost import LOOKUP, Cost
 from jollycat_agents.leaderboards.entries import Entry
 from jollycat_agents.leaderboards.gains import GainTask
@@ -17,12 +19,26 @@ from jollycat_agents.leaderboards.terms import Terms
 from jollycat_agents.leaderboards.venue import Venue
 from jollycat_agents.policies.loading.specs import heuristics
 from jollycat_agents.progress import progress_bar, remark
-from jollycat_agents.workers.limits import AgentFailedError, Failure
+from jollycat_agents.workers.limits import AgentFailedError, Failure, trying_again
 from jollycat_agents.workers.parcel import Parcel, parcel_of
 from jollycat_agents.workers.runner import Runner
 from jollycat_env.errors import UsageError
 
 _MOST_LOOKUP_BYTES = 2**28  # past this, entries go on answering for themselves
+_UNMEASURED_BYTES = 2**29  # what an entry's process is taken to hold before its admission
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """A task about one entry. It gives a failure as its result, so that the others go on."""
+
+    task: Any
+
+    def __call__(self, cast: Any) -> Any:
+        try:
+            return trying_again(self.task, cast)
+        except AgentFailedError as error:
+            return error.failure
 
 
 class Contest:
@@ -34,7 +50,8 @@ class Contest:
         self.failures: dict[str, Failure] = {}  # by digest, as are the profiles
         self.profiles: dict[str, Profile] = {}
         self._lookups: dict[tuple[str, int], Parcel] = {}  # by digest and table size
-        self._show, self._cost_said = show, False
+        self._late: set[str] = set()  # those that have had their one timeout in the games
+        self._show = show
 
     @property
     def running(self) -> list[Parcel]:
@@ -57,38 +74,86 @@ class Contest:
         return f"{digest} as trained" if profile and profile.corrected else digest
 
     def play(self, venue: Venue) -> None:
-        """The second stage has workers of its own, which are given the entries' lookups."""
-        for stage in (self._prepare, self._play_fixtures):
-            if self.running:
-                with venue.open([*self.running, *self.panel, *self._lookups.values()]) as runner:
-                    self._until_done(stage, runner)
+        """The first stage holds one entry at a time in each worker. The games have workers of
+        their own, which are given the lookups, and keep a process for each entry without one."""
+        self.failures |= {
+            p.digest: CAUGHT for p in self.running if self.store.failed_audit(p.digest)
+        }
+        if self.running:
+            with venue.open(self._parcels, _UNMEASURED_BYTES) as runner:
+                self._admit(runner)
+                if self._show and self.running:
+                    self._announce_cost(venue, runner)
+                self._compute_gains(runner)
+        if self.running:
+            held = self._process_bytes(self._lookups)
+            venue.warn_if_short(self._parcels, held)
+            with venue.open(self._parcels, held) as runner:
+                self._until_done(runner)
 
-    def _until_done(self, stage: Callable[[Runner], None], runner: Runner) -> None:
+    @property
+    def _parcels(self) -> list[Parcel]:
+        return [*self.running, *self.panel, *self._lookups.values()]
+
+    def _needing_processes(self, tabulated: Collection[tuple[str, int]]) -> list[Profile]:
+        sizes = self.terms.sizes
+        digests = {p.digest for p in self.running for n in sizes if (p.digest, n) not in tabulated}
+        return [self.profiles[digest] for digest in digests]
+
+    def _process_bytes(self, tabulated: Collection[tuple[str, int]]) -> int:
+        """In one worker: the entries that play for themselves, and one that is audited."""
+        largest = max(self.profiles[parcel.digest].peak_bytes for parcel in self.running)
+        return largest + sum(each.peak_bytes for each in self._needing_processes(tabulated))
+
+    def _until_done(self, runner: Runner) -> None:
         """After a failure the fixtures are drawn anew without that entry, as if it had never been
         entered. Most plain ones stay the same, and are not played again."""
-        while self.running:
+        while entered := self.running:
             try:
-                return stage(runner)
+                self._play_fixtures(runner)
             except AgentFailedError as error:
-                if all(parcel.digest != error.digest for parcel in self.running):
+                if all(parcel.digest != error.digest for parcel in entered):
                     raise UsageError(f"a panel agent failed: {error.failure.reason}") from None
-                self.failures[error.digest] = error.failure
+                if error.failure.status != "timeout" or error.digest in self._late:
+                    self.failures[error.digest] = error.failure
+                else:
+                    self._late.add(error.digest)
+                continue
+            self._audit(runner)
+            if len(self.running) == len(entered):
+                return
 
-    def _prepare(self, runner: Runner) -> None:
-        self._admit(runner)
-        if self._show and not self._cost_said:
-            remark(self._cost().in_words(runner.width))
-            self._cost_said = True
-        self._compute_gains(runner)
+    def _try(
+        self, runner: Runner, tasks: Iterable[Any], count: int, title: str, unit: str = "entries"
+    ) -> Iterator[tuple[Any, Any]]:
+        """Run tasks that each concern one entry, and give the results of those that pass."""
+        trials = (_Trial(task) for task in tasks if task.digest not in self.failures)
+        with progress_bar(title, count, unit, show=self._show and count > 0) as report:
+            for done, (trial, result) in enumerate(runner.map(trials), 1):
+                if isinstance(result, Failure):
+                    self.failures.setdefault(trial.task.digest, result)
+                    if result == CAUGHT:  # another try might let it through, if it rolls dice
+                        self.store.fail_audit(trial.task.digest)
+                else:
+                    yield trial.task, result
+                report(done, "")
 
     def _admit(self, runner: Runner) -> None:
-        digests = dict.fromkeys(parcel.digest for parcel in self.running)
-        tasks = [ProfileTask(d, self.terms.setups) for d in digests if d not in self.profiles]
-        show = self._show and bool(tasks)
-        with progress_bar("Loading", len(tasks), "entries", show=show) as report:
-            for done, (task, profile) in enumerate(runner.map(tasks), 1):
-                self.profiles[task.digest] = profile
-                report(done, "")
+        tasks = [ProfileTask(d, self.terms.setups) for d in {p.digest: p for p in self.running}]
+        for task, profile in self._try(runner, tasks, len(tasks), "Loading"):
+            self.profiles[task.digest] = profile
+
+    def _audit(self, runner: Runner) -> None:
+        rules, sizes = self.terms.setups[0].rules, self.terms.sizes
+
+        def audit(digest: str) -> AuditTask:
+            turns = [self.store.unaudited(digest, size, turn_type(rules)) for size in sizes]
+            return AuditTask(digest, rules, turns)
+
+        due = [d for d in {p.digest: p for p in self.running} if any(map(len, audit(d).turns))]
+        for task, _ in self._try(runner, map(audit, due), len(due), "Auditing"):
+            for size in sizes:
+                self.store.pass_audit(task.digest, size)
 
     def _missing_gains(self) -> list[GainTask]:
         """To rank by gain, an entry that looks back is asked too, and fails with the reason."""
@@ -103,16 +168,15 @@ class Contest:
         ]
 
     def _compute_gains(self, runner: Runner) -> None:
-        tasks = self._missing_gains()
-        with progress_bar("Gains", len(tasks), "gains", show=self._show and bool(tasks)) as report:
-            for done, (task, (gain, lookup)) in enumerate(runner.map(tasks), 1):
-                digest, players = task.digest, task.setup.players
-                self.store.add_gain(self.stored_as(digest), players, gain)
-                held = sum(len(parcel.live or b"") for parcel in self._lookups.values())
-                if lookup and held + len(lookup) <= _MOST_LOOKUP_BYTES:
-                    key = f"{digest} at {players}"
-                    self._lookups[digest, players] = Parcel(key, key, False, live=lookup)
-                report(done, "")
+        tasks, code = self._missing_gains(), {p.digest for p in self.running if p.is_code}
+        for task, (gain, lookup, turns) in self._try(runner, tasks, len(tasks), "Gains", "gains"):
+            digest, players = task.digest, task.setup.players
+            heard = {digest: turns} if digest in code else {}
+            self.store.add_gain(self.stored_as(digest), players, gain, heard)
+            held = sum(len(parcel.live or b"") for parcel in self._lookups.values())
+            if lookup and held + len(lookup) <= _MOST_LOOKUP_BYTES:
+                key = f"{digest} at {players}"
+                self._lookups[digest, players] = Parcel(key, key, False, live=lookup)
 
     def _cast_keys(self, schedule: Schedule) -> list[str]:
         """Who plays for each member: itself, or the lookup of its answers."""
@@ -129,20 +193,35 @@ class Contest:
                 known = self.store.rows(sheet.key, plain_row(schedule.options.players))
                 yield from schedule.tasks(sheet, known["id"], keys)
 
-    def _cost(self) -> Cost:
-        cost, gains, adjust = Cost(), self._missing_gains(), self.terms.adjust
+    def _announce_cost(self, venue: Venue, runner: Runner) -> None:
+        gains, workers = self._missing_gains(), runner.width
+        tabulated = {(task.digest, task.setup.players) for task in gains if task.tabulate}
+        if venue.scheduler is None:
+            workers = venue.width(self._parcels, self._process_bytes(tabulated))
+        remark(self._cost(gains, tabulated, workers).in_words(workers))
+
+    def _cost(
+        self, gains: list[GainTask], tabulated: Collection[tuple[str, int]], workers: int
+    ) -> Cost:
+        cost, adjust = Cost(), self.terms.adjust
         for task in gains:
-            cost.add_gain(task, self.profiles[task.digest].speed)
+            cost.add_gain(task, self.profiles[task.digest])
         for schedule in self.schedules():
             options, before = schedule.options, cost.games
-            tabulated = {task.digest for task in gains if task.tabulate and task.setup == options}
-            asked = {d: p.speed for d, p in self.profiles.items() if d not in tabulated}
+            asked = {
+                digest: profile.speed
+                for digest, profile in self.profiles.items()
+                if (digest, options.players) not in tabulated
+            }
             speeds = np.array([asked.get(digest, LOOKUP) for digest in schedule.digests])
             for games in self._missing(schedule):
                 batches = len(games.columns) if isinstance(games, AdjustedTask) else 1
                 cost.add_games(options, games.lineups, speeds, batches, adjust)
             if adjust and cost.games > before:
                 cost.add_pilot(options, adjusted.pilot_games(schedule), speeds)
+        if cost.games:
+            cost.add_loads(self._needing_processes(tabulated), workers)
+            cost.add_loads(self.profiles.values(), 1)  # for the audit
         return cost
 
     def _play_fixtures(self, runner: Runner) -> None:
@@ -150,14 +229,18 @@ class Contest:
         total = sum(t.lineups.size for s in schedules for t in self._missing(s) if self._show)
         with progress_bar("Playing", total, "games", show=total > 0) as report:
             for schedule in schedules:
-                for task, rows in runner.map(self._ready(runner, schedule)):
-                    self.store.add_rows(task.key, rows)
-                    report(done := done + task.lineups.size, "")
+                for watched, (rows, turns) in runner.map(self._ready(runner, schedule)):
+                    self.store.add_rows(watched.task.key, rows, watched.setup.players, turns)
+                    report(done := done + watched.games, "")
 
-    def _ready(self, runner: Runner, schedule: Schedule) -> Iterator[FixturesTask | AdjustedTask]:
-        baseline = None
-        for task in self._missing(schedule):
+    def _ready(self, runner: Runner, schedule: Schedule) -> Iterator[WitnessedTask]:
+        baseline, code = None, {parcel.digest for parcel in self.running if parcel.is_code}
+        members = zip(self._cast_keys(schedule), schedule.digests, strict=True)
+        digests = {key: digest for key, digest in members if digest in code}
+        for number, task in enumerate(self._missing(schedule)):
             if isinstance(task, AdjustedTask):
                 baseline = baseline or adjusted.fit(runner, schedule, task.keys)
                 task = replace(task, baseline=baseline)
-            yield task
+            yield WitnessedTask(
+                task, schedule.options, task.lineups.size, digests, (self.seed, number)
+            )

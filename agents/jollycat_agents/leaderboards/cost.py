@@ -1,14 +1,14 @@
 """What a board will cost, from the games that it lacks and its entries' measured speeds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from jollycat_agents.arena.questions import typical_turns
+from jollycat_agents.arena.questions import decisions_in_a_game
 from jollycat_agents.evaluation import gain
-from jollycat_agents.leaderboards.admission import Speed
+from jollycat_agents.leaderboards.admission import Profile, Speed
 from jollycat_agents.leaderboards.gains import GainTask
-from jollycat_agents.solver.size import size_of
 from jollycat_env.arrays import Array
 from jollycat_env.options import Options
 
@@ -17,7 +17,6 @@ LOOKUP = Speed(call=1e-4, row=3e-7)  # of an entry that plays from its table of 
 _PLAY, _MEASURE, _FIT = 3e-7, 1e-6, 3e-6
 _FOR_A_SET = 2e-6  # of an exact gain, beside asking the entry
 _STEPS = 1.5  # the longest game of a batch, as a multiple of the mean one
-_ASKED_AGAIN = 20  # the questions of a sampled gain, as a multiple of its games' decisions
 
 
 @dataclass
@@ -30,7 +29,8 @@ class Cost:
         self, options: Options, lineups: Array, speeds: Array, batches: int, adjust: bool
     ) -> None:
         """Fixtures that are played in so many batches. `speeds` has a `Speed` for each member."""
-        decisions, seated = _decisions(options), np.bincount(lineups.ravel(), minlength=len(speeds))
+        decisions = decisions_in_a_game(options)
+        seated = np.bincount(lineups.ravel(), minlength=len(speeds))
         calls, rows = speeds.T
         own = _PLAY + adjust * _MEASURE + seated @ rows / lineups.size
         # In a batch, each member is asked once a step, if it is to act anywhere.
@@ -39,17 +39,18 @@ class Cost:
         self.seconds += lineups.size * decisions * own + asked @ calls
 
     def add_pilot(self, options: Options, games: int, speeds: Array) -> None:
-        self.seconds += games * _decisions(options) * (_FIT + speeds[:, 1].mean())
+        self.seconds += games * decisions_in_a_game(options) * (_FIT + speeds[:, 1].mean())
 
-    def add_gain(self, task: GainTask, speed: Speed) -> None:
-        setup, self.gains = task.setup, self.gains + 1
+    def add_loads(self, profiles: Iterable[Profile], times: int) -> None:
+        self.seconds += times * sum(profile.load_seconds for profile in profiles)
+
+    def add_gain(self, task: GainTask, profile: Profile) -> None:
+        self.gains += 1
+        self.seconds += profile.load_seconds + task.questions * profile.speed.row
         if task.sampled:
-            games, decisions = gain.usual_games(setup), _decisions(setup)
-            self.seconds += games * gain.seconds_for_a_game(setup)
-            self.seconds += (2 * gain.PILOT_GAMES + _ASKED_AGAIN * games) * decisions * speed.row
+            self.seconds += gain.usual_games(task.setup) * gain.seconds_for_a_game(task.setup)
         else:
-            sets = size_of(setup.rules, setup.players).information_sets
-            self.seconds += sets * (_FOR_A_SET + speed.row)
+            self.seconds += task.questions * _FOR_A_SET
 
     def in_words(self, workers: int) -> str:
         if not self.games and not self.gains:
@@ -60,12 +61,6 @@ class Cost:
             f"To do: {' and '.join(work)}. That takes {_duration(self.seconds / workers)} on "
             f"{workers} worker{'s' * (workers > 1)}. Stopping loses no finished game."
         )
-
-
-def _decisions(options: Options) -> float:
-    """In one game."""
-    turns = typical_turns(options)
-    return len(turns.rows) * options.players / len(np.unique(turns.slots))
 
 
 def _duration(seconds: float) -> str:

@@ -3,21 +3,27 @@
 import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from jollycat_agents.arena.lineup import Lineup
-from jollycat_agents.evaluation.gain import sample_gain, usual_games
+from jollycat_agents.arena.questions import decisions_in_a_game
+from jollycat_agents.evaluation.gain import PILOT_GAMES, sample_gain, usual_games
 from jollycat_agents.evaluation.intervals import Interval
+from jollycat_agents.leaderboards.audit import Witness
+from jollycat_agents.policies.agent import Player
 from jollycat_agents.solver.answers import chain_for
 from jollycat_agents.solver.response import best_response
+from jollycat_agents.solver.size import size_of
 from jollycat_agents.solver.strategy import as_lookup, strategy_of
 from jollycat_agents.workers.cast import blaming
 from jollycat_agents.workers.runner import Runner
+from jollycat_env.arrays import Array
 from jollycat_env.options import Options
 
 _SAMPLED_STREAMS = 2**59  # past the board's own deals
+_ASKED_AGAIN = 20  # the questions of a sampled gain, as a multiple of its games' decisions
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,12 @@ def mean_gain(gains: Sequence[Gain]) -> Gain:
     return Gain(value, (low, high), any(each.too_low for each in gains))
 
 
+class Findings(NamedTuple):
+    gain: Gain
+    lookup: bytes | None
+    turns: Array  # a sample of the entry's answers, for the audit
+
+
 @dataclass(frozen=True)
 class GainTask:
     """It asks the entry about every situation. With `tabulate`, it also gives those answers as a
@@ -49,17 +61,27 @@ class GainTask:
     seed: int = 0
     tabulate: bool = False
 
-    def __call__(self, cast: Any) -> tuple[Gain, bytes | None]:
-        with blaming(self.digest):
+    @property
+    def questions(self) -> float:
+        """Roughly how many it asks."""
+        setup = self.setup
+        if self.sampled:
+            games = 2 * PILOT_GAMES + _ASKED_AGAIN * usual_games(setup)
+            return games * decisions_in_a_game(setup)
+        return size_of(setup.rules, setup.players).information_sets
+
+    def __call__(self, cast: Any) -> Findings:
+        with blaming(self.digest), cast.fresh(self.digest) as entry:
+            agent = Witness(entry, self.setup.rules, self.questions, [self.seed])
             if self.sampled:
-                return self._sample(cast), None
-            agent = cast[self.digest]
+                return Findings(self._sample(agent), None, agent.turns())
             chain = chain_for(self.setup, "use --rank-by field or panel", [agent])
             strategy = strategy_of(agent, chain)
-            gain = Gain(best_response(chain, [strategy]).gain)
-        return gain, pickle.dumps(as_lookup(chain, strategy)) if self.tabulate else None
+        lookup = pickle.dumps(as_lookup(chain, strategy)) if self.tabulate else None
+        return Findings(Gain(best_response(chain, [strategy]).gain), lookup, agent.turns())
 
-    def _sample(self, cast: Any) -> Gain:
+    def _sample(self, agent: Player) -> Gain:
+        runner, games = Runner({self.digest: agent}, None), usual_games(self.setup)
         match = self.setup, self.seed, self.digest, Lineup((self.digest,))
-        found = sample_gain(Runner(cast, None), *match, usual_games(self.setup), _SAMPLED_STREAMS)
+        found = sample_gain(runner, *match, games, _SAMPLED_STREAMS)
         return Gain(found.gain, found.ci95, found.too_low)

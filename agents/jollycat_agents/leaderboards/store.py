@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import astuple
 from pathlib import Path
@@ -21,7 +21,10 @@ FORMAT, VERSION = "jollycat-games", 1
 
 
 class Store:
-    """Rows of (key, data, checksum). A sheet has a row for each batch of fixtures played."""
+    """Rows of (key, data, checksum). A sheet has a row for each batch of fixtures played.
+
+    Results are stored together with a sample of the entries' turns, so no kill can skip the audit.
+    """
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
@@ -35,7 +38,8 @@ class Store:
         return None
 
     def begin(self, setting: dict[str, Any]) -> None:
-        self._add("setting", json.dumps({"format": FORMAT, "version": VERSION} | setting).encode())
+        content = {"format": FORMAT, "version": VERSION} | setting
+        self._add({"setting": json.dumps(content).encode()})
 
     def flags(self) -> dict[str, Any] | None:
         """Those of the latest run, with whether the seed was drawn. Format 1 stored none."""
@@ -44,15 +48,15 @@ class Store:
 
     def keep_flags(self, flags: dict[str, Any]) -> None:
         if flags != self.flags():
-            self._add("flags", json.dumps(flags).encode())
+            self._add({"flags": json.dumps(flags).encode()})
 
     def rows(self, key: str, row: np.dtype[Any]) -> Array:
         """A sheet's stored fixtures, sorted by their ids."""
         rows = np.frombuffer(b"".join(self._read(key)), row)
         return np.asarray(rows[rows["id"].argsort()])
 
-    def add_rows(self, key: str, rows: Array) -> None:
-        self._add(key, rows.tobytes())
+    def add_rows(self, key: str, rows: Array, players: int, turns: Mapping[str, Array]) -> None:
+        self._add({key: rows.tobytes()} | _packed(players, turns))
 
     def gain(self, digest: str, players: int, sampled: bool) -> Gain | None:
         for data in self._read(_gain_key(digest, players, sampled)):
@@ -62,19 +66,38 @@ class Store:
             return Gain(gain, (low, high), too_low)
         return None
 
-    def add_gain(self, digest: str, players: int, gain: Gain) -> None:
+    def add_gain(self, digest: str, players: int, gain: Gain, turns: Mapping[str, Array]) -> None:
         sampled = gain.ci95 is not None
         data = json.dumps(astuple(gain) if sampled else gain.gain)
-        self._add(_gain_key(digest, players, sampled), data.encode())
+        self._add({_gain_key(digest, players, sampled): data.encode()} | _packed(players, turns))
 
-    def _add(self, key: str, data: bytes) -> None:
+    def unaudited(self, digest: str, players: int, turn: np.dtype[Any]) -> Array:
+        """An entry's turns since its latest audit."""
+        batches = self._read(f"turns {digest} {players}", self._audited(digest, players))
+        return np.frombuffer(b"".join(map(zlib.decompress, batches)), turn)
+
+    def pass_audit(self, digest: str, players: int) -> None:
+        count = len(self._read(f"turns {digest} {players}"))
+        if count > self._audited(digest, players):
+            self._add({f"audited {digest} {players}": str(count).encode()})
+
+    def fail_audit(self, digest: str) -> None:
+        self._add({f"caught {digest}": b""})
+
+    def failed_audit(self, digest: str) -> bool:
+        return bool(self._read(f"caught {digest}"))
+
+    def _audited(self, digest: str, players: int) -> int:
+        return max(map(int, self._read(f"audited {digest} {players}")), default=0)
+
+    def _add(self, items: Mapping[str, bytes]) -> None:
+        rows = [(key, data, zlib.crc32(key.encode() + data)) for key, data in items.items()]
         with self._connection:
-            row = (key, data, zlib.crc32(key.encode() + data))
-            self._connection.execute("INSERT INTO results VALUES (?, ?, ?)", row)
+            self._connection.executemany("INSERT INTO results VALUES (?, ?, ?)", rows)
 
-    def _read(self, key: str) -> list[bytes]:
-        query = "SELECT data, crc32 FROM results WHERE key = ? ORDER BY rowid"
-        rows = self._connection.execute(query, (key,)).fetchall()
+    def _read(self, key: str, first: int = 0) -> list[bytes]:
+        query = "SELECT data, crc32 FROM results WHERE key = ? ORDER BY rowid LIMIT -1 OFFSET ?"
+        rows = self._connection.execute(query, (key, first)).fetchall()
         for data, checksum in rows:
             if not isinstance(data, bytes) or zlib.crc32(key.encode() + data) != checksum:
                 raise sqlite3.DatabaseError("a checksum is wrong")
@@ -82,6 +105,14 @@ class Store:
 
     def is_empty(self) -> bool:
         return self._connection.execute("SELECT 1 FROM results LIMIT 1").fetchone() is None
+
+
+def _packed(players: int, turns: Mapping[str, Array]) -> dict[str, bytes]:
+    return {
+        f"turns {digest} {players}": zlib.compress(heard.tobytes())
+        for digest, heard in turns.items()
+        if len(heard)
+    }
 
 
 def _gain_key(digest: str, players: int, sampled: bool) -> str:

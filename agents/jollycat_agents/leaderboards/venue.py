@@ -1,5 +1,6 @@
 """Where a board's games are played: in this process, on workers of its own, or on a cluster."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from jollycat_agents.workers.parcel import Parcel
 from jollycat_agents.workers.runner import Runner, check_workers, open_runner
 
 _MOST_DEFAULT_WORKERS = 8
-_BYTES_A_PROCESS = 100 * 2**20
+_BYTES_A_WORKER = 300 * 2**20  # without the entries
 
 
 @dataclass(frozen=True)
@@ -25,19 +26,37 @@ class Venue:
     def __post_init__(self) -> None:
         check_workers(1 if self.workers is None else self.workers, self.scheduler)
 
+    def width(self, parcels: Sequence[Parcel], process_bytes: int) -> int:
+        """The workers here: by default one for each core, as far as memory allows.
+
+        `process_bytes` is what the entries' processes hold together, in each worker.
+        """
+        if self.workers is not None:
+            return self.workers
+        affordable = psutil.virtual_memory().available // _need(parcels, process_bytes)
+        return max(min(cores(), _MOST_DEFAULT_WORKERS, affordable), 1)
+
+    def warn_if_short(self, parcels: Sequence[Parcel], process_bytes: int) -> None:
+        workers, free = self.width(parcels, process_bytes), psutil.virtual_memory().available
+        if self.scheduler is None and (need := workers * _need(parcels, process_bytes)) > free:
+            advice = "use fewer --workers" if workers > 1 else "close other programs"
+            warnings.warn(
+                f"the games may need {need / 2**30:.1f} GB of memory, and {free / 2**30:.1f} GB "
+                f"are free: {advice}, or play on a larger machine",
+                stacklevel=4,
+            )
+
     @contextmanager
-    def open(self, parcels: Sequence[Parcel]) -> Iterator[Runner]:
+    def open(self, parcels: Sequence[Parcel], process_bytes: int) -> Iterator[Runner]:
         terms = self.terms
-        workers = _default_workers(parcels) if self.workers is None else self.workers
         with (
             closing(Cast(parcels, terms.setups[0].rules, terms.sizes, terms.limits)) as cast,
-            open_runner(cast, workers, self.scheduler) as runner,
+            open_runner(cast, self.width(parcels, process_bytes), self.scheduler) as runner,
         ):
             yield runner
 
 
-def _default_workers(parcels: Sequence[Parcel]) -> int:
-    """One for each core, if memory allows: each keeps a process for every entry that is code."""
-    processes = 1 + sum(parcel.is_code for parcel in parcels)
-    affordable = psutil.virtual_memory().available // (processes * _BYTES_A_PROCESS)
-    return max(min(cores(), _MOST_DEFAULT_WORKERS, affordable), 1)
+def _need(parcels: Sequence[Parcel], process_bytes: int) -> int:
+    """Of one worker. It holds each parcel twice: as it came, and unpacked."""
+    contents = (part for parcel in parcels for part in (parcel.live or b"", *parcel.files.values()))
+    return _BYTES_A_WORKER + 2 * sum(map(len, contents)) + process_bytes

@@ -8,12 +8,19 @@ import json
 import os
 import pickle
 import sys
+import time
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import astuple
 from pathlib import Path
+from typing import IO
 
-from jollycat_agents.workers.channel import read_message, take_standard_streams, write_message
+from jollycat_agents.workers.channel import (
+    SECONDS,
+    read_message,
+    take_standard_streams,
+    write_message,
+)
 
 
 def _cap_memory(megabytes: int) -> None:
@@ -24,6 +31,10 @@ def _cap_memory(megabytes: int) -> None:
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_DATA, ((2 * megabytes + 2048) * 2**20,) * 2)
+
+
+def _answer(outbox: IO[bytes], body: bytes) -> None:
+    write_message(outbox, b"+" + SECONDS.pack(time.process_time()) + body)
 
 
 def main(folder: Path) -> None:
@@ -45,7 +56,7 @@ def main(folder: Path) -> None:
         policy = parcel.load(folder, rules)
         for players in sizes:
             check_fit(policy, rules, players)
-        write_message(outbox, b"+" + bytes([wants_history(policy), has_memory(policy)]))
+        _answer(outbox, bytes([wants_history(policy), has_memory(policy)]))
         memories: dict[int, PolicyMemory] = defaultdict(lambda: PolicyMemory(policy))
         while question := read_message(inbox):
             dropped, memory, arrays = pickle.loads(question)
@@ -55,7 +66,7 @@ def main(folder: Path) -> None:
                 chances = exchange_chances(policy, *arrays)
             else:
                 chances = memories[memory].exchange_chances(*arrays)
-            write_message(outbox, b"+" + bytes([corrections.noted()]) + chances.tobytes())
+            _answer(outbox, bytes([corrections.noted()]) + chances.tobytes())
     except BaseException as error:
         write_message(outbox, b"-" + json.dumps(astuple(Failure.of(error))).encode())
         inbox.read()  # stay until the parent has the reason

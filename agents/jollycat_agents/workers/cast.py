@@ -2,6 +2,7 @@
 
 import tempfile
 import threading
+import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -79,22 +80,38 @@ class Cast:
         self._setting = (rules, tuple(sizes))
         self._limits = limits
         self._players: dict[str, Player] = {}
-        self._lock = threading.Lock()
+        self._isolated: weakref.WeakSet[IsolatedAgent] = weakref.WeakSet()
+        self._lock = threading.RLock()
 
     def __getitem__(self, digest: str) -> Player:
+        """The same one each time, but one that has timed out is given another try."""
         with self._lock:
-            if digest not in self._players:
-                parcel = self._parcels[digest]
-                self._players[digest] = (
-                    IsolatedAgent(parcel, *self._setting, self._limits)
-                    if parcel.is_code
-                    else _DataAgent(parcel, *self._setting)
-                )
-            return self._players[digest]
+            player = self._players.get(digest)
+            if player is None or (isinstance(player, IsolatedAgent) and player.timed_out):
+                player = self._players[digest] = self._new(digest)
+            return player
+
+    @contextmanager
+    def fresh(self, digest: str) -> Iterator[Player]:
+        """A copy that has been asked nothing yet, and whose process ends with the block."""
+        player = self._new(digest)
+        try:
+            yield player
+        finally:
+            if isinstance(player, IsolatedAgent):
+                player.close()
+
+    def _new(self, digest: str) -> Player:
+        parcel = self._parcels[digest]
+        if not parcel.is_code:
+            return _DataAgent(parcel, *self._setting)
+        with self._lock:
+            self._isolated.add(player := IsolatedAgent(parcel, *self._setting, self._limits))
+        return player
 
     def close(self) -> None:
-        for player in list(self._players.values()):
-            if isinstance(player, IsolatedAgent):
+        with self._lock:
+            for player in self._isolated:
                 player.close()
 
     def __reduce__(self) -> tuple[Any, ...]:

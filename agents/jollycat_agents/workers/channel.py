@@ -1,8 +1,11 @@
 """Length-prefixed messages between a process and its child, over the child's standard streams."""
 
 import os
+import struct
 import sys
 from typing import IO
+
+SECONDS = struct.Struct("<d")  # how an agent's process tells its CPU time
 
 
 def write_message(stream: IO[bytes], message: bytes) -> None:

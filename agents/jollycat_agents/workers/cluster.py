@@ -65,7 +65,7 @@ class ClusterWorkers:
             self._client.close()
             raise UsageError(f"scheduler {address} has no workers") from None
         self._job = uuid4().hex
-        self.width = 2 * max(sum(self._client.nthreads().values()), 1)
+        self.width = max(sum(self._client.nthreads().values()), 1)
         # A task, not scattered data: the scheduler can then make it again after losing a worker.
         self._cast = self._client.submit(pickle.loads, pickle.dumps(cast), key=f"cast-{self._job}")
 

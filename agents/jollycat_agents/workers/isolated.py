@@ -14,12 +14,13 @@ from dataclasses import dataclass, replace
 from typing import NoReturn
 
 import numpy as np
-import psutil
 
 from jollycat_agents.policies.agent import Memory
 from jollycat_agents.policies.interface import Chances, Masks, Observations
+from jollycat_agents.workers.channel import SECONDS
 from jollycat_agents.workers.child import Child, ChildEndedError
 from jollycat_agents.workers.limits import (
+    PATIENCE,
     ROWS_PER_CALL,
     STATUSES,
     AgentFailedError,
@@ -27,14 +28,17 @@ from jollycat_agents.workers.limits import (
     Limits,
 )
 from jollycat_agents.workers.parcel import Parcel
+from jollycat_agents.workers.usage import Usage
 from jollycat_env.arrays import Array
 from jollycat_env.rules import Rules
 
-_SECONDS_BETWEEN_WEIGHINGS = 0.1
+_LONGEST_LAP = 0.25  # seconds between two looks at the clock; in a longer gap we were suspended
 
 
 class IsolatedAgent:
     """Loads when it is first asked. After one failure, every call fails in the same way."""
+
+    usage: Usage  # once it has loaded
 
     def __init__(self, parcel: Parcel, rules: Rules, sizes: Sequence[int], limits: Limits) -> None:
         self.name, self._digest, self._limits = parcel.name, parcel.digest, limits
@@ -43,7 +47,7 @@ class IsolatedAgent:
         self._opening = (replace(parcel, files={}), rules, tuple(sizes), limits.memory_limit)
         self._child: Child | None = None
         self._failure: Failure | None = None
-        self._weighed = self._overdraft = 0.0
+        self._overdraft = self._overdue = 0.0  # past its allowance: in CPU time, and by the clock
         self._traits = b""  # whether it takes history, and whether it has memory
         self._numbers = itertools.count()
         self._dropped: queue.SimpleQueue[int] = queue.SimpleQueue()
@@ -56,6 +60,10 @@ class IsolatedAgent:
     @property
     def has_memory(self) -> bool:
         return bool(self._loaded_traits()[1])
+
+    @property
+    def timed_out(self) -> bool:
+        return self._failure is not None and self._failure.status == "timeout"
 
     def exchange_chances(self, observations: Observations, masks: Masks) -> Chances:
         return self.decide(None, observations, masks)
@@ -90,8 +98,10 @@ class IsolatedAgent:
         if self._child is None:
             child = Child(f"{__package__}.agent_process", longest_answer=2**16)
             self._parcel.write_files(child.folder)  # here: a full disk is not the agent's fault
-            self._child = child
-            traits = self._ask(pickle.dumps(self._opening), self._limits.load_limit, "to load")
+            self._child, self.usage = child, Usage(child.process.pid)
+            traits, _, _ = self._ask(
+                pickle.dumps(self._opening), self._limits.load_limit, "to load"
+            )
             if len(traits) != 2:
                 self._fail(Failure("nonsense", "it garbled its answer"))
             self._traits = traits
@@ -99,14 +109,8 @@ class IsolatedAgent:
     def _decide(self, memory: int | None, arrays: list[Array]) -> Chances:
         rows, dropped = arrays[0], [self._dropped.get() for _ in range(self._dropped.qsize())]
         question = pickle.dumps((dropped, memory, arrays), 4)  # 5 keeps arrays read-only
-        started = time.monotonic()
-        answer = self._ask(question, self._limits.time_limit, "to answer")
-        self._overdraft += time.monotonic() - started - self._limits.allowance(len(rows))
-        if self._overdraft > 2 * self._limits.time_limit:
-            each = 1000 * (self._limits.allowance(1) - self._limits.allowance(0))
-            self._fail(
-                Failure("timeout", f"it took more than {each:g} ms an observation on average")
-            )
+        answer, used, waited = self._ask(question, self._limits.time_limit, "to answer")
+        self._charge(len(rows), used, waited)
         if len(answer) == 1 + 8 * len(rows):
             self.corrected |= bool(answer[0])
             chances = np.frombuffer(answer[1:], np.float64)
@@ -114,36 +118,46 @@ class IsolatedAgent:
                 return chances
         self._fail(Failure("nonsense", "it garbled its answer"))
 
-    def _ask(self, question: bytes, seconds: float, what: str) -> bytes:
-        assert self._child is not None
-        deadline = time.monotonic() + seconds
+    def _charge(self, rows: int, used: float, waited: float) -> None:
+        allowance, grace = self._limits.allowance, 2 * self._limits.time_limit
+        self._overdraft += used - allowance(rows)
+        self._overdue += waited - PATIENCE * allowance(rows)
+        each, what = 1000 * (allowance(1) - allowance(0)), "ms an observation on average"
+        self._keep_time(self._overdraft / grace, self._overdue / grace, each, what)
 
-        def watch() -> None:
-            self._weigh()
-            if time.monotonic() > deadline:
-                self._fail(Failure("timeout", f"it took more than {seconds:g} s {what}"))
+    def _keep_time(self, used: float, waited: float, limit: float, what: str) -> None:
+        """The CPU time and the time by the clock are given as multiples of what is allowed."""
+        if used > 1:
+            self._fail(Failure("timeout", f"it took more than {limit:g} {what}, in CPU time"))
+        if waited > PATIENCE:
+            reason = f"it took more than {PATIENCE * limit:g} {what}, by the clock"
+            self._fail(Failure("timeout", reason))
+
+    def _ask(self, question: bytes, seconds: float, what: str) -> tuple[bytes, float, float]:
+        """The answer, with the CPU time that it took, and how long we waited while awake."""
+        assert self._child is not None
+        usage, megabytes = self.usage, self._limits.memory_limit
+        before, waited, looked = usage.seconds, 0.0, time.monotonic()
+
+        def watch(*, at_once: bool = False) -> None:
+            nonlocal waited, looked
+            now = time.monotonic()
+            waited, looked = waited + min(now - looked, _LONGEST_LAP), now
+            usage.update(at_once=at_once)
+            if usage.peak_bytes > megabytes * 2**20:
+                self._fail(Failure("memory", f"it used more than {megabytes:,} MB of memory"))
+            used = usage.seconds - before
+            self._keep_time(used / seconds, waited / seconds, seconds, f"s {what}")
 
         try:
             answer = self._child.ask(question, watch)
         except ChildEndedError as ending:
             self._fail(Failure("exited", str(ending)))
-        if not answer.startswith(b"+"):
+        if not answer.startswith(b"+") or len(answer) <= SECONDS.size:
             self._fail(self._read_failure(answer[1:], str(self._child.folder)))
-        self._weigh(always=what == "to load")
-        return answer[1:]
-
-    def _weigh(self, *, always: bool = False) -> None:
-        if time.monotonic() - self._weighed < _SECONDS_BETWEEN_WEIGHINGS and not always:
-            return
-        assert self._child is not None
-        used, limit = 0, self._limits.memory_limit
-        with suppress(psutil.Error):
-            process = psutil.Process(self._child.process.pid)
-            for member in [process, *process.children(recursive=True)]:
-                used += member.memory_info().rss
-        self._weighed = time.monotonic()
-        if used > limit * 2**20:
-            self._fail(Failure("memory", f"it used more than {limit:,} MB of memory"))
+        usage.report(*SECONDS.unpack_from(answer, 1))
+        watch(at_once=what == "to load")
+        return answer[1 + SECONDS.size :], usage.seconds - before, waited
 
     @staticmethod
     def _read_failure(body: bytes, folder: str) -> Failure:

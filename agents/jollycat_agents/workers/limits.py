@@ -1,7 +1,9 @@
 """What an agent in a process of its own may use, and the ways in which it can fail."""
 
 import numbers
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from jollycat_agents.policies.interface import PolicyError
 from jollycat_env import checks
@@ -9,13 +11,15 @@ from jollycat_env.errors import UsageError
 
 ROWS_PER_CALL = 1024
 STATUSES = ("invalid", "error", "exited", "timeout", "memory", "nonsense")
+PATIENCE = 5  # by the clock, an agent may take so many times its limits, as on a busy machine
 _MAX_SECONDS = 86_400
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
 class Limits:
-    time_limit: float  # seconds for one call, of at most ROWS_PER_CALL observations
-    load_limit: float  # seconds to start and load
+    time_limit: float  # seconds of CPU time for one call, of at most ROWS_PER_CALL observations
+    load_limit: float  # and to start and load
     memory_limit: int  # megabytes, with any processes that it starts
 
     def __post_init__(self) -> None:
@@ -62,3 +66,13 @@ class AgentFailedError(Exception):
     def __init__(self, digest: str, failure: Failure) -> None:
         super().__init__(digest, failure)
         self.digest, self.failure = digest, failure
+
+
+def trying_again(task: Callable[[Any], Result], cast: Any) -> Result:
+    """A timeout may be the machine's fault, so it counts only if a new process repeats it."""
+    try:
+        return task(cast)
+    except AgentFailedError as error:
+        if error.failure.status != "timeout":
+            raise
+    return task(cast)

@@ -37,7 +37,7 @@ class Runner:
         try:
             for task in tasks:
                 pending.append((task, self._workers.submit(task)))
-                if len(pending) > 3 * self._workers.width:
+                if len(pending) > 4 * self._workers.width:
                     first, future = pending.popleft()
                     yield first, future.result()
             while pending:

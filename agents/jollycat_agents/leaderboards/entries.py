@@ -1,12 +1,25 @@
 """From the specs that an organiser gives to a list of named entries."""
 
 import os
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from jollycat_agents.leaderboards import exports
+from jollycat_agents.leaderboards.exports import HandIn, Sender
+from jollycat_agents.leaderboards.file_trees import (
+    MAX_ARCHIVE_BYTES,
+    File,
+    Tree,
+    is_zip,
+    members,
+    on_disk,
+    unzip,
+)
+from jollycat_agents.leaderboards.hand_ins import Packed, hashes, open_hand_in
 from jollycat_agents.policies.loading import specs
-from jollycat_agents.policies.loading.specs import AgentLike
+from jollycat_agents.policies.loading.specs import AgentLike, Spec
 from jollycat_agents.workers.limits import Failure
 from jollycat_agents.workers.parcel import Parcel, parcel_of
 from jollycat_env.checks import brief
@@ -15,8 +28,7 @@ from jollycat_env.rules import Rules
 
 MAX_ENTRIES = 500
 MAX_TOTAL_BYTES = 2**30
-_NOT_ENTRIES = ("__pycache__", "__macosx", "thumbs.db", "desktop.ini", "license", "readme")
-_NOTES = (".md", ".txt", ".rst", ".toml")
+FOLDERS = ("auto", "classes", "entries")
 
 
 @dataclass(frozen=True)
@@ -24,61 +36,205 @@ class Entry:
     name: str
     parcel: Parcel | None
     failure: Failure | None = None  # why there is no parcel
+    titles: tuple[str, ...] = ()  # what it may be called, the shortest first
+    sender: Sender | None = None
+    built_in: str | None = None
+    path: str | None = None  # of its agent, in the hand-in
+    sha256: dict[str, str] = field(default_factory=dict)
 
 
-def gather(given: Sequence[AgentLike], rules: Rules, out: Path | None = None) -> list[Entry]:
-    """A spec that names nothing is the organiser's mistake, and raises. A bad file only fails."""
-    found = [pair for spec in given for pair in _expand(spec, rules, out)]
-    if not 0 < len(found) <= MAX_ENTRIES:
-        raise UsageError(f"a board takes 1 to {MAX_ENTRIES} entries, not {len(found):,}")
+@dataclass
+class Field:
+    """The entries, and how they were come by. `classes` are the specs that held hand-ins."""
+
+    entries: list[Entry] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list)
+    classes: list[str] = field(default_factory=list)
+
+
+def gather(
+    given: Sequence[AgentLike],
+    rules: Rules,
+    out: Path | None = None,
+    folders: str = "auto",
+    *,
+    trial: bool = False,
+) -> Field:
+    """A spec that names nothing is the organiser's mistake, and raises. A bad hand-in only fails.
+
+    In a `trial`, a folder is an entrant's own unless it looks like a class.
+    """
+    reader, size = _Reader(rules, out, folders, trial), 0
     entries: dict[str, Entry] = {}
-    size = 0
-    for typed, agent in found:
-        name = specs.unused_name(typed, entries)
-        try:
-            parcel = parcel_of(agent, name)
-        except (UsageError, OSError) as error:
-            entries[name] = Entry(name, None, Failure("invalid", str(error)))
-            continue
-        entries[name] = Entry(name, parcel)
-        if (size := size + sum(map(len, parcel.files.values()))) > MAX_TOTAL_BYTES:
+    for entry in (entry for agent in given for entry in reader.read(agent)):
+        name = specs.unused_name(entry.name, entries)
+        parcel = entry.parcel and replace(entry.parcel, name=name)
+        entries[name] = replace(entry, name=name, parcel=parcel)
+        _check_count(len(entries))
+        if parcel and (size := size + sum(map(len, parcel.files.values()))) > MAX_TOTAL_BYTES:
             raise UsageError(
                 f"with {name}, the entries pass {MAX_TOTAL_BYTES // 2**20:,} MB in all"
             )
-    return list(entries.values())
+    _check_count(len(entries))
+    return Field(list(entries.values()), sorted(reader.passed_over), reader.classes)
 
 
-def _expand(agent: AgentLike, rules: Rules, out: Path | None) -> Iterator[tuple[str, AgentLike]]:
-    if isinstance(agent, Mapping):
-        for name, member in agent.items():
-            if not isinstance(name, str) or not name.strip():
-                raise UsageError(f"an entry's name must be text, not {brief(name)}")
-            found = list(_expand(member, rules, out))
-            yield name, found[0][1] if len(found) == 1 else member
-        return
-    folder = None
-    if isinstance(agent, str | os.PathLike):
-        with specs.naming(agent):
-            spec = specs.parse_spec(agent)
-            if spec.path is None:
-                specs.build(spec, rules)
-            elif spec.path.is_dir() and not specs.is_agent_folder(spec.path):
-                folder = spec.path
-            if spec.path and out:
-                here, there = (Path(os.path.realpath(path)) for path in (spec.path, out))
-                if here == there or (folder is None and here in there.parents):
-                    raise UsageError(f"--out {out} would put the board's files among its own")
-    if folder is None:
-        yield specs.name_of(agent), agent
-        return
-    members = [path for path in sorted(folder.iterdir()) if _is_entry(path, out)]
-    if not members:
-        raise UsageError(f"the folder {folder} holds no entries")
-    yield from ((path.name, path) for path in members)
+def _check_count(count: int) -> None:
+    if not 0 < count <= MAX_ENTRIES:
+        raise UsageError(f"a board takes 1 to {MAX_ENTRIES} entries, not {count:,}")
 
 
-def _is_entry(path: Path, out: Path | None) -> bool:
-    name = path.name.lower()
-    if name.startswith(".") or name in _NOT_ENTRIES or (name.endswith(_NOTES) and path.is_file()):
-        return False
-    return out is None or os.path.realpath(path) != os.path.realpath(out)
+@dataclass
+class _Reader:
+    rules: Rules
+    out: Path | None
+    folders: str
+    trial: bool
+    passed_over: list[str] = field(default_factory=list)
+    classes: list[str] = field(default_factory=list)
+
+    def read(self, agent: AgentLike, *, alone: bool = False) -> Iterator[Entry]:
+        if isinstance(agent, Mapping):
+            for name, member in agent.items():
+                if not isinstance(name, str) or not name.strip():
+                    raise UsageError(f"an entry's name must be text, not {brief(name)}")
+                for entry in self.read(member, alone=True):
+                    yield replace(entry, name=name, titles=(name,), sender=None)
+        elif isinstance(agent, str | os.PathLike):
+            with specs.naming(agent):
+                spec = specs.parse_spec(agent)
+                if spec.path is None:
+                    specs.build(spec, self.rules)
+            yield from self._read_spec(agent, spec, alone)
+        else:
+            yield _whole(agent, (specs.name_of(agent),))
+
+    def _read_spec(self, agent: AgentLike, spec: Spec, alone: bool) -> Iterator[Entry]:
+        typed = specs.name_of(agent)
+        if spec.path is None:
+            word = f"{spec.word}:{int(spec.argument)}" if spec.argument else spec.word
+            yield replace(_whole(agent, (typed,)), built_in=word)
+            return
+        path = Path(os.path.abspath(spec.path))
+        titles = _titles(path.parts[1:] or ("entries",), spec.argument)
+        found = _contents(path)
+        is_class = found is not None and not alone and self._is_class(typed, path, found)
+        if self.out:
+            here, there = (Path(os.path.realpath(each)) for each in (path, self.out))
+            if here == there or (not is_class and here in there.parents):
+                raise UsageError(
+                    f"agent {typed}: --out {self.out} would put the board's files among its own"
+                )
+        if found is None:
+            sender = exports.sender_of(path.name, is_file=True)
+            sender = sender or exports.sender_of(path.parent.name, is_file=False)
+            yield replace(_whole(agent, titles), sender=sender)
+        elif is_class:
+            self.classes.append(typed)
+            yield from self._read_class(typed, path, found)
+        else:
+            yield from self._read_one(typed, path, found, titles)
+
+    def _is_class(self, typed: str, path: Path, found: dict[str, Tree]) -> bool:
+        if self.folders != "auto":
+            return self.folders == "classes"
+        if file := exports.has_agent_file(found):
+            if exports.looks_like_class(found, but=file):
+                warnings.warn(
+                    f"{typed} is taken as one entry, because it holds {file}, but it looks like a "
+                    "class: say which it is with --folders classes or --folders entries",
+                    stacklevel=2,
+                )
+            return False
+        if exports.sender_of(path.name, is_file=path.is_file()):
+            return False
+        if path.is_dir() and not self.trial:
+            return True
+        return exports.looks_like_class(found) or exports.unwrap(found) is not None
+
+    def _read_one(
+        self, typed: str, path: Path, found: dict[str, Tree], titles: tuple[str, ...]
+    ) -> Iterator[Entry]:
+        sender = exports.sender_of(path.name, is_file=path.is_file())
+        was_class = path.is_dir() and not specs.is_agent_folder(path)
+        hand_in = HandIn(typed, path if path.is_dir() else found, sender)
+        # The first release took such a folder for a class, and named its agent after a member.
+        as_before = was_class and self.folders == "auto" and not self.trial
+        for entry in self._open(hand_in, f"{titles[0]}/", loose=as_before):
+            name = entry.path.partition("/")[0] if as_before and entry.path else typed
+            yield replace(entry, name=name, titles=titles)
+
+    def _read_class(self, typed: str, path: Path, found: dict[str, Tree]) -> Iterator[Entry]:
+        where = f"{path.name}/"
+        if self.out and path.is_dir():
+            board = os.path.realpath(self.out)
+            found = {name: m for name, m in found.items() if os.path.realpath(path / name) != board}
+        if inner := exports.unwrap(found):
+            self.passed_over += [where + name for name in exports.split(found)[1]]
+            where, found = f"{where}{inner[0]}/", inner[1]
+        hand_ins, passed_over = exports.split(found)
+        if not hand_ins:
+            raise UsageError(f"the folder {typed} holds no entries")
+        _check_count(len(hand_ins))
+        self.passed_over += [where + name for name in passed_over]
+        for hand_in in hand_ins:
+            inside = where if hand_in.exported else f"{where}{hand_in.name}/"
+            entries = self._open(hand_in, inside, loose=bool(hand_in.exported), apart=True)
+            for entry in entries:
+                yield replace(entry, titles=_titles((*path.parts[1:], entry.name)))
+
+    def _open(
+        self, hand_in: HandIn, where: str, *, loose: bool, apart: bool = False
+    ) -> list[Entry]:
+        """If `apart`, each agent that lies loose in a class is an entry: names such as
+        `ppo_64_1000_steps.zip` only look like one student's files."""
+        exported, sender = hand_in.exported, hand_in.sender
+        try:
+            opened = open_hand_in(hand_in.content, loose=loose, several=apart and len(exported) > 1)
+        except (UsageError, OSError) as error:
+            return [Entry(hand_in.name, None, Failure("invalid", str(error)), sender=sender)]
+
+        def in_class(path: str) -> str:
+            top, slash, rest = path.partition("/")
+            return exported.get(top, top) + slash + rest
+
+        def entry_of(agent: Packed) -> Entry:
+            name = in_class(agent.path).partition("/")[0] if exported else hand_in.name
+            return Entry(name, agent.parcel, sender=sender, path=agent.path, sha256=agent.sha256)
+
+        self.passed_over += [where + in_class(path) for path in opened.passed_over]
+        entries = list(map(entry_of, opened.agents))
+        if len(entries) > 1 and any(agent.parcel.is_code for agent in opened.agents):
+            warnings.warn(
+                f"{', '.join(entry.name for entry in entries)} seem to be one student's, "
+                "and each is an entry",
+                stacklevel=2,
+            )
+        return entries
+
+
+def _contents(path: Path) -> dict[str, Tree] | None:
+    """What a folder or an archive holds. Any other file, and a model, is an agent as it stands."""
+    tree = on_disk(path, MAX_ARCHIVE_BYTES)
+    try:
+        if isinstance(tree, File) and is_zip(path.name):
+            return unzip(tree)
+        return members(tree) if isinstance(tree, Path) else None
+    except UsageError:
+        return None  # to load it gives the reason
+
+
+def _whole(agent: AgentLike, titles: tuple[str, ...]) -> Entry:
+    name = specs.name_of(agent)
+    try:
+        parcel = parcel_of(agent, name)
+    except (UsageError, OSError) as error:
+        return Entry(name, None, Failure("invalid", str(error)), titles)
+    path = next(iter(parcel.files)) if len(parcel.files) == 1 else None
+    return Entry(name, parcel, titles=titles, path=path, sha256=hashes(parcel.own_files))
+
+
+def _titles(parts: Sequence[str], argument: str | None = None) -> tuple[str, ...]:
+    """The last part of a path, and for telling namesakes apart the last two."""
+    ending = f":{argument}" if argument else ""
+    return tuple(dict.fromkeys("/".join(parts[-count:]) + ending for count in (1, 2)))

@@ -1,6 +1,6 @@
 """The standings, from the stored games of a finished contest."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +10,7 @@ from jollycat_agents.leaderboards import adjusted
 from jollycat_agents.leaderboards.admission import shipped_answers
 from jollycat_agents.leaderboards.contest import Contest
 from jollycat_agents.leaderboards.gains import Gain, mean_gain
+from jollycat_agents.leaderboards.reasons import nameless_reason, own_reason
 from jollycat_agents.leaderboards.results import Standing
 from jollycat_agents.leaderboards.schedule import Schedule, Sheet, plain_row
 from jollycat_agents.leaderboards.scores import Scores, Tally, average
@@ -72,14 +73,28 @@ def _count(contest: Contest, schedule: Schedule) -> _Counts:
     )
 
 
-def standings(contest: Contest) -> tuple[Standing, ...]:
-    failed = []
-    for entry in sorted(contest.entries, key=lambda entry: entry.name):
+def standings(contest: Contest, labels: Mapping[str, str]) -> tuple[Standing, ...]:
+    entries, pseudonymous = contest.entries, contest.terms.names is not None
+    ranked = _flag_lookalikes(contest, _rank(contest)) if contest.running else []
+    found = {standing.name: standing for standing in ranked}
+    for entry in entries:
         digest = entry.parcel.digest if entry.parcel else None
         if failure := entry.failure or contest.failures.get(digest or ""):
-            failed.append(Standing(name=entry.name, hash=digest, **vars(failure)))
-    ranked = _flag_lookalikes(contest, _rank(contest)) if contest.running else []
-    return (*sorted(ranked, key=lambda standing: standing.rank or 0), *failed)
+            reason = own_reason(entry, failure, entries)
+            found[entry.name] = Standing(
+                name=entry.name,
+                hash=digest,
+                status=failure.status,
+                reason=reason,
+                public_reason=nameless_reason(failure.status, reason) if pseudonymous else reason,
+            )
+        found[entry.name] = replace(
+            found[entry.name],
+            label=labels[entry.name],
+            built_in=entry.built_in,
+            sha256=entry.sha256,
+        )
+    return tuple(sorted(found.values(), key=lambda s: (s.rank or len(found) + 1, s.name)))
 
 
 def _rank(contest: Contest) -> list[Standing]:

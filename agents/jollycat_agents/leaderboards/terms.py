@@ -1,15 +1,19 @@
 """The terms of a board. A flag that is left out keeps the value that the board has."""
 
+import os
 import warnings
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 from jollycat_agents.leaderboards import defaults
+from jollycat_agents.leaderboards.entries import FOLDERS
 from jollycat_agents.solver.answers import chain_for, has_quick_gain
 from jollycat_agents.table_flags import table_sizes
 from jollycat_agents.workers.limits import Limits
 from jollycat_env import checks
+from jollycat_env.errors import UsageError
 from jollycat_env.options import Options, check_flag
 
 MAX_GAMES = 10**8
@@ -19,6 +23,8 @@ _DEFAULTS = _SWITCHES | {
     "games": defaults.GAMES,
     "head_to_head": None,
     "rank_by": "field",
+    "folders": "auto",
+    "names": False,
     "players": None,
     "rules": "jolly_cat",
     "tokens": None,
@@ -42,6 +48,8 @@ class Terms:
     rank_by: str
     adjust: bool
     final: bool
+    folders: str
+    names: Path | None
     limits: Limits
     flags: dict[str, Any]
 
@@ -62,6 +70,7 @@ def settle_terms(given: Mapping[str, Any], kept: Mapping[str, Any]) -> Terms:
     switches = {name: check_flag(name, flags[name]) for name in _SWITCHES}
     limits = Limits(flags["time_limit"], flags["load_limit"], flags["memory_limit"])
     exact, sampled = _gain_setups(setups, rank_by, switches["gain"], switches["sampled_gain"])
+    folders, names = checks.one_of("folders", flags["folders"], FOLDERS), _names(flags["names"])
     return Terms(
         setups=setups,
         exact_gains=exact,
@@ -72,6 +81,8 @@ def settle_terms(given: Mapping[str, Any], kept: Mapping[str, Any]) -> Terms:
         rank_by=rank_by,
         adjust=switches["adjust"],
         final=switches["final"],
+        folders=folders,
+        names=names,
         limits=limits,
         flags={
             "players": [setup.players for setup in setups],
@@ -79,10 +90,21 @@ def settle_terms(given: Mapping[str, Any], kept: Mapping[str, Any]) -> Terms:
             "games": games,
             "head_to_head": chosen,
             "rank_by": rank_by,
+            "folders": folders,
+            "names": str(names) if names else False,
             **switches,
             **asdict(limits),
         },
     )
+
+
+def _names(names: Any) -> Path | None:
+    """The whole path is kept, so that a later run finds the file from any folder."""
+    if names is False:
+        return None
+    if not isinstance(names, str | os.PathLike) or not os.fspath(names):
+        raise UsageError(f"names must be the path of a CSV file, not {checks.brief(names)}")
+    return Path(os.path.abspath(os.path.expanduser(names)))
 
 
 def announce_changes(terms: Terms, kept: Mapping[str, Any]) -> None:

@@ -1,14 +1,15 @@
 """What a policy is, and the one checked way in which the rest of the project asks one."""
 
 import math
-import re
+import numbers
 import sys
-import traceback
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from jollycat_agents.policies import advice
+from jollycat_agents.policies.blame import describe_exception, place_of
 from jollycat_env.checks import brief, one_of
 from jollycat_env.errors import UsageError
 from jollycat_env.layout import DRAW, KEEP, TRADE
@@ -20,7 +21,6 @@ Chances = NDArray[np.float64]
 
 ON_ILLEGAL = ("keep", "mask")  # a forbidden action counts as keep, or is never chosen
 _TOLERANCE = 1e-3  # of a row's sum
-_LIBRARY = re.compile(r"[/\\](site-packages|jollycat_env|jollycat_agents)[/\\]")
 
 
 class Policy(Protocol):
@@ -53,6 +53,19 @@ class OwnPolicy:
     def probabilities(self, observations: Observations, action_masks: Masks) -> Chances:
         masks = checked_masks(action_masks, observations)
         return from_exchange(self.exchange(observations, masks), masks)
+
+
+class Wrapper:
+    """Stands for a user's policy, and says of itself what that policy does."""
+
+    history = False  # for the first release's pickles
+    wrapped: Any = None
+
+    def _describe(self, policy: object) -> None:
+        self.wrapped = policy
+        self.rules = getattr(policy, "rules", None)
+        self.only_for_players = getattr(policy, "only_for_players", None)
+        self.history = wants_history(policy)
 
 
 class PolicyError(UsageError):
@@ -130,7 +143,11 @@ def exchange_chances(policy: Any, observations: Observations, masks: Masks) -> C
     try:
         if getattr(policy.probabilities, "__func__", None) is not OwnPolicy.probabilities:
             deals = masks[:, DRAW] > 0  # first, since the policy may write into the masks
-            return chances_in(policy.probabilities(observations, masks), deals)
+            answer = policy.probabilities(observations, masks)
+            try:
+                return chances_in(answer, deals)
+            except PolicyError as error:
+                raise _bad_answer(error, answer, policy, "probabilities") from None
         chances: Chances = policy.exchange(observations, masks)
     except PolicyError:
         raise
@@ -145,7 +162,23 @@ def act(policy: Recurrent, observations: Observations, masks: Masks, state: Any)
     result = policy.act(observations, masks, state)
     if not isinstance(result, tuple | list) or len(result) != 2:
         raise PolicyError(f"act returned {brief(result)}, not (probabilities, the new state)")
+    if _holds_actions(result[0]):
+        error = f"act returned shape {np.shape(result[0])}, not ({len(masks)}, 3)"
+        raise _bad_answer(error, result[0], policy, "act")
     return result[0], result[1]
+
+
+def _holds_actions(answer: Any) -> bool:
+    if isinstance(answer, list):
+        return bool(answer) and isinstance(answer[0], numbers.Integral)
+    return getattr(answer, "ndim", None) == 1 or isinstance(answer, numbers.Integral)
+
+
+def _bad_answer(error: object, answer: Any, policy: Any, method: str) -> PolicyError:
+    while isinstance(policy, Wrapper):
+        policy = policy.wrapped
+    change = f": {advice.NOT_ACTIONS}" if _holds_actions(answer) else ""
+    return PolicyError(f"{error}{place_of(getattr(policy, method, None))}{change}")
 
 
 def raised(error: BaseException) -> PolicyError:
@@ -195,17 +228,6 @@ def _check_answer(answer: Any, rows: int) -> Chances:
             "not negative, and sum to 1"
         )
     return chances
-
-
-def describe_exception(error: BaseException) -> str:
-    """An exception from a user's code, with the place where it arose."""
-    if isinstance(error, SyntaxError):
-        return f"SyntaxError: {error}"
-    frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if not _LIBRARY.search(frame.filename)] or frames
-    name = own[-1].filename.replace("\\", "/").rpartition("/")[2] if own else ""
-    place = f" ({name}, line {own[-1].lineno})" if own else ""
-    return f"{type(error).__name__}: {' '.join(str(error)[:300].split())}{place}"
 
 
 def check_fit(policy: object, rules: Rules, players: int | None = None) -> None:

@@ -5,6 +5,7 @@ import os
 import pickle
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import cast
 
 from jollycat_agents import storage
 from jollycat_agents.policies.interface import AnyPolicy
@@ -19,7 +20,8 @@ from jollycat_env.rules import Rules
 
 MAX_BYTES = 512 * 2**20
 MAX_FILES = 20_000
-_NO_PART = ("__pycache__", ".git")
+NO_PART = ("__pycache__", ".git")
+FOLDER = "entry"  # what a folder is called where it is unpacked
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,11 @@ class Parcel:
     def is_built_in(self) -> bool:
         return self.spec is not None and self.spec.path is None
 
+    @property
+    def own_files(self) -> dict[str, bytes]:
+        """Its files, by their paths in the folder that it was made from."""
+        return {name.removeprefix(f"{FOLDER}/"): content for name, content in self.files.items()}
+
     def write_files(self, folder: Path) -> None:
         for name, content in self.files.items():
             storage.write_atomically(folder / name, content)
@@ -47,6 +54,8 @@ class Parcel:
             return as_policy(pickle.loads(self.live), rules)
         assert self.spec is not None
         path = self.spec.path and folder / self.spec.path
+        if path and path.parent != folder:  # a file of any name, with its folder
+            return cast(AnyPolicy, FilePolicy(path, "policy", rules, in_folder=True))
         return specs.build(Spec(self.spec.word, path, self.spec.argument), rules)
 
 
@@ -61,25 +70,39 @@ def parcel_of(agent: AgentLike, name: str) -> Parcel:
         word = spec.word or ""
         content = specs.shipped_file(word).read_bytes() if word in specs.SHIPPED else b""
         return Parcel(name, _digest(word.encode(), argument, content), False, spec)
-    if spec.path.is_dir():
-        files = _read_folder(spec.path)
-        parts = [part for key in sorted(files) for part in (os.fsencode(key), files[key])]
-        inside = {f"entry/{key}": content for key, content in files.items()}
-        if not specs.is_agent_folder(spec.path):
-            specs.build(spec, Rules())  # raises the error that says what such a folder needs
+    if not spec.path.is_dir():
+        content = checks.read_bytes(spec.path, MAX_BYTES)
+        return file_parcel(name, spec.path.name, content, spec.argument)
+    files = _read_folder(spec.path)
+    if not specs.is_agent_folder(spec.path):
+        specs.build(spec, Rules())  # raises the error that says what such a folder needs
+    main = specs.FOLDER_AGENT if specs.FOLDER_AGENT in files else specs.RUN_POLICY
+    return folder_parcel(name, files, main)
+
+
+def file_parcel(name: str, file: str, content: bytes, argument: str | None = None) -> Parcel:
+    suffix = Path(file).suffix.lower()
+    digest = _digest(os.fsencode(suffix), (argument or "").encode(), content)
+    travelling = Spec(path=Path(file), argument=argument)
+    return Parcel(name, digest, suffix == ".py", travelling, {file: content})
+
+
+def folder_parcel(name: str, files: dict[str, bytes], main: str) -> Parcel:
+    """`main` is the agent among the files: a Python file, or a run's policy."""
+    parts = [part for key in sorted(files) for part in (os.fsencode(key), files[key])]
+    inside = {f"{FOLDER}/{key}": content for key, content in files.items()}
+    if main in (specs.FOLDER_AGENT, specs.RUN_POLICY):
         is_code = specs.FOLDER_AGENT in files
-        return Parcel(name, _digest(b"folder", *parts), is_code, Spec(path=Path("entry")), inside)
-    content, suffix = checks.read_bytes(spec.path, MAX_BYTES), spec.path.suffix.lower()
-    digest = _digest(os.fsencode(suffix), argument, content)
-    travelling = Spec(path=Path(spec.path.name), argument=spec.argument)
-    return Parcel(name, digest, suffix == ".py", travelling, {spec.path.name: content})
+        return Parcel(name, _digest(b"folder", *parts), is_code, Spec(path=Path(FOLDER)), inside)
+    digest = _digest(b"folder with", os.fsencode(main), *parts)
+    return Parcel(name, digest, True, Spec(path=Path(FOLDER, main)), inside)
 
 
 def _read_folder(folder: Path) -> dict[str, bytes]:
     paths: list[Path] = []
     size = seen = 0
     for parent, folders, names in os.walk(folder, followlinks=True):
-        folders[:] = [name for name in folders if name not in _NO_PART]
+        folders[:] = [name for name in folders if name not in NO_PART]
         found = [path for name in names if (path := Path(parent, name)).is_file()]
         paths += found
         size, seen = size + sum(path.stat().st_size for path in found), seen + len(names) + 1

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from jollycat_agents.policies import advice
+from jollycat_agents.policies.blame import place_of
 from jollycat_agents.policies.interface import (
     Chances,
     Masks,
@@ -33,7 +35,8 @@ class ViewFunction(OwnPolicy):
         self.function, self.rules = function, rules
 
     def exchange(self, observations: Observations, masks: Masks) -> Chances:
-        return _chances(self.function, _views(layout.as_rows(observations, self.rules), self.rules))
+        views = _views(layout.as_rows(observations, self.rules), self.rules)
+        return _chances(map(self.function, views), self.function)
 
 
 class MemoryFunction:
@@ -51,8 +54,8 @@ class MemoryFunction:
 
     def act(self, observations: Observations, action_masks: Masks, state: Any) -> tuple[Any, Any]:
         views = _views(layout.as_rows(observations, self.rules, history=True), self.rules)
-        function = self._call_by_name if self._by_name else self.function
-        return from_exchange(_chances(function, views, state), action_masks), state
+        answers = map(self._call_by_name if self._by_name else self.function, views, state)
+        return from_exchange(_chances(answers, self.function), action_masks), state
 
     def _call_by_name(self, view: View, memory: dict[Any, Any]) -> Any:
         return self.function(view, memory=memory)
@@ -75,21 +78,23 @@ def _views(rows: Observations, rules: Rules) -> Iterable[View]:
     return chain.from_iterable(each_view(rows[k : k + _VIEWS_AT_ONCE], rules) for k in starts)
 
 
-def _chances(function: Callable[..., Any], *arguments: Any) -> Chances:
+def _chances(given: Iterable[Any], function: Callable[..., Any]) -> Chances:
     # An array is read at once, since the next call may write into it.
-    answers = [a if type(a) in _PLAIN else _checked(a) for a in map(function, *arguments)]
+    answers = [a if type(a) in _PLAIN else _checked(a, function) for a in given]
     for answer in set(answers):  # most functions have only a few answers
         if not 0 <= answer <= 1:
-            _checked(answer)
+            _checked(answer, function)
     return np.array(answers, np.float64)
 
 
-def _checked(answer: Any) -> float:
+def _checked(answer: Any, function: Callable[..., Any]) -> float:
     """A probability, which may come in a tensor or an array that holds just one number."""
     array = from_torch(answer)
     number = array.item() if isinstance(array, np.ndarray) and array.size == 1 else answer
     if not (isinstance(number, np.bool_ | numbers.Real) and number <= 1 and not number < 0):
+        change = advice.ALWAYS_RETURN if answer is None else advice.ONE_CHANCE
         raise PolicyError(
             f"the policy returned {checks.brief(number)}, not a probability from 0 to 1"
+            f"{place_of(function)}: {change}"
         )
     return float(number)

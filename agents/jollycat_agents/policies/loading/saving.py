@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from jollycat_agents import storage
+from jollycat_agents.policies.blame import describe_exception
 from jollycat_agents.policies.built_in.lookup import Lookup
-from jollycat_agents.policies.interface import Observations, describe_exception
+from jollycat_agents.policies.interface import Observations
 from jollycat_agents.policies.loading import files
 from jollycat_agents.policies.loading.specs import load_agent
 from jollycat_agents.policies.loading.torch_module import TorchPolicy

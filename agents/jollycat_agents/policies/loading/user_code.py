@@ -13,7 +13,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from jollycat_agents.policies import corrections
+from jollycat_agents.policies import advice, corrections
+from jollycat_agents.policies.blame import describe_exception, place_of
 from jollycat_agents.policies.interface import (
     AnyPolicy,
     Chances,
@@ -22,13 +23,12 @@ from jollycat_agents.policies.interface import (
     Policy,
     PolicyError,
     Recurrent,
+    Wrapper,
     act,
     declared_on_illegal,
-    describe_exception,
     forbidden_as_keep,
     has_memory,
     is_policy,
-    wants_history,
 )
 from jollycat_agents.policies.loading.functions import MemoryFunction, ViewFunction, takes_memory
 from jollycat_agents.policies.loading.torch_module import RecurrentModel, TorchPolicy, from_module
@@ -39,6 +39,7 @@ from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules
 
 MAX_SOURCE_BYTES = 16 * 2**20
+_ARGUMENTS = {"probabilities": 2, "initial_state": 1, "act": 3}
 _serial = itertools.count()
 _importing = threading.RLock()
 
@@ -60,19 +61,39 @@ def _build(kind: Any, rules: Rules) -> Any:
         raise PolicyError(f"building {call} raised {describe_exception(error)}") from error
 
 
+def _check_call(function: Any, arguments: int, change: str) -> None:
+    """A call that does not fit raises in our code, and would name no line of the user's."""
+    try:
+        signature = inspect.signature(function, follow_wrapped=False)
+    except (TypeError, ValueError):
+        return
+    try:
+        signature.bind(*[None] * arguments)
+    except TypeError as error:
+        call = f"{getattr(function, '__name__', 'policy')}({', '.join(signature.parameters)})"
+        raise PolicyError(f"{call} has other parameters{place_of(function)}: {change}") from error
+
+
 def as_policy(thing: Any, rules: Rules) -> AnyPolicy:
     if inspect.isclass(thing):
         thing = _build(thing, rules)
     if isinstance(thing, Network | TorchPolicy | RecurrentModel):
         return thing  # they apply their own `on_illegal`
     if is_policy(thing):
+        for method in ("initial_state", "act") if has_memory(thing) else ("probabilities",):
+            _check_call(
+                getattr(thing, method), _ARGUMENTS[method], advice.METHOD_SIGNATURES[method]
+            )
         if declared_on_illegal(thing) != "keep":
             return cast(AnyPolicy, thing)
         return UnmaskedRecurrent(thing) if has_memory(thing) else Unmasked(thing)
     if (policy := from_module(thing, rules)) is not None:
         return policy
     if callable(thing):
-        return (MemoryFunction if takes_memory(thing) else ViewFunction)(thing, rules)
+        if takes_memory(thing):
+            return MemoryFunction(thing, rules)
+        _check_call(thing, 1, advice.VIEW_SIGNATURE)
+        return ViewFunction(thing, rules)
     raise UsageError(
         f"{checks.brief(thing)} is no policy: it needs a probabilities(observations, action_masks) "
         "method, or initial_state(count) and act(observations, action_masks, state), "
@@ -80,18 +101,7 @@ def as_policy(thing: Any, rules: Rules) -> AnyPolicy:
     )
 
 
-class _Wrapper:
-    """Stands for a user's policy, and says of itself what that policy does."""
-
-    history = False  # for the first release's pickles
-
-    def _describe(self, policy: object) -> None:
-        self.rules = getattr(policy, "rules", None)
-        self.only_for_players = getattr(policy, "only_for_players", None)
-        self.history = wants_history(policy)
-
-
-class Unmasked(_Wrapper):
+class Unmasked(Wrapper):
     """A user's policy that says `on_illegal = "keep"`, with that applied to its answers."""
 
     def __init__(self, policy: Policy) -> None:
@@ -104,7 +114,7 @@ class Unmasked(_Wrapper):
         return forbidden_as_keep(self.policy.probabilities(observations, action_masks), masks)
 
 
-class UnmaskedRecurrent(_Wrapper):
+class UnmaskedRecurrent(Wrapper):
     """The same for a policy with memory."""
 
     def __init__(self, policy: Recurrent) -> None:
@@ -120,7 +130,7 @@ class UnmaskedRecurrent(_Wrapper):
         return forbidden_as_keep(answer, masks), state
 
 
-class FilePolicy(_Wrapper):
+class FilePolicy(Wrapper):
     """The policy in a Python file, which may import the modules beside it.
 
     Those modules are visible only while the policy runs, so two agents can each have a `model.py`.
@@ -135,10 +145,7 @@ class FilePolicy(_Wrapper):
         with self._own_modules(), chdir(self.path.parent) if in_folder else nullcontext():
             module = self._run(source)
             if not hasattr(module, name):
-                raise UsageError(
-                    f"{path.name} defines no {checks.brief(name)}"
-                    f"{checks.suggestion(name, vars(module))}; name the policy as FILE.py:name"
-                )
+                raise UsageError(_no_policy(path.name, name, module))
             self._policy = as_policy(getattr(module, name), rules)
         self._describe(self._policy)
         for method in ("initial_state", "act") if has_memory(self._policy) else ("probabilities",):
@@ -199,6 +206,20 @@ class FilePolicy(_Wrapper):
             beside = any(place and Path(place).parent == self.path.parent for place in places)
             if beside and (top in imported or top in self._siblings):
                 self._siblings[name] = sys.modules[name]
+
+
+def _no_policy(file: str, name: str, module: types.ModuleType) -> str:
+    own = [
+        f"{key}{place_of(getattr(thing, 'probabilities', thing))}"
+        for key, thing in vars(module).items()
+        if (inspect.isfunction(thing) or inspect.isclass(thing))
+        and thing.__module__ == module.__name__
+    ]
+    found = f", only {', '.join(own)}" if 0 < len(own) <= 3 else ""
+    return (
+        f"{file} defines no {checks.brief(name)}{checks.suggestion(name, vars(module))}{found}: "
+        f"{advice.NAME_IT}, or name the policy as FILE.py:name"
+    )
 
 
 def _namesakes(folder: Path) -> list[str]:

@@ -1,0 +1,32 @@
+"""What to change, for the mistakes that are made most often in writing a policy.
+
+These sentences hold nothing of a user's, so a board may publish them under a pseudonym.
+"""
+
+NOT_ACTIONS = "return a row of three probabilities for each observation, not an action"
+ONE_CHANCE = "return the chance of exchanging, such as True, False or 0.3, not an action"
+ALWAYS_RETURN = "give every branch a return"
+VIEW_SIGNATURE = "write it as policy(view) or policy(view, memory)"
+METHOD_SIGNATURES = {
+    "probabilities": "write it as probabilities(self, observations, action_masks)",
+    "initial_state": "write it as initial_state(self, count)",
+    "act": "write it as act(self, observations, action_masks, state)",
+}
+NOT_AN_ARRAY = "a function is given a View, with fields such as view.card, and not an array"
+GUARD = 'put the command line under if __name__ == "__main__":'
+NAME_IT = "call the function, class or object that plays policy"
+MISSING_FILE = "keep that file in the agent's folder, and open it as Path(__file__).parent / NAME"
+MISSING_MODULE = "keep that module in the agent's folder, or use only packages that are installed"
+
+ALL = (
+    NOT_ACTIONS,
+    ONE_CHANCE,
+    ALWAYS_RETURN,
+    VIEW_SIGNATURE,
+    *METHOD_SIGNATURES.values(),
+    NOT_AN_ARRAY,
+    GUARD,
+    NAME_IT,
+    MISSING_FILE,
+    MISSING_MODULE,
+)

@@ -1,0 +1,55 @@
+"""Where in a user's own code something went wrong, and what to change there."""
+
+import inspect
+import os
+import re
+import traceback
+from typing import Any
+
+from jollycat_agents.policies import advice
+
+_LIBRARY = re.compile(r"[/\\](site-packages|jollycat_env|jollycat_agents)[/\\]|^<frozen ")
+_STANDARD = os.path.dirname(traceback.__file__) + os.sep
+
+
+def describe_exception(error: BaseException) -> str:
+    """An exception from a user's code, with the place where it arose."""
+    if isinstance(error, SyntaxError):
+        return f"SyntaxError: {error}"
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if _is_own(frame.filename)]
+    place = _place(own[-1].filename, own[-1].lineno) if own else ""
+    change = _advice_on(error, [frame.filename for frame in frames])
+    text = " ".join(str(error)[:300].split())
+    return f"{type(error).__name__}: {text}{place}{f': {change}' if change else ''}"
+
+
+def place_of(function: Any) -> str:
+    """Where a user's function or callable object is defined, as the end of a message."""
+    for candidate in (function, getattr(function, "func", None), type(function).__call__):
+        code = getattr(candidate, "__code__", None)
+        if inspect.iscode(code) and _is_own(code.co_filename):
+            return _place(code.co_filename, code.co_firstlineno)
+    return ""
+
+
+def _is_own(file: str) -> bool:
+    return not (_LIBRARY.search(file) or file.startswith(_STANDARD))
+
+
+def _place(file: str, line: int | None) -> str:
+    name = file.replace("\\", "/").rpartition("/")[2]
+    return f" ({name}, line {line})"
+
+
+def _advice_on(error: BaseException, files: list[str]) -> str | None:
+    if isinstance(error, SystemExit) and f"{_STANDARD}argparse.py" in files:
+        return advice.GUARD
+    # NumPy's text readers, and safetensors, raise errors of their own for a missing file.
+    if isinstance(error, FileNotFoundError) or "No such file or directory" in str(error):
+        return advice.MISSING_FILE
+    if isinstance(error, ModuleNotFoundError):
+        return advice.MISSING_MODULE
+    if isinstance(error, TypeError) and "'View' object is not subscriptable" in str(error):
+        return advice.NOT_AN_ARRAY
+    return None

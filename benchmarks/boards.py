@@ -74,3 +74,7 @@ def main() -> None:
     show("Leads' intervals in points, beside plain", narrowing(4, 20_000) + narrowing(8, 8000))
     shares = coverage(range(1000, 1100), 4000, tokens=2)
     show("Intervals that hold, %", [Row(name, 100 * share) for name, share in shares.items()])
+
+
+if __name__ == "__main__":
+    main()

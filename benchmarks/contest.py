@@ -53,3 +53,7 @@ def main() -> None:
     rows = [Row("seconds", seconds, None, 600, at_most=True)]
     rows += [Row(kind, x, scale * plain[kind], 1, at_most=True) for kind, x in widths(board).items()]
     show(f"40 functions; widest intervals, beside those of {PLAIN_GAMES:,} plain games", rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -51,3 +51,7 @@ def main() -> None:
         Row("ppo at 10: core-seconds", process_time() - start, target=600, at_most=True),
     ]
     show("Sampled gains in points, and how far each misses, as a share of the exact gain", rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -28,6 +28,7 @@ from jollycat_env.arrays import Array
 from jollycat_env.batch import BatchStep
 
 _COLDEST = 8e-4  # where the entropy weight ends
+_TOSSES, _LAST_TOSSES = 0.1, 0.004  # the share of coin tosses falls by the first, to the second
 _CLOSE = 0.1  # a decision with this lead is rehearsed half as often as a toss-up
 _RAREST = 0.08  # and the clearest with this chance
 _CRITIC_SHARE = 1 / 24  # whole rounds for each decision
@@ -75,8 +76,11 @@ class PairedPPO(RunPPO):
         found.pop("values", None)
         return found
 
-    def _before_moves(self, odds: Array) -> None:
+    def _chances(self, odds: Array) -> Array:
+        """A few moves are coin tosses, so that it also learns what to do after others' mistakes."""
         self._seen.append((odds, *self._tables()._copy_tables(self._opponents)))
+        chances, left = super()._chances(odds), max(self._current_progress_remaining, 0)
+        return np.asarray(chances + (_LAST_TOSSES + _TOSSES * left**2) * (0.5 - chances))
 
     def train(self) -> None:
         rollout, generator = self.current_rollout(), self._generator(1)

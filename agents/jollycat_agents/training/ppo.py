@@ -244,8 +244,7 @@ class SelfPlayPPO(MaskablePPO):
             with torch.inference_mode():
                 outputs = self._forward(now.observation, rollout.deals[row])
             odds, rollout.values[row] = (output.cpu().numpy() for output in outputs)
-            self._before_moves(odds)
-            chance = 0.5 + 0.5 * np.tanh(odds / 2)
+            chance = self._chances(odds)
             rollout.exchanged[row] = exchanged = generator.random(len(odds), np.float32) < chance
             rollout.log_probs[row] = np.log(np.where(exchanged, chance, 1 - chance))
             actions = np.where(exchanged, np.where(rollout.deals[row], DRAW, TRADE), KEEP)
@@ -265,8 +264,9 @@ class SelfPlayPPO(MaskablePPO):
         self._check_undisturbed(tables, step)
         return True
 
-    def _before_moves(self, odds: Array) -> None:
-        """A hook: every table waits for the learner, whose log-odds of exchanging these are."""
+    def _chances(self, odds: Array) -> Array:
+        """Of exchanging, at tables that all wait for the learner."""
+        return np.asarray(0.5 + 0.5 * np.tanh(odds / 2))
 
     def _account_for(
         self, rollout: Rollout, row: int, before: BatchStep, actions: Array

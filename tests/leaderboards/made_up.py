@@ -1,5 +1,6 @@
 """Boards with invented figures, to show without playing a game."""
 
+import datetime
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from hashlib import sha256
@@ -8,6 +9,7 @@ from typing import Any
 from jollycat_agents.leaderboards.results import Board, Lead, Rate, Standing
 from jollycat_env.rules import Rules
 
+DATE = datetime.date(2024, 6, 7)
 PANEL = ("random", "keep", "threshold:4", "careful:4", "odds")
 NAMES = ("whiskers", "agent 10", "agent 9", "careful:4", "tabby.py", "random")
 POOLS = ("population", "population:test")

@@ -48,7 +48,7 @@ def test_no_table_holds_a_control_character():
 )
 def test_names_and_reasons_stay_text_in_markdown(name):
     tokens = MarkdownIt("js-default", {"html": True}).parse(as_markdown(made_up.board([], [name])))
-    *_, first, _, _, _, last = (token for token in tokens if token.type == "inline")
+    *_, first, _, _, _, _, last = (token for token in tokens if token.type == "inline")
     for cell in (first, last):
         assert {part.type for part in cell.children} <= {"text", "code_inline"}
         assert "".join(part.content for part in cell.children) == printable(name)
@@ -60,3 +60,40 @@ def test_the_summary_fits_a_terminal_and_starts_with_the_name():
     assert rows[-2][-1] == "21.000"
     assert rows[-1][:2] == ["broken", "error"]
     assert sum(max(map(len, column)) + 3 for column in zip(headings, *rows, strict=True)) <= 100
+
+
+def test_the_released_columns_of_the_csv_keep_their_places_and_new_ones_follow():
+    board = made_up.board(pools=made_up.POOLS, method="adjusted")
+    board = made_up.changed(board, 0, label="Team 1", gain_ci95=(0.01, 0.02), gain_too_low=True)
+    first, _, third, *_ = csv_rows(board)
+    ends = ("", "_low", "_high")
+    released = ["rank", "rank_low", "rank_high", "name", "status"]
+    released += [*(f"win_rate{end}" for end in ends), "games"]
+    released += [f"{n}{end}" for n in ("panel", *(f"vs_{m}" for m in board.panel)) for end in ends]
+    released += ["gain", "plays_like", "plays_like_shipped", "reason", "hash"]
+    assert list(first)[: len(released)] == released
+    assert (first["name"], first["label"], first["method"]) == ("whiskers", "Team 1", "adjusted")
+    entry = board.entries[0]
+    figures = {
+        "lead": entry.lead.difference,
+        "lead_high": entry.lead.ci95[1],
+        "plain_win_rate_low": entry.plain_ci95[0],
+        "gain_high": 0.02,
+        "vs_population:test": entry.by_pool["population:test"].win_rate,
+    }
+    assert {column: float(first[column]) for column in figures} == figures
+    assert (first["gain_too_low"], third["looks_back"]) == ("True", "True")
+
+
+def test_people_see_labels_narrow_intervals_and_what_a_gain_is_worth():
+    narrow = {"win_rate": 0.3, "ci95": (0.29995, 0.30005)}
+    sampled = {"gain": 0.06, "gain_ci95": (0.05, 0.07), "gain_too_low": True}
+    board = made_up.board(pools=made_up.POOLS, method="adjusted")
+    board = made_up.changed(board, 0, label="Team 1", **narrow, **sampled)
+    headings, rows = summary(board)
+    assert headings[2:] == ["Win rate", "Panel", "Population", "Held out", "Gain (points)"]
+    assert (rows[0][0], rows[0][2]) == ("Team 1", "30.000% (29.995 to 30.005)")
+    assert (rows[0][-1], rows[2][-1]) == ("6.000 (5.000 to 7.000) or more", "has memory")
+    text = as_markdown(board)
+    assert "plays like Team 1" in text and "whiskers" not in text
+    assert "adjusted for the luck" in text and "| 0.17 (-0.03 to 0.37) |" in text

@@ -44,6 +44,10 @@ function makeSortable(table) {
   for (const heading of headings) {
     if (heading.dataset.first) heading.addEventListener("click", () => sortBy(heading));
   }
+  // A browser leaves a focused button where it is as long as any of it shows.
+  table.addEventListener("keyup", ({ key, target }) => {
+    if (key === "Tab") target.scrollIntoView({ block: "nearest", inline: "nearest" });
+  });
 }
 
 function makeSearchable(input, next, count) {
@@ -63,6 +67,10 @@ function makeSearchable(input, next, count) {
     count.value = wanted && `${found.size || "None"} found`;
     next.hidden = !found.size;
     visited = -1;
+    for (const box of all(".long .box")) {
+      const row = box.querySelector("tbody .found");
+      if (row) box.scrollTop = row.offsetTop - box.clientHeight / 2;
+    }
   }
 
   function visitNext() {
@@ -73,6 +81,7 @@ function makeSearchable(input, next, count) {
     // In the map, the entry's row and its column cross on the diagonal.
     const crossing = stop.closest(".heat") && stop.cells[stop.sectionRowIndex + 1];
     (crossing ?? stop).scrollIntoView({ block: "center", inline: crossing ? "center" : "nearest" });
+    stop.closest(".long .box")?.scrollIntoView({ block: "center" });
   }
 
   input.addEventListener("input", mark);

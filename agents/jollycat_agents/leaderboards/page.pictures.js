@@ -16,6 +16,8 @@ function placeReadout() {
   const [cell, own, gap] = [chosen.getBoundingClientRect(), readout.getBoundingClientRect(), 8];
   const { clientWidth, clientHeight } = document.documentElement;
   const centred = cell.left + (cell.width - own.width) / 2;
+  const onTop = document.elementFromPoint(cell.left + cell.width / 2, cell.top + cell.height / 2);
+  readout.style.opacity = Number(onTop === chosen); // its cell may have scrolled out of sight
   const fitsBelow = cell.bottom + own.height + 2 * gap < clientHeight;
   readout.style.left = `${Math.max(gap, Math.min(centred, clientWidth - own.width - gap))}px`;
   readout.style.top = `${fitsBelow ? cell.bottom + gap : cell.top - own.height - gap}px`;
@@ -70,8 +72,8 @@ for (const figure of all(".charts figure")) {
   makeReadable(figure.querySelector("table"), (entries, row, card) => {
     const chart = (of) => entries[of.dataset.entry].chart;
     const chance = (of) => `${Number((100 * chart(of)[row][card]).toFixed(1))}%`;
-    const seat = row === chart(figure).length - 1 ? "as dealer" : `in position ${row + 1}`;
-    const own = `${labelIn(figure)} exchanges card ${card} ${seat} ${chance(figure)} of the time.`;
+    const seat = row === chart(figure).length - 1 ? "As dealer" : `In position ${row + 1}`;
+    const own = `${seat} with card ${card}, ${labelIn(figure)} exchanges ${chance(figure)} of the time.`;
     return figure === leader ? own : `${own} The leader: ${chance(leader)}.`;
   });
 }

@@ -20,7 +20,7 @@ from jollycat_agents.printable import printable
 from jollycat_env.rules import from_mapping
 from jollycat_env.views.text import card_name
 
-_ROOM_IN_ROW, _ROOM_IN_PICTURE = 56, 18  # for a label, in characters
+_ROOM_IN_ROW, _ROOM_IN_PICTURE = 56, 16  # for a label, in characters
 
 
 def as_page(board: Board, date: datetime.date) -> str:

@@ -189,10 +189,7 @@ class _Reader:
         """If `apart`, each agent that lies loose in a class is an entry: names such as
         `ppo_64_1000_steps.zip` only look like one student's files."""
         exported, sender = hand_in.exported, hand_in.sender
-        try:
-            opened = open_hand_in(hand_in.content, loose=loose, several=apart and len(exported) > 1)
-        except (UsageError, OSError) as error:
-            return [Entry(hand_in.name, None, Failure("invalid", str(error)), sender=sender)]
+        opened = open_hand_in(hand_in.content, loose=loose, several=apart and len(exported) > 1)
 
         def in_class(path: str) -> str:
             top, slash, rest = path.partition("/")
@@ -200,10 +197,15 @@ class _Reader:
 
         def entry_of(agent: Packed) -> Entry:
             name = in_class(agent.path).partition("/")[0] if exported else hand_in.name
-            return Entry(name, agent.parcel, sender=sender, path=agent.path, sha256=agent.sha256)
+            archive = f"{name}/" if name in exported else ""  # the hand-in itself, if it is one
+            sums = {path.removeprefix(archive): sha for path, sha in agent.sha256.items()}
+            path = agent.path.removeprefix(archive)
+            return Entry(name, agent.parcel, sender=sender, path=path, sha256=sums)
 
         self.passed_over += [where + in_class(path) for path in opened.passed_over]
-        entries = list(map(entry_of, opened.agents))
+        if opened.problem:
+            return [Entry(hand_in.name, None, Failure("invalid", opened.problem), sender=sender)]
+        entries = sorted(map(entry_of, opened.agents), key=lambda entry: entry.name)
         if len(entries) > 1 and any(agent.parcel.is_code for agent in opened.agents):
             warnings.warn(
                 f"{', '.join(entry.name for entry in entries)} seem to be one student's, "

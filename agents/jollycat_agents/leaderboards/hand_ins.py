@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from jollycat_agents.leaderboards import finding
@@ -29,44 +29,52 @@ class Packed:
 
 @dataclass(frozen=True)
 class Opened:
-    agents: list[Packed] = field(default_factory=list)
-    passed_over: list[str] = field(default_factory=list)
+    agents: list[Packed]
+    passed_over: list[str]
+    problem: str = ""  # why there is no agent
 
 
 def open_hand_in(
     folder: Path | dict[str, Tree], *, loose: bool = False, several: bool = False
 ) -> Opened:
-    """Raises if it holds no agent, or more than one unless `several` are allowed.
+    """It must hold one agent, unless `several` are allowed.
 
     The first release ranked `loose` files each by itself. Such an agent travels alone, and so
     keeps its digest, unless it names a file beside it.
     """
     if isinstance(folder, Path) and (whole := _agent_folder(folder)):
         return whole
-    listing = Listing()
-    listing.add(folder)
-    found = finding.choose(finding.agents_in(listing))
-    if several or found not in ([FOLDER_AGENT], [RUN_POLICY]):
-        listing.open_archives()
-        found = finding.agents_in(listing)
-    found = (found if several else finding.choose(found)) or [finding.likeliest(listing)]
-    agents = []
-    if several or len(found) <= _MOST_COMPARED:
-        agents = [_pack(listing, path, loose) for path in found]
-    if not several:
-        if len({agent.parcel.digest for agent in agents}) != 1:  # a zipped copy is the same agent
-            raise UsageError(f"{finding.SEVERAL}. Found: {finding.in_short(found)}")
-        agents = agents[:1]
+    listing, agents, problem = Listing(), [], ""
+    try:
+        listing.add(folder)
+    except UsageError as error:
+        return Opened([], [], str(error))
+    try:
+        agents = _agents(listing, loose, several)
+    except UsageError as error:
+        problem = str(error)
     used = {path for agent in agents for path in agent.sha256}
-    opened = {archive[:-1] for archive in listing.archive_of.values()}
+    covered = used | {archive[:-1] for archive in listing.archive_of.values()}
     left = [
         path
         for path in (*listing.files, *listing.skipped)
-        if path not in used
-        and path not in opened
-        and listing.archive_of.get(path, "")[:-1] not in used
+        if path not in covered and listing.archive_of.get(path, "")[:-1] not in used
     ]
-    return Opened(agents, sorted(left))
+    return Opened(agents, sorted(left), problem)
+
+
+def _agents(listing: Listing, loose: bool, several: bool) -> list[Packed]:
+    found = finding.agents_in(listing)
+    if several or finding.choose(found) not in ([FOLDER_AGENT], [RUN_POLICY]):
+        listing.open_archives()
+        found = finding.agents_in(listing)
+    found = (found if several else finding.choose(found)) or [finding.likeliest(listing)]
+    if several:
+        return [_pack(listing, path, loose) for path in found]
+    agents = [_pack(listing, path, loose) for path in found if len(found) <= _MOST_COMPARED]
+    if len({agent.parcel.digest for agent in agents}) != 1:  # a zipped copy is the same agent
+        raise UsageError(f"{finding.SEVERAL}. Found: {finding.in_short(found)}")
+    return agents[:1]
 
 
 def holds_agent(name: str, member: Tree) -> bool:

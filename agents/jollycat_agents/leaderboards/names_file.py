@@ -25,7 +25,7 @@ Rows = list[tuple[int, list[str]]]  # each with the number of its line
 def read_names(path: Path, entries: Sequence[Entry]) -> dict[str, str]:
     """The labels of the entries that the file lists, by their names."""
     try:
-        return _labels(checks.read_text(path, MAX_BYTES), entries)
+        return _labels(checks.read_text(path, MAX_BYTES).replace("\0", ""), entries)
     except (UsageError, csv.Error) as error:
         raise UsageError(f"--names {path}: {error}") from None
 

@@ -45,8 +45,7 @@ def _place(file: str, line: int | None) -> str:
 def _advice_on(error: BaseException, files: list[str]) -> str | None:
     if isinstance(error, SystemExit) and f"{_STANDARD}argparse.py" in files:
         return advice.GUARD
-    # NumPy's text readers, and safetensors, raise errors of their own for a missing file.
-    if isinstance(error, FileNotFoundError) or "No such file or directory" in str(error):
+    if isinstance(error, FileNotFoundError):
         return advice.MISSING_FILE
     if isinstance(error, ModuleNotFoundError):
         return advice.MISSING_MODULE

@@ -5,10 +5,9 @@ import pytest
 
 from jollycat_agents import leaderboard
 from jollycat_agents.arena.questions import typical_turns
-from jollycat_agents.leaderboards.audit import CAUGHT, REVERSED, contradiction
+from jollycat_agents.leaderboards.audit import CAUGHT, contradiction
 from jollycat_agents.leaderboards.contest import Contest
 from jollycat_agents.leaderboards.schedule import FixturesTask
-from jollycat_agents.policies.loading.specs import load_agent
 from jollycat_agents.table_flags import table_options
 from tests.leaderboards.hand_written import DRIFTS, write
 
@@ -84,10 +83,10 @@ def test_a_kill_before_the_audit_lets_no_cheat_through(tmp_path, monkeypatch):
 
 
 def test_one_tipped_tie_is_forgiven_and_two_are_not():
-    table = table_options(4, "jolly_cat", 1)
-    agent, questions = load_agent("threshold:4", table.rules), typical_turns(table)
-    answers = questions.put_to(agent)
-    for index, forgiven in enumerate((True, False)):
-        answers[index] = 1 - answers[index]
-        assert (contradiction(agent, questions, answers, REVERSED) is None) == forgiven
-    assert contradiction(agent, questions, np.abs(questions.put_to(agent) - 1e-5), REVERSED) is None
+    questions = typical_turns(table_options(4, "jolly_cat", 1))
+    answers = np.zeros(len(questions.sample))
+    again = answers + 1e-5  # rounding
+    again[0] = 1
+    assert contradiction(questions, answers, again) is None
+    again[1] = 1
+    assert "two answers" in contradiction(questions, answers, again)

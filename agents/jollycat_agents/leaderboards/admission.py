@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from jollycat_agents.arena.consistency import ADVICE, by_likeness
-from jollycat_agents.arena.questions import Batching, Questions, opening_turns, typical_turns
+from jollycat_agents.arena.questions import Questions, in_one_batch, opening_turns, typical_turns
 from jollycat_agents.leaderboards.audit import REVERSED, contradiction
 from jollycat_agents.policies.agent import Player
 from jollycat_agents.policies.interface import PolicyError
@@ -56,41 +56,38 @@ class ProfileTask:
         with blaming(self.digest):
             with cast.fresh(self.digest) as agent:
                 profile = self._profile(agent, samples)
-                if not isinstance(agent, IsolatedAgent):
-                    return profile
-                _require_the_same(agent, samples, profile.answers, by_likeness)
-            with cast.fresh(self.digest) as agent:
-                _require_the_same(agent, samples, profile.answers, REVERSED)
+            if isinstance(agent, IsolatedAgent):
+                with cast.fresh(self.digest) as agent:
+                    again = [questions.put_to(agent, REVERSED) for questions in samples]
+                _require_the_same(samples, profile.answers, again)
         return profile
 
     def _profile(self, agent: Any, samples: Sequence[Questions]) -> Profile:
-        usage, first = None, self.setups[0]
-        looks_back = agent.has_memory or agent.history  # this loads it
-        if isinstance(agent, IsolatedAgent):
-            usage = agent.usage
+        few, looks_back = opening_turns(self.setups[0]), agent.has_memory or agent.history
+        chart = few.put_to(agent).reshape(self.setups[0].players, -1)
+        usage = agent.usage if isinstance(agent, IsolatedAgent) else None
+        load_seconds = usage.seconds if usage else 0  # with the first answer, which may take long
 
         def timed(questions: Questions) -> tuple[Array, float]:
             start = time.thread_time() + (usage.seconds if usage else 0)
             answers = questions.put_to(agent)
             return answers, time.thread_time() + (usage.seconds if usage else 0) - start
 
-        few = opening_turns(first)
-        chart = few.put_to(agent).reshape(first.players, -1)
-        load_seconds = usage.seconds if usage else 0  # a first answer may take long
-        answers, times = zip(*map(timed, samples), strict=True)
+        # This also warms it up: a first pass takes twice as long as later ones.
+        before = [each.put_to(agent, by_likeness if usage else in_one_batch) for each in samples]
+        parts, times = zip(*map(timed, samples), strict=True)
+        _require_the_same(samples, answers := np.concatenate(parts), before)
         speed = _speed(agent, few, timed(few)[1], samples[-1], times[-1])
         if usage:
             usage.update(at_once=True)
         costs = speed, load_seconds, usage.peak_bytes if usage else 0
-        return Profile(np.concatenate(answers), chart, agent.corrected, looks_back, *costs)
+        return Profile(answers, chart, agent.corrected, looks_back, *costs)
 
 
-def _require_the_same(
-    agent: Player, samples: Sequence[Questions], answers: Array, batching: Batching
-) -> None:
+def _require_the_same(samples: Sequence[Questions], answers: Array, again: Sequence[Array]) -> None:
     ends = np.cumsum([len(questions.sample) for questions in samples])
-    for questions, given in zip(samples, np.split(answers, ends[:-1]), strict=True):
-        if change := contradiction(agent, questions, given, batching):
+    for questions, *both in zip(samples, np.split(answers, ends[:-1]), again, strict=True):
+        if change := contradiction(questions, *both):
             raise PolicyError(f"it {change}. {ADVICE}")
 
 

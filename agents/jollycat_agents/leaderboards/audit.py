@@ -42,14 +42,11 @@ def turn_type(rules: Rules) -> np.dtype[Any]:
     )
 
 
-def contradiction(
-    agent: Player, questions: Questions, answers: Chances, batching: Batching
-) -> str | None:
-    """How the agent departs from these answers, if it does in more than a rare seat's game.
+def contradiction(questions: Questions, answers: Chances, again: Chances) -> str | None:
+    """How two sets of answers differ, if they do in more than a rare seat's game.
 
     A network that takes its likeliest action can tip either way at a tie, by rounding alone.
     """
-    again = questions.put_to(agent, batching)
     changed = np.unique(questions.slots[questions.sample][abs(again - answers) > ROUNDING])
     if len(changed) <= 1 + len(answers) // _TURNS_FOR_A_TIE:
         return None
@@ -167,7 +164,7 @@ class AuditTask:
                 rows, masks, depths = turns["row"], turns["mask"], turns["depth"]
                 slots, every = np.cumsum(depths == 0), np.arange(len(turns))
                 questions = Questions(self.rules, rows, masks, slots, depths, every)
-                if contradiction(agent, questions, turns["answer"], REVERSED):
+                if contradiction(questions, turns["answer"], questions.put_to(agent, REVERSED)):
                     raise AgentFailedError(self.digest, CAUGHT)
 
 

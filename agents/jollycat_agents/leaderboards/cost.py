@@ -15,7 +15,7 @@ from jollycat_env.options import Options
 LOOKUP = Speed(call=1e-4, row=3e-7)  # of an entry that plays from its table of answers
 # Seconds of one core for a decision: to play it, to measure its luck and to fit it.
 _PLAY, _MEASURE, _FIT = 3e-7, 1e-6, 3e-6
-_FOR_A_SET = 2e-6  # of an exact gain, beside asking the entry
+_FOR_A_SET = 3.5e-6  # of an exact gain, beside asking the entry
 _STEPS = 1.5  # the longest game of a batch, as a multiple of the mean one
 
 

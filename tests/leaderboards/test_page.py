@@ -29,7 +29,6 @@ FLAGS = [
     "--disable-quic",
     "--disable-gpu",
     "--disable-smooth-scrolling",
-    "--in-process-gpu",
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,MediaRouter",
 ]
 ALPHA, BRAVO = "submission_team_alpha", "submission_team_bravo"
@@ -60,7 +59,7 @@ def tab():
     with sync_playwright() as playwright:
         path = next(filter(None, map(shutil.which, BROWSERS)), None)
         browser = playwright.chromium.launch(executable_path=path, args=FLAGS)
-        page = browser.new_page(has_touch=True, device_scale_factor=0.25)  # less to paint
+        page = browser.new_page(has_touch=True)
         tab = SimpleNamespace(page=page, board=None, complaints=[], requests=set())
         page.on("console", lambda message: tab.complaints.append(message.text))
         page.on("pageerror", lambda error: tab.complaints.append(str(error)))
@@ -295,7 +294,7 @@ def test_the_count_of_failures_links_to_them(page):
 
 
 def test_keyboard_focus_is_always_visible(page, board):
-    """Forwards through the headings, the map and two charts, and backwards from there."""
+    """Forwards on the short page. Backwards on the long one, where things stick to the top."""
     # Of a large frame, only a part can be in the window: the edge that shows the ring.
     visible = f"""() => {{
         const focused = document.activeElement, style = getComputedStyle(focused);
@@ -305,15 +304,16 @@ def test_keyboard_focus_is_always_visible(page, board):
         const ring = style.outlineStyle === "solid" && parseFloat(style.outlineWidth) >= 2;
         return [seen && ring, focused.ariaLabel ?? focused.textContent];
     }}"""
-    page.evaluate("document.querySelector('.settings a').focus()")
-    for key, end in (("Tab", f"Strategy of {BRAVO}"), ("Shift+Tab", "Find an entry")):
-        stops = []
-        while end not in stops:
-            page.keyboard.press(key)
-            seen, stop = page.evaluate(visible)
-            assert seen and len(stops) < 50, (key, stop)
-            stops.append(stop)
-        assert {"Gain", "odds", "Head to head"} <= set(stops)
+    key, start, end, stops = "Tab", ".settings a", f"Strategy of {BRAVO}", []
+    if len(board.entries) > 100:
+        key, start, end = "Shift+Tab", "figure:nth-child(2) div", "Find an entry"
+    page.evaluate("css => document.querySelector(css).focus()", start)
+    while end not in stops:
+        page.keyboard.press(key)
+        seen, stop = page.evaluate(visible)
+        assert seen and len(stops) < 50, stop
+        stops.append(stop)
+    assert {"Gain", "odds", "Head to head"} <= set(stops)
 
 
 @pytest.mark.parametrize("rank_by", ["field", "panel", "gain", "population:test"])
@@ -363,6 +363,15 @@ def test_the_map_tells_tenths_of_a_point_apart_and_noise_has_no_colour(show):
     assert colours[:1] == each(page, ".legend .even", colour)
     page.hover(".heat tbody td:nth-of-type(4)")
     assert_readout(page, "whiskers wins 25.200% (25.190 to 25.210) among copies of careful:4.")
+
+
+def test_no_width_scrolls_sideways_with_every_score_at_three_decimals(show):
+    fine = made_up.rate(0.3, 0.00005)
+    rates = {"panel": fine, "by_pool": dict.fromkeys(made_up.POOLS, fine), **vars(fine)}
+    board = made_up.board(pools=made_up.POOLS)
+    board = made_up.changed(board, 0, gain_ci95=(0.1, 0.2), **rates)
+    for width in (320, 840, 1121):
+        assert show(board, width).evaluate("document.documentElement.scrollWidth") <= width
 
 
 def test_the_command_copies_whole_and_the_hashes_are_listed(show):

@@ -8,6 +8,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from dataclasses import asdict, replace
@@ -19,6 +20,7 @@ from jollycat_agents import leaderboard
 from jollycat_agents.leaderboards.command import command_lines
 from jollycat_agents.leaderboards.folder import publish
 from jollycat_agents.leaderboards.public import public_board
+from jollycat_agents.policies.loading.specs import shipped_file
 from jollycat_env.rules import PRESETS, Rules
 from tests.leaderboards import made_up
 
@@ -84,17 +86,17 @@ def command_on(page):
 
 
 def test_the_command_on_the_page_reproduces_the_board(tmp_path, monkeypatch):
-    agent = tmp_path / "Ada's class" / "ada" / "agent.py"
+    agent = tmp_path / "Ada's class" / "ada" / "policy.safetensors"
     agent.parent.mkdir(parents=True)
-    agent.write_text("def policy(view):\n    return 0.9 if view.card < 4 else 0.1\n")
+    shutil.copy(shipped_file("ppo"), agent)
     flags = {"players": "4,5", "games": 80, "head_to_head": 12, "rank_by": "panel", "gain": False}
-    flags |= {"rules": Rules(block_from=7, tokens=2), "max_rounds": 9, "time_limit": 12.5}
+    flags |= {"max_rounds": 12, "time_limit": 12.5}
     monkeypatch.chdir(tmp_path)
     board = leaderboard(agent.parents[1], "odds", out="board", seed=5, workers=1, **flags)
     assert [entry.status for entry in board.entries] == ["ok", "ok"]
     page, *downloads = published(tmp_path / "board")
     assert not any(str(tmp_path) in text for text in (page, *downloads))
-    assert f"{hashlib.sha256(agent.read_bytes()).hexdigest()}  agent.py" in page
+    assert f"{hashlib.sha256(agent.read_bytes()).hexdigest()}  policy.safetensors" in page
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     subprocess.run(["sh", "-ec", command_on(page)], env=os.environ | {"PATH": path}, check=True)
     assert list(published(tmp_path / "reproduced")[1:]) == downloads
@@ -113,6 +115,14 @@ def test_the_command_on_the_page_reproduces_the_board(tmp_path, monkeypatch):
 def test_the_command_has_each_flag_that_changes_the_figures(changes, words):
     assert words in command_lines(made_up.board(**changes))[0]
     assert words not in command_lines(made_up.board())[0]
+
+
+def test_the_command_writes_house_rules_to_the_file_that_it_names(tmp_path):
+    rules = Rules(copies=(2, 3, 4), block_from=2, tokens=2, draw_blocked=True, ties="dealer_wins")
+    *writing, last = command_lines(made_up.board(rules=asdict(rules)))
+    subprocess.run(["sh", "-ec", "\n".join(writing)], cwd=tmp_path, check=True)
+    words = shlex.split(last)
+    assert Rules.load(tmp_path / words[words.index("--rules") + 1]) == rules
 
 
 def test_a_shell_takes_an_entry_as_one_word_or_there_is_no_command():

@@ -34,7 +34,7 @@ def as_csv(board: Board) -> str:
     def figures(name: str, column: Column) -> _Cells:
         found = [column.figures.get(entry.name) for entry in entries]
         values: _Cells = {name: [figure and figure.value for figure in found]}
-        return values | ends(name, [figure and figure.ci95 for figure in found])
+        return values | ends(name, [figure.ci95 if figure else None for figure in found])
 
     # Programs read the first release's columns by their places, so new ones go at the end.
     table = fields("rank") | ends("rank", [entry.rank_ci95 for entry in entries])

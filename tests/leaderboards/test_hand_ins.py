@@ -183,6 +183,23 @@ def test_an_agent_takes_the_files_that_it_names(tmp_path, files):
     assert parcel.load(tmp_path / "sent", Rules())
 
 
+@pytest.mark.parametrize(
+    ("files", "agent"),
+    [
+        ({"agent.py": "def act(v): load('w.safetensors')", "w.safetensors": WEIGHTS}, "agent.py"),
+        ({"agent.py": "globals()['policy'] = 0", "w.safetensors": WEIGHTS}, "agent.py"),
+        ({"training/agent.py": AGENT, "training/w.safetensors": WEIGHTS}, "training/agent.py"),
+        ({"me.py": "policy = f('w/policy.safetensors')", "w/policy.safetensors": WEIGHTS}, "me.py"),
+        ({"me.py": AGENT.encode("utf-16"), "plot.py": "def f(): policy = 1"}, "me.py"),
+        ({"me.py": "def policy(v:", "demo.py": "if __name__ == '__main__': policy = 1"}, "me.py"),
+        ({"me.py": AGENT, "starter/agent.py": RAISES}, None),
+    ],
+)
+def test_nothing_else_is_ranked_in_the_agents_place(tmp_path, files, agent):
+    write(tmp_path, within("ann", files) | {"ben.zip": zipped(files)})
+    assert [entry.path for entry in read(tmp_path).entries] == [agent, agent]
+
+
 def test_an_archive_cannot_place_a_file_outside_its_entry(tmp_path):
     outside = ["../up.py", "a/../../up.py", "..\\up.py", "C:/up.py", "agent.py/x", "n" * 300]
     write(tmp_path, {"ann.zip": zipped({"agent.py": AGENT, "/root.txt": ""})})

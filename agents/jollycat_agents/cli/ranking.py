@@ -29,8 +29,10 @@ class Terms:
     """Games for each pair of entries: at first a twentieth of --games. 0 leaves them out."""
     adjust: bool | None = None
     """Take the luck of the cards out of every score."""
-    rank_by: Literal["field", "panel", "gain"] | None = None
-    """The mixed tables (at first), the fixed panel of heuristics, or the gain."""
+    rank_by: Literal["field", "panel", "gain", "population", "population:test"] | None = None
+    """The mixed tables (at first), the fixed panel of heuristics, the gain, or a pool."""
+    pools: list[str] | None = None
+    """Also score against population, population:test or both, with --games games each."""
     gain: bool | None = None
     """Compute each entry's exact gain, where that is quick. It is on at first."""
     sampled_gain: bool | None = None
@@ -141,7 +143,7 @@ def check(
     (result,) = checks
     advice = folder_advice(agent, field.entries[0], result.reason)
     if json:
-        output.print_json(result)
+        output.print_json(SimpleNamespace(**vars(result), passed_over=field.passed_over))
     if result.status != "ok":
         failure = f"{agent} would fail ({result.status}): {result.reason}"
         raise UsageError(f"{failure}. {advice}" if advice else failure)

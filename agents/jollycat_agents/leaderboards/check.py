@@ -90,6 +90,7 @@ def _try(
     panel = [specs.load_agent(spec, rules) for spec in specs.heuristics(rules)]
 
     def play(setup: Options, count: int, cast: Any) -> list[MatchResult]:
+        _ = cast[digest].has_memory  # to ask starts its process, which is no part of its speed
         start = time.perf_counter()
         results = [sample_match(setup, seed, count, cast[digest], opponent) for opponent in panel]
         seconds[setup.players] = time.perf_counter() - start

@@ -28,8 +28,8 @@ def agents_in(listing: Listing) -> list[str]:
     """The files that are agents, apart from those that serve or exercise another."""
     visible = [path for path in sorted(listing.files) if not _is_hidden(path)]
     code = {path: source(listing, path) for path in visible if _is_code(path)}
-    defining = [path for path, text in code.items() if _offers_policy(path, text)]
     weights = [path for path in visible if path in listing.models or _is_weights(path)]
+    defining = [path for path, text in code.items() if _is_agent(path, text, weights)]
     defining = [path for path in defining if not _is_script(path)] or ([] if weights else defining)
     served = {
         path
@@ -74,11 +74,15 @@ def in_short(paths: list[str]) -> str:
 
 
 def source(listing: Listing, path: str) -> str:
-    """Enough of a file's text to search it. Without their zeros, UTF-16's letters read too."""
     if not _is_code(path) or listing.files[path].size > MAX_SOURCE_BYTES:
         return ""
-    content = listing.files[path].read().replace(b"\0", b"")
-    return content.decode("utf-8-sig", "ignore").replace("\r\n", "\n").replace("\r", "\n")
+    return as_text(listing.files[path].read())
+
+
+def as_text(content: bytes) -> str:
+    """Enough of a file's text to search it. Without their zeros, UTF-16's letters read too."""
+    text = content.replace(b"\0", b"").decode("utf-8-sig", "ignore")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def mentions(code: str, path: str) -> bool:
@@ -90,6 +94,10 @@ def mentions(code: str, path: str) -> bool:
         return bool(re.search(rf"(?m)^[ \t]*(import|from)\b[^#\n]*\b({stem})\b", code))
     suffix = re.escape(file.suffix)
     return bool(re.search(rf"""["'/\\](({stem})({suffix})?|\*{suffix})["']""", code))
+
+
+def may_have_policy(code: str) -> bool:
+    return bool(re.search(r"policy|import +\*", code))
 
 
 def folder_of(path: str) -> str:
@@ -110,15 +118,22 @@ def _is_hidden(path: str) -> bool:
 
 
 def _is_script(path: str) -> bool:
-    return any(_SCRIPT.match(name) for name in path.split("/")[-2:])
+    return not _has_usual_name(path) and any(map(_SCRIPT.match, path.split("/")[-2:]))
 
 
 def _has_usual_name(path: str) -> bool:
     return PurePosixPath(path).name.lower() in (FOLDER_AGENT, RUN_POLICY)
 
 
-def _offers_policy(path: str, code: str) -> bool:
-    """Only an `agent.py` counts if it merely imports a policy, since tests and demos do so too."""
+def _is_agent(path: str, code: str, weights: list[str]) -> bool:
+    """An `agent.py` has the benefit of the doubt, lest something else be ranked in its place."""
+    if _has_usual_name(path):
+        return may_have_policy(code) or any(mentions(code, other) for other in weights)
+    return _defines_policy(code)
+
+
+def _defines_policy(code: str) -> bool:
+    """To import one does not count, since tests and demos do so too."""
     tree = None
     if len(code) <= _MOST_PARSED:
         try:
@@ -134,9 +149,6 @@ def _offers_policy(path: str, code: str) -> bool:
                 return True
             case ast.Name(id="policy", ctx=ast.Store()):
                 return True
-            case ast.alias() if (node.asname or node.name) in ("policy", "*"):
-                if _has_usual_name(path):
-                    return True
     return False
 
 

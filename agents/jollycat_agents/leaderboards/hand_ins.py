@@ -1,7 +1,6 @@
 """One hand-in: the agent in it, packed with the files that it needs, and what is left over."""
 
 import hashlib
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -97,7 +96,7 @@ def _agent_folder(folder: Path) -> Opened | None:
             parcel = parcel_of(folder, "")
             files = parcel.own_files
             path = FOLDER_AGENT if parcel.is_code else RUN_POLICY
-            if not parcel.is_code or re.search(rb"policy|import +\*|\0", files[path]):
+            if not parcel.is_code or finding.may_have_policy(finding.as_text(files[path])):
                 left = [f"{name}/" for name in members(folder) if name in NO_PART]
                 return Opened([Packed(path, parcel, hashes(files))], left)
     return None

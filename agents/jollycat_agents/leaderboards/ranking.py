@@ -18,6 +18,7 @@ from jollycat_agents.leaderboards.sources import sources
 from jollycat_agents.leaderboards.standings import standings
 from jollycat_agents.leaderboards.terms import announce_changes, settle_terms
 from jollycat_agents.leaderboards.venue import Venue
+from jollycat_agents.policies.built_in import population
 from jollycat_agents.policies.loading.specs import AgentLike, listed
 from jollycat_env.errors import UsageError
 from jollycat_env.options import check_seed
@@ -33,6 +34,7 @@ def leaderboard(
     head_to_head: int | None = None,
     adjust: bool | None = None,
     rank_by: str | None = None,
+    pools: str | Sequence[str] | None = None,
     gain: bool | None = None,
     sampled_gain: bool | None = None,
     players: int | str | Sequence[int | str] | None = None,
@@ -64,6 +66,7 @@ def leaderboard(
         "head_to_head": head_to_head,
         "adjust": adjust,
         "rank_by": rank_by,
+        "pools": pools,
         "gain": gain,
         "sampled_gain": sampled_gain,
         "players": players,
@@ -93,6 +96,7 @@ def leaderboard(
         announce_changes(terms, kept)
         contest = Contest(field.entries, terms, seed, store, show=progress)
         contest.play(venue)
+        versions = extras.versions() | {"environment": "JollyCat-v1"}
         board = Board(
             seed=seed,
             seed_is_secret=drawn and not terms.final,
@@ -105,11 +109,12 @@ def leaderboard(
             max_rounds=terms.setups[0].max_rounds,
             fair_share=sum(1 / size for size in terms.sizes) / len(terms.sizes),
             rank_by=terms.rank_by,
+            pools=terms.pools,
             exact_gains=tuple(setup.players for setup in terms.exact_gains),
             sampled_gains=tuple(setup.players for setup in terms.sampled_gains),
             panel=tuple(parcel.name for parcel in contest.panel),
             limits=asdict(terms.limits),
-            versions=extras.versions() | {"environment": "JollyCat-v1"},
+            versions=versions | ({"population": str(population.VERSION)} if terms.pools else {}),
             entries=standings(contest, labels),
             pseudonymous=pseudonymous,
             sources=typed,

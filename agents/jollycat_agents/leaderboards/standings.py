@@ -24,6 +24,7 @@ class _Counts:
     field: Scores
     plain_field: Scores
     panel: Scores
+    pools: dict[str, Scores]
     by_panel: list[Scores]
     head_to_head: list[Scores]  # empty if no such games are played
 
@@ -56,6 +57,10 @@ def _count(contest: Contest, schedule: Schedule) -> _Counts:
     for sheet in schedule.field_sheets():
         for tally, wins in zip((field, plain), _results(contest, schedule, sheet), strict=True):
             tally.add(wins)
+    pools = {name: Tally(entries, players, adjusted=adjust) for name in schedule.pools}
+    for name, tally in pools.items():
+        for sheet in schedule.pool_sheets(name):
+            tally.add(_results(contest, schedule, sheet)[0])
     panel = Tally(entries, players * members, adjusted=adjust)
     by_panel, duels = (
         [Tally(columns, players, adjusted=adjust, paired=False) for _ in range(entries)]
@@ -68,6 +73,7 @@ def _count(contest: Contest, schedule: Schedule) -> _Counts:
         field.scores(),
         plain.scores(),
         panel.scores(),
+        {name: tally.scores() for name, tally in pools.items()},
         [tally.scores() for tally in by_panel],
         [tally.scores() for tally in duels if played],
     )
@@ -104,7 +110,9 @@ def _rank(contest: Contest) -> list[Standing]:
     field, panel = average([c.field for c in sizes]), average([c.panel for c in sizes])
     plain = average([counts.plain_field for counts in sizes])
     gains = [_gain(contest, parcel.digest) for parcel in running]
-    score = _by_gain(gains) if rank_by == "gain" else field if rank_by == "field" else panel
+    pools = {name: average([c.pools[name] for c in sizes]) for name in contest.terms.pools}
+    scores = {"field": field, "panel": panel} | pools
+    score = _by_gain(gains) if rank_by == "gain" else scores[rank_by]
     ranks, leads = score.ranks(), score.leads()
     ranked = []
     for index, (parcel, gain) in enumerate(zip(running, gains, strict=True)):
@@ -127,6 +135,7 @@ def _rank(contest: Contest) -> list[Standing]:
                 by_players={size: counts.field.rate(index) for size, counts in by_size.items()},
                 panel=panel.rate(index),
                 by_panel={p.name: by_panel.rate(k) for k, p in enumerate(contest.panel)},
+                by_pool={name: pool.rate(index) for name, pool in pools.items()},
                 head_to_head=head_to_head,
                 gain=gain.gain if gain else None,
                 gain_ci95=gain.ci95 if gain else None,

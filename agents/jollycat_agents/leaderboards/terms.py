@@ -9,6 +9,8 @@ from typing import Any
 
 from jollycat_agents.leaderboards import defaults
 from jollycat_agents.leaderboards.entries import FOLDERS
+from jollycat_agents.policies.built_in.population import POOLS
+from jollycat_agents.policies.loading.specs import listed
 from jollycat_agents.solver.answers import chain_for, has_quick_gain
 from jollycat_agents.table_flags import table_sizes
 from jollycat_agents.workers.limits import Limits
@@ -19,10 +21,11 @@ from jollycat_env.options import Options, check_flag
 MAX_GAMES = 10**8
 CELL_SHARE = 20  # a match against one opponent gets a twentieth of the games
 _SWITCHES = {"gain": True, "sampled_gain": False, "adjust": False, "final": False}
-_DEFAULTS = _SWITCHES | {
+_DEFAULTS: dict[str, Any] = _SWITCHES | {
     "games": defaults.GAMES,
     "head_to_head": None,
     "rank_by": "field",
+    "pools": [],
     "folders": "auto",
     "names": False,
     "players": None,
@@ -46,6 +49,7 @@ class Terms:
     panel_games: int  # against each member
     head_to_head: int  # games for each cell
     rank_by: str
+    pools: tuple[str, ...]
     adjust: bool
     final: bool
     folders: str
@@ -66,7 +70,9 @@ def settle_terms(given: Mapping[str, Any], kept: Mapping[str, Any]) -> Terms:
     cell, chosen = -(-games // CELL_SHARE), flags["head_to_head"]
     if chosen is not None:
         chosen = checks.whole_number("head_to_head", chosen, 0, MAX_GAMES)
-    rank_by = checks.one_of("rank_by", flags["rank_by"], ("field", "panel", "gain"))
+    rank_by = checks.one_of("rank_by", flags["rank_by"], ("field", "panel", "gain", *POOLS))
+    asked = [checks.one_of("pools", name, POOLS) for name in listed(flags["pools"])]
+    pools = [name for name in POOLS if name in (*asked, rank_by)]
     switches = {name: check_flag(name, flags[name]) for name in _SWITCHES}
     limits = Limits(flags["time_limit"], flags["load_limit"], flags["memory_limit"])
     exact, sampled = _gain_setups(setups, rank_by, switches["gain"], switches["sampled_gain"])
@@ -79,6 +85,7 @@ def settle_terms(given: Mapping[str, Any], kept: Mapping[str, Any]) -> Terms:
         panel_games=cell,
         head_to_head=cell if chosen is None else chosen,
         rank_by=rank_by,
+        pools=tuple(pools),
         adjust=switches["adjust"],
         final=switches["final"],
         folders=folders,
@@ -90,6 +97,7 @@ def settle_terms(given: Mapping[str, Any], kept: Mapping[str, Any]) -> Terms:
             "games": games,
             "head_to_head": chosen,
             "rank_by": rank_by,
+            "pools": pools,
             "folders": folders,
             "names": str(names) if names else False,
             **switches,
@@ -122,7 +130,7 @@ def _typed(value: Any) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
     if isinstance(value, list):
-        return ",".join(map(str, value))
+        return ",".join(map(str, value)) or "none"
     return "the default" if value is None else str(value).removesuffix(".0")
 
 

@@ -67,6 +67,19 @@ def test_three_entries_that_take_turns_to_fill_the_table_are_scored_without_bias
     assert holds(best, np.mean([exact(best.name, seats=seats) for seats in seatings]))
 
 
+@pytest.mark.parametrize("adjust", [False, True])
+def test_a_score_against_a_pool_is_that_of_evaluate_and_can_decide_the_rank(tmp_path, adjust):
+    table = {"games": 4000, "head_to_head": 0, "adjust": adjust, "pools": "population"} | QUICK
+    board = leaderboard("careful:3", "keep", out=tmp_path, rank_by="population:test", **table)
+    best, keep = board.entries
+    assert board.pools == tuple(best.by_pool) == ("population", "population:test")
+    rates = [entry.by_pool["population:test"].win_rate for entry in (best, keep)]
+    assert best.lead.difference == pytest.approx(rates[0] - rates[1])
+    for pool, rate in best.by_pool.items():
+        (other,) = evaluate(best.name, vs=pool, games=200_000, tokens=1).results
+        assert abs(rate.win_rate - other.win_rate) < 0.8 * (width(rate.ci95) + width(other.ci95))
+
+
 def test_a_late_entry_gives_the_board_of_a_fresh_run_on_any_workers(tmp_path, monkeypatch):
     def remembers(view, memory):
         memory["rounds"] = memory.get("rounds", 0) + 1

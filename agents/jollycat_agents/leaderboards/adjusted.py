@@ -28,8 +28,7 @@ from jollycat_env.options import Options
 ROW = np.dtype([("id", "<u8"), ("wins", "u1"), ("luck", "<f4")])  # of a fixture's scorer
 _METHOD = 1  # a change to how luck is measured needs a new number, so that boards play again
 _LARGEST_PILOT = 24_000
-_MIXED, _AGAINST_PANEL = 0.5, 0.3  # shares of the pilot. The rest is head to head.
-_OTHER_DRAWS = 8
+_OTHER_DRAWS = 12
 _REDRAWS = -3  # a counter of a game's key that nothing else uses
 
 
@@ -52,8 +51,11 @@ def fit(runner: Runner, schedule: Schedule, keys: Sequence[str]) -> Baseline:
     """`keys` has each of the schedule's members as the runner's cast knows it."""
     options = schedule.options
     first = PILOT_STREAMS + (options.players << 40)
+    entries = range(schedule.entries)
+    kinds = [(entries, False, 5), (schedule.panel, True, 3), (entries, True, 2)]
+    kinds += [(members, False, 5) for members in schedule.pools.values()]
     tasks = (
-        _PilotTask(options, schedule.seed, part, schedule.entries, keys)
+        _PilotTask(options, schedule.seed, part, kinds, keys)
         for part in batches(pilot_games(schedule), first, pilot_batch(options))
     )
     return fit_baseline(options, merged(pilot for _, pilot in runner.map(tasks)), len(keys))
@@ -64,17 +66,19 @@ class _PilotTask:
     options: Options
     seed: int
     streams: range
-    entries: int
+    # Of each kind of line-up: who the opponents are, whether they are copies, and its weight.
+    kinds: Sequence[tuple[range, bool, int]]
     keys: Sequence[str]
 
     def __call__(self, cast: Any) -> Pilot:
         streams, size = np.arange(self.streams.start, self.streams.stop), self.options.players
         random = np.random.default_rng([self.seed, self.streams.start])
-        lineups = random.integers(self.entries, size=(len(streams), size))
-        lots = random.random((len(streams), 1))
-        panel = random.integers(self.entries, len(self.keys), lots.shape)
-        copied = np.where(lots < _MIXED + _AGAINST_PANEL, panel, lineups[:, 1:2])
-        lineups[:, 1:] = np.where(lots < _MIXED, lineups[:, 1:], copied)
+        lineups = random.integers(self.kinds[0][0].stop, size=(len(streams), size))
+        weights = np.array([weight for *_, weight in self.kinds])
+        picks = random.choice(len(weights), len(streams), p=weights / weights.sum())
+        for kind, (members, copies, _) in enumerate(self.kinds):
+            shape = (np.count_nonzero(picks == kind), 1 if copies else size - 1)
+            lineups[picks == kind, 1:] = random.integers(members.start, members.stop, shape)
         games = Games(shortened(self.options), self.seed, streams)
         seat_members(games, cast, self.keys, lineups, streams % size)
         return play_pilot(games, streams % size)
@@ -92,13 +96,13 @@ class Column:
 
 @dataclass(frozen=True)
 class AdjustedTask:
-    """Gives a `ROW` for each fixture. At mixed tables, `entries` is how many are drawn from."""
+    """Gives a `ROW` for each fixture."""
 
     key: str
     options: Options
     seed: int
     columns: Sequence[Column]
-    entries: int
+    drawn_from: range
     keys: Sequence[str]
     baseline: Baseline | None = None  # it is fitted only once some task needs it
 
@@ -117,9 +121,9 @@ class AdjustedTask:
         )
         seats = ((column.scorers[:, None] - np.arange(size)) % size).ravel()
         own = column.lineups[0, column.scorers[0]]
-        others = habits[: self.entries].mean(0) if self.entries else habits[column.lineups[0, 1]]
+        others = habits[self.drawn_from or column.lineups[0, 1:2]].mean(0)
         baseline = replace(self.baseline, own=habits[own], others=others)
-        luck = _luck_of_the_draw(baseline, games, games.table_seats(seats), self.entries)
+        luck = _luck_of_the_draw(baseline, games, games.table_seats(seats), self.drawn_from)
         meter = Meter(baseline, games, seats)
         won = games.play() == seats
         rows = np.empty(len(column.ids), ROW)
@@ -141,33 +145,39 @@ def tasks(
     ]
     together = max(GAMES_AT_ONCE // (len(ids) * options.players), 1)
     for first in range(0, len(columns), together):
-        part, entries = columns[first : first + together], schedule.entries * sheet.mixed
-        yield AdjustedTask(key, options, schedule.seed, part, entries, keys)
+        part = columns[first : first + together]
+        yield AdjustedTask(key, options, schedule.seed, part, sheet.drawn_from, keys)
 
 
-def _luck_of_the_draw(baseline: Baseline, games: Games, seats: Array, entries: int) -> Array:
-    """How much better each game's opponents are to have than other draws from the entries."""
+def _luck_of_the_draw(baseline: Baseline, games: Games, seats: Array, members: range) -> Array:
+    """How much better each game's opponents are to have than other draws from these members."""
     luck, tables = np.zeros(len(seats)), games.arena.tables
-    if entries > 2:
-        kinds, others = games.seated.copy(), np.empty(entries - 1, np.int64)
+    if len(members) > 2:
+        kinds, scratch = games.seated.copy(), np.empty(len(members) - 1, np.int64)
         for draw in range(_OTHER_DRAWS):
-            _redraw(games.keys, draw, seats, others, kinds)
+            _redraw(games.keys, draw, seats, members.start, scratch, kinds)
             luck -= prospects_at(baseline.prospects, tables, kinds, seats) / _OTHER_DRAWS
         luck += prospects_at(baseline.prospects, tables, games.seated, seats)
     return luck
 
 
 @compiled
-def _redraw(game_keys: Array, draw: int, seats: Array, others: Array, kinds: Array) -> None:
-    """Seat the other entries in a random order. If they are too few, they take turns."""
+def _redraw(
+    game_keys: Array, draw: int, seats: Array, first: int, others: Array, kinds: Array
+) -> None:
+    """Draw each other seat from a pool. Or, if the `first` member is an entry, seat the other
+    entries in a random order; if they are too few, they take turns."""
     size = kinds.shape[1]
     for row, seat in enumerate(seats):
-        own, key = kinds[row, seat], chance.child_key(game_keys[row], _REDRAWS)
-        key = chance.child_key(chance.child_key(key, own), draw * size + seat)
+        key = chance.child_key(chance.child_key(game_keys[row], _REDRAWS), draw * size + seat)
         for other in range(len(others)):
-            others[other] = other + (other >= own)
+            others[other] = other + (other >= kinds[row, seat])
         for turn in range(size - 1):
+            lot, beside = chance.child_key(key, turn), (seat + 1 + turn) % size
+            if first:
+                kinds[row, beside] = first + chance.below(lot, len(others) + 1)
+                continue
             if turn < len(others):
-                pick = turn + chance.below(chance.child_key(key, turn), len(others) - turn)
+                pick = turn + chance.below(lot, len(others) - turn)
                 others[turn], others[pick] = others[pick], others[turn]
-            kinds[row, (seat + 1 + turn) % size] = others[turn % len(others)]
+            kinds[row, beside] = others[turn % len(others)]

@@ -17,6 +17,7 @@ from jollycat_agents.leaderboards.schedule import FixturesTask, Schedule, plain_
 from jollycat_agents.leaderboards.store import Store
 from jollycat_agents.leaderboards.terms import Terms
 from jollycat_agents.leaderboards.venue import Venue
+from jollycat_agents.policies.built_in.population import POOLS
 from jollycat_agents.policies.loading.specs import heuristics
 from jollycat_agents.progress import progress_bar, remark
 from jollycat_agents.workers.limits import AgentFailedError, Failure, trying_again
@@ -47,6 +48,7 @@ class Contest:
     ) -> None:
         self.entries, self.terms, self.seed, self.store = entries, terms, seed, store
         self.panel = [parcel_of(spec, spec) for spec in heuristics(terms.setups[0].rules)]
+        self._pool_members = [parcel_of(spec, spec) for p in terms.pools for spec in POOLS[p]]
         self.failures: dict[str, Failure] = {}  # by digest, as are the profiles
         self.profiles: dict[str, Profile] = {}
         self._lookups: dict[tuple[str, int], Parcel] = {}  # by digest and table size
@@ -61,11 +63,13 @@ class Contest:
 
     def schedules(self) -> list[Schedule]:
         terms, running = self.terms, self.running
-        names, digests = [p.name for p in running], [p.digest for p in (*running, *self.panel)]
+        names, pools = [p.name for p in running], {p: len(POOLS[p]) for p in terms.pools}
+        digests = [p.digest for p in (*running, *self.panel, *self._pool_members)]
         contents = list(map(self.stored_as, digests))
         games = terms.games, terms.panel_games, terms.head_to_head
         return [
-            Schedule(setup, self.seed, games, names, digests, contents) for setup in terms.setups
+            Schedule(setup, self.seed, games, names, digests, contents, pools)
+            for setup in terms.setups
         ]
 
     def stored_as(self, digest: str) -> str:
@@ -93,7 +97,7 @@ class Contest:
 
     @property
     def _parcels(self) -> list[Parcel]:
-        return [*self.running, *self.panel, *self._lookups.values()]
+        return [*self.running, *self.panel, *self._pool_members, *self._lookups.values()]
 
     def _needing_processes(self, tabulated: Collection[tuple[str, int]]) -> list[Profile]:
         sizes = self.terms.sizes

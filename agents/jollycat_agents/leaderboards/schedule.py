@@ -10,15 +10,16 @@ rivals. A new entry changes only the deals on which it is drawn near the front.
 """
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import numpy as np
 
 from jollycat_agents.arena.games import GAMES_AT_ONCE, Games
+from jollycat_agents.policies.built_in.population import POOLS
 from jollycat_env.arrays import Array
 from jollycat_env.kernel import chance
 from jollycat_env.kernel.compiled import compiled
@@ -33,7 +34,7 @@ class Sheet:
 
     key: str
     title: str  # no other sheet of its schedule has the same
-    mixed: bool  # whether its opponents are drawn from the entries
+    drawn_from: range  # the members from which its opponents are drawn, if they are
     streams: Array  # (deals,)
     lineups: Array  # (deals, columns, players): indices into the schedule's digests
     scorers: Array  # (deals, columns): the place in the lineup whose wins count
@@ -88,10 +89,11 @@ class FixturesTask:
 
 
 class Schedule:
-    """All the fixtures of one table size. `digests` lists the entries, and then the panel.
+    """All the fixtures of one table size. `digests` lists the entries, the panel and the pools.
 
     `games` are an entry's at the mixed tables, against each member of the panel, and against each
     other entry. `contents` is what each member's games are stored under, if not its digest.
+    `pools` has the number of members of each, in that order.
     """
 
     def __init__(
@@ -102,9 +104,14 @@ class Schedule:
         names: Sequence[str],
         digests: Sequence[str],
         contents: Sequence[str] = (),
+        pools: Mapping[str, int] | None = None,
     ) -> None:
         self.options, self.seed, self.digests = options, seed, tuple(digests)
         self.entries = len(names)
+        sizes = pools or {}
+        ends = list(accumulate(sizes.values(), initial=len(digests) - sum(sizes.values())))
+        self.panel = range(self.entries, ends[0])
+        self.pools = {name: range(*pair) for name, pair in zip(sizes, pairwise(ends), strict=True)}
         self.field_deals, self._panel_deals, self._duel_deals = (
             -(-count // options.players) for count in games
         )
@@ -118,17 +125,30 @@ class Schedule:
             draws = np.empty((len(streams), self.entries), np.uint64)
             _draw(np.uint64(self.seed), streams, self._names, draws)
             key, fixtures = f"field {run}", self._mix(draws.argsort(1, kind="stable"))
-            yield self._sheet(key, key, True, streams, *fixtures)
+            yield self._sheet(key, key, range(self.entries), streams, *fixtures)
+
+    def pool_sheets(self, name: str) -> Iterator[Sheet]:
+        """A column for each entry. On a deal, all meet the same draw from the pool."""
+        members, size = self.pools[name], self.options.players
+        for run, streams in self._runs(self.field_deals, 32 * (1 + list(POOLS).index(name))):
+            draws = np.empty((len(streams), size - 1), np.uint64)
+            seats = np.array([_number(f"seat {seat}") for seat in range(1, size)], np.uint64)
+            _draw(np.uint64(self.seed), streams, seats, draws)
+            lineups = np.empty((len(streams), self.entries, size), np.int64)
+            lineups[..., 0] = np.arange(self.entries)
+            lineups[..., 1:] = np.array(members)[draws % len(members)][:, None]
+            key = f"{name} {run}"
+            yield self._sheet(key, key, members, streams, lineups, 0 * lineups[..., 0])
 
     def panel_sheets(self) -> Iterator[Iterator[Sheet]]:
         """For each run of deals, a sheet for each entry, with a column for each opponent."""
-        return self._cell_sheets("panel", self._panel_deals, range(self.entries, len(self.digests)))
+        return self._cell_sheets("panel", self._panel_deals, self.panel)
 
     def head_to_head_sheets(self) -> Iterator[Iterator[Sheet]]:
         return self._cell_sheets("entries", self._duel_deals, range(self.entries))
 
     def sheets(self) -> Iterator[Sheet]:
-        yield from self.field_sheets()
+        yield from chain(self.field_sheets(), *map(self.pool_sheets, self.pools))
         for run in chain(self.panel_sheets(), self.head_to_head_sheets()):
             yield from run
 
@@ -171,17 +191,17 @@ class Schedule:
             lineups[:] = np.array(opponents)[:, None]
             lineups[..., 0] = entry
             names = f"{self.digests[entry]} {run}", f"{entry} against {against} {run}"
-            return self._sheet(*names, False, streams, lineups, 0 * lineups[..., 0])
+            return self._sheet(*names, range(0), streams, lineups, 0 * lineups[..., 0])
 
         for run, streams in self._runs(deals, 1):
             yield map(partial(sheet, run, streams), range(self.entries))
 
     def _sheet(
-        self, key: str, title: str, mixed: bool, streams: Array, lineups: Array, scorers: Array
+        self, key: str, title: str, drawn: range, streams: Array, lineups: Array, scorers: Array
     ) -> Sheet:
         ids = np.empty(scorers.shape, np.uint64)
         _identify(streams, lineups, self._contents, ids)
-        return Sheet(key, title, mixed, streams, lineups, scorers, ids)
+        return Sheet(key, title, drawn, streams, lineups, scorers, ids)
 
 
 def _number(text: str) -> int:

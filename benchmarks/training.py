@@ -22,17 +22,18 @@ RUNG = 1.5
 ROLLOUT = 2**17  # the peer's; a part of one would be wasted on it
 
 
-def train_ours(steps: int, seed: int) -> "Network":
+def train_ours(steps: int, seed: int, paired: bool = False) -> "Network":
     from jollycat_agents.training.model import Learner
-    from jollycat_agents.training.plan import make_plan
-    from jollycat_agents.training.settings import Settings
+    from jollycat_agents.training.plan import make_plan, settings_from
 
-    learner = Learner(make_plan(Settings(seed=seed)))
+    learner = Learner(make_plan(settings_from({"seed": seed, "paired": paired})))
     learner.model.learn(steps)
     return learner.network()
 
 
-def time_to_gain(train: "Callable[[int, int], Network]", seed: int, first: float) -> float:
+def time_to_gain(
+    train: "Callable[[int, int], Network]", seed: int, first: float, most: float = GAIN
+) -> float:
     from jollycat_agents import exploit
 
     for rung in range(6):
@@ -40,7 +41,7 @@ def time_to_gain(train: "Callable[[int, int], Network]", seed: int, first: float
         network = train(steps, seed)
         seconds, gain = perf_counter() - start, exploit(network).gain
         print(f"{train.__name__} {seed}: {steps:,} steps, {seconds:.1f} s, {gain:.3%} gain")
-        if gain <= GAIN:
+        if gain <= most:
             return seconds
     return math.inf
 

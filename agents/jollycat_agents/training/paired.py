@@ -161,12 +161,14 @@ class PairedPPO(RunPPO):
     def _actor_loss(self, rows: Array, deals: Array, leads: Array, weights: Array) -> torch.Tensor:
         guesses = self._forward(rows, deals)[0] * self._heat.item()
         errors = self._tensor(weights) * (guesses - self._tensor(leads)) ** 2
-        return errors.sum() / max(len(rows), 1)
+        loss: torch.Tensor = errors.sum() / max(len(rows), 1)
+        return loss
 
     def _critic_loss(self, rows: Array, rough_odds: Array, worths: Array) -> torch.Tensor:
         odds = self._critic_odds(self._tensor(rows)) + self._tensor(rough_odds)
         # Cross-entropy, written out: with its luck taken out, a worth may lie outside 0 to 1.
-        return (functional.softplus(odds) - self._tensor(worths) * odds).sum() / max(len(odds), 1)
+        losses: torch.Tensor = functional.softplus(odds) - self._tensor(worths) * odds
+        return losses.sum() / max(len(odds), 1)
 
     def _tensor(self, array: Array) -> torch.Tensor:
         return torch.as_tensor(array, dtype=torch.float32, device=self.device)

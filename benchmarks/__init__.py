@@ -17,6 +17,7 @@ BENCHMARKS = (
     "leaderboard",
     "contest",
     "training",
+    "paired",
 )
 LONG_CHECKS = (
     "intervals",
@@ -25,6 +26,9 @@ LONG_CHECKS = (
     "gains",
     "openspiel",
     "strength",
+    "tasks",
+    "adapting",
     "soak",
     "crashes",
+    "busy",
 )  # these run only when named

@@ -28,7 +28,9 @@ def test_workers_play_a_live_policy_as_it_is_now(model):
 def test_a_changed_live_entry_is_played_anew(model, tmp_path):
     def board():
         policies = model.mine, load_policy(tmp_path / "model.py:mine")
-        ranked = leaderboard(policies, out=tmp_path / "out", games=40, gain=False, workers=1)
+        ranked = leaderboard(
+            policies, out=tmp_path / "out", games=4, tokens=1, gain=False, workers=1
+        )
         return {entry.name: entry.hash for entry in ranked.entries if entry.status == "ok"}
 
     before = board()

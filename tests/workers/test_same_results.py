@@ -10,10 +10,11 @@ from contextlib import closing, suppress
 import pytest
 
 from jollycat_agents import compare, evaluate, exploit, leaderboard
+from tests.leaderboards.hand_written import DRIFTS, write
 from tests.processes import marked, running
 from tests.waiting import wait_until
 
-FLAGS = ["--games", 40_000, "--seed", 4, "--tokens", 2, "--no-gain"]
+FLAGS = ["--games", 20_000, "--seed", 4, "--tokens", 1, "--no-gain"]
 SAMPLED = {"method": "sampled"}
 AGENT = """
 import numpy as np
@@ -34,20 +35,25 @@ def entries(tmp_path_factory):
     folder.mkdir()
     (folder / "agent.py").write_text(AGENT)
     (folder / "chances.txt").write_text("1 1 .9 .3 0 0 0 0 0 0 0")
-    return [str(folder), "random", "keep", "careful:3", "threshold:5"]
+    late = write(folder.parent / "late", {"drifts.py": DRIFTS})  # only the audit finds it out
+    return [str(folder), str(late), "random", "keep", "careful:3"]
 
 
 @pytest.fixture(scope="module")
 def expected(entries, tmp_path_factory):
     out = tmp_path_factory.mktemp("board")
-    leaderboard(entries, out=out, games=40_000, seed=4, tokens=2, gain=False, workers=1)
-    return (out / "results.json").read_text()
+    leaderboard(entries, out=out, games=20_000, seed=4, tokens=1, gain=False, workers=1)
+    text = (out / "results.json").read_text()
+    assert [entry["status"] for entry in json.loads(text)["entries"]] == [*["ok"] * 4, "nonsense"]
+    return text
 
 
 def stored(out):
+    """The batches of games."""
+    query = "SELECT count(*) FROM results WHERE key LIKE 'field %'"
     address = f"file:{out / 'games.sqlite'}?mode=ro"
     with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as connection:
-        return connection.execute("SELECT count(*) FROM results").fetchone()[0]
+        return connection.execute(query).fetchone()[0]
     return 0
 
 
@@ -81,9 +87,9 @@ def test_a_killed_worker_and_a_killed_command_change_nothing(
 ):
     command = ["leaderboard", *entries, *FLAGS, "--out", tmp_path, "--workers", 2]
     process = launch(*command)
-    wait_until(lambda: stored(tmp_path) >= 2)
+    wait_until(lambda: stored(tmp_path) >= 1)
     running(mark, "worker_process")[0].kill()
-    wait_until(lambda: stored(tmp_path) >= 9)
+    wait_until(lambda: stored(tmp_path) >= 7)
     process.kill()
     process.wait()
     assert not (tmp_path / "results.json").exists()
@@ -128,7 +134,7 @@ def test_a_dask_cluster_gives_the_same_results_though_a_worker_dies(
         here = command(entries[0], **short, **method)
         assert command(entries[0], **short, **method, scheduler=address) == here
     process = launch("leaderboard", *entries, *FLAGS, "--out", out, "--scheduler", address)
-    wait_until(lambda: stored(out) >= 3)
+    wait_until(lambda: stored(out) >= 2)
     workers[1].kill()
     assert process.poll() is None
     assert process.wait() == 0, process.stderr.read()

@@ -51,7 +51,9 @@ def main() -> None:
         plain = widths(leaderboard(entries, out=out, adjust=False))
     scale = (GAMES / PLAIN_GAMES) ** 0.5
     rows = [Row("seconds", seconds, None, 600, at_most=True)]
-    rows += [Row(kind, x, scale * plain[kind], 1, at_most=True) for kind, x in widths(board).items()]
+    rows += [
+        Row(kind, x, scale * plain[kind], 1, at_most=True) for kind, x in widths(board).items()
+    ]
     show(f"40 functions; widest intervals, beside those of {PLAIN_GAMES:,} plain games", rows)
 
 

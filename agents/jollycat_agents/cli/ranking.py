@@ -94,7 +94,7 @@ def leaderboard(
     )
     if json:
         return output.print_json(board)
-    from jollycat_agents.leaderboards.reports import look_alikes, summary
+    from jollycat_agents.leaderboards.reports import caption, look_alikes, summary
 
     output.print_table(*summary(board))
     labels = {entry.name: entry.label for entry in board.entries}
@@ -106,7 +106,7 @@ def leaderboard(
         if alike := [labels.get(name, name) for name in look_alikes(entry)]:
             output.say(f"{who} plays almost exactly like {', '.join(alike)}.")
     _say_passed_over(board.passed_over)
-    output.say(f"Seed {board.seed}. Fair share {board.fair_share:.2%}. See {out}/index.html.")
+    output.say(f"{caption(board)} See {out}/index.html.")
 
 
 def check(

@@ -55,9 +55,9 @@ class Tables(_Game):
 @dataclass(frozen=True, kw_only=True)
 class Limits:
     time_limit: float = defaults.TIME_LIMIT
-    """Seconds that an entry may take for one call, of at most 1,024 observations."""
+    """Seconds of CPU time that an entry may take for one call, of at most 1,024 observations."""
     load_limit: float = defaults.LOAD_LIMIT
-    """Seconds that it may take to start and load."""
+    """Seconds of CPU time that it may take to start and load."""
     memory_limit: int = defaults.MEMORY_LIMIT
     """Megabytes that it may use."""
 

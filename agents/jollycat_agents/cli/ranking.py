@@ -48,9 +48,9 @@ class Terms:
     max_rounds: int | None = None
     """Rounds after which a game is truncated: 1,000 at first."""
     time_limit: float | None = None
-    """Seconds that an entry may take for one call, of at most 1,024 observations: 10 at first."""
+    """Seconds of CPU time for one call, of at most 1,024 observations: 10 at first."""
     load_limit: float | None = None
-    """Seconds that it may take to start and load: 25 at first."""
+    """Seconds of CPU time to start and load: 25 at first."""
     memory_limit: int | None = None
     """Megabytes that it may use: 2,048 at first."""
 

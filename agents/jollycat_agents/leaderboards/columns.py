@@ -147,7 +147,7 @@ def _part(board: Board, field: str, key: str, heading: str, *words: str) -> Colu
 
 def _pool(board: Board, pool: str) -> Column:
     heading, styles = _POOLS.get(pool, (pool, f"the pool {pool}"))
-    meaning = f"Win rate when each other seat is drawn from {styles}."
+    meaning = f"Win rate over {board.games:,} games, with each other seat drawn from {styles}."
     return _part(board, "by_pool", pool, heading, meaning, f"win rate against {styles}")
 
 

@@ -38,6 +38,8 @@ _HEAD_SPEED = 0.1  # over the entropy weight
 
 
 class PairedPPO(RunPPO):
+    gentler, critic_first = 3, 0.1
+
     def _setup_model(self) -> None:
         super()._setup_model()
         env = self._tables()

@@ -21,6 +21,7 @@ class RunPPO(SelfPlayPPO):
 
     has_start = False
     has_callback = False
+    gentler, critic_first = GENTLER, CRITIC_FIRST  # with a start
 
     def train(self) -> None:
         self._set_speeds(HEAD_SPEED)
@@ -33,13 +34,13 @@ class RunPPO(SelfPlayPPO):
 
     def _is_awake(self) -> bool:
         """Whether the actor learns yet."""
-        return not self.has_start or self.num_timesteps / self._total_timesteps >= CRITIC_FIRST
+        return not self.has_start or self.num_timesteps / self._total_timesteps >= self.critic_first
 
     def _set_speeds(self, head: float) -> None:
         optimizer, layers = self.policy.optimizer, dense_layers(self.policy)
         assert isinstance(optimizer, Soap)
         for layer in layers:
-            speed = (head if layer is layers[-1] else 1) / (GENTLER if self.has_start else 1)
+            speed = (head if layer is layers[-1] else 1) / (self.gentler if self.has_start else 1)
             optimizer.speed_up(layer.parameters(), speed * self._is_awake())
 
     def _update_current_progress_remaining(self, num_timesteps: int, total_timesteps: int) -> None:

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from jollycat_agents import leaderboard
-from jollycat_agents.leaderboards.admission import GainTask
+from jollycat_agents.leaderboards.gains import GainTask
 from jollycat_agents.leaderboards.schedule import FixturesTask
 
 SAMPLES = Path(__file__).parents[1] / "samples"

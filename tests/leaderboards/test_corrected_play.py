@@ -32,7 +32,7 @@ def test_a_stored_board_plays_again_just_the_entries_whose_play_is_corrected(tmp
     play, solve = FixturesTask.__call__, GainTask.__call__
 
     def playing(task, cast):
-        tables.extend({task.digests[seat] for seat in lineup} for lineup in task.lineups)
+        tables.extend({task.keys[seat].split()[0] for seat in lineup} for lineup in task.lineups)
         return play(task, cast)
 
     monkeypatch.setattr(FixturesTask, "__call__", playing)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import jollycat_env
-from jollycat_agents import Pool, compare, evaluate, exploit, load_policy
+from jollycat_agents import Pool, compare, evaluate, exploit, leaderboard, load_policy
 from jollycat_agents.arena.questions import typical_turns
 from jollycat_agents.policies.built_in.population import POOLS
 from jollycat_agents.policies.built_in.styles import STYLES
@@ -27,6 +27,33 @@ def test_no_member_of_a_pool_ever_changes_its_play():
     played = [answers(spec, *table).round(6) + 0.0 for spec in MEMBERS for table in tables]
     digest = hashlib.sha256(repr(POOLS).encode() + np.concatenate(played).tobytes()).hexdigest()
     assert digest[:16] == "b013ad6d7846de6f"
+
+
+@pytest.mark.parametrize("spec", ["population:sound", "adaptive"])
+def test_a_made_up_observation_gets_an_answer(spec):
+    policy, masks = load_policy(spec), np.tile(np.int8([1, 1, 0]), (64, 1))
+    rows = np.random.default_rng(0).random((64, 150), np.float32)
+    rows[1::2] *= 1e7 * (rows[1::2] > 0.5)
+    if spec == "adaptive":
+        answers, _ = policy.act(rows, masks, policy.initial_state(64))
+    else:
+        answers = policy.probabilities(rows, masks)
+    assert answers[::2].sum(1) == pytest.approx(1)
+
+
+def test_a_file_that_is_not_there_yet_may_wait_in_a_pool():
+    assert Pool().add("runs/population/next.safetensors", weight=0)
+
+
+def test_a_board_takes_a_style_and_runs_no_hand_in_as_one_of_ours(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "adaptive").mkdir()
+    (tmp_path / "adaptive" / "agent.py").write_text("def policy(view): return view.card == 7")
+    board = leaderboard("./adaptive", "population:timid", out="b", games=40, gain=False, workers=1)
+    assert [(e.built_in, e.plays_like_shipped) for e in board.entries] == [
+        ("population:timid", ()),
+        (None, ()),
+    ]
 
 
 def test_every_style_is_in_one_pool_and_plays_unlike_the_others():

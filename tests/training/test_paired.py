@@ -1,5 +1,8 @@
 """Paired training: its leads are true, it learns quickly, and it resumes exactly."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -77,3 +80,23 @@ def test_what_it_cannot_use_is_refused_before_anything_is_written(tmp_path, more
     with pytest.raises(UsageError, match=cause):
         train(tmp_path / "run", **TINY, **more)
     assert not (tmp_path / "run").exists()
+
+
+def test_a_run_keeps_its_opponents_whatever_has_taken_their_names(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    train("population", vs="population", **TINY | {"steps": 256})
+    assert stored("population")["settings"]["vs"] == ["builtin:population"]
+
+    plain = TINY | {"paired": False, "steps": 512}
+    whole = train("whole", vs="ppo:1", **plain)
+    train("old", vs="ppo:1", callback=lambda x, _: x["self"].num_timesteps < 200, **plain)
+    content = stored("old")  # as the first release wrote it
+    del content["ppo"]
+    content["settings"]["vs"] = ["ppo"]
+    Path("old/settings.json").write_text(json.dumps(content))
+    resumed = train("old", resume=True, vs=["ppo"])
+    assert Path(resumed.policy).read_bytes() == Path(whole.policy).read_bytes()
+
+
+def stored(folder):
+    return json.loads(Path(folder, "settings.json").read_text())

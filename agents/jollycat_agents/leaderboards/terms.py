@@ -142,7 +142,6 @@ def _gain_setups(
         for setup in reversed(setups):
             chain_for(setup, "add --sampled-gain, or use --rank-by field or panel")
         return setups, ()
-    if not gain and rank_by != "gain":
-        return (), ()
-    exact = tuple(filter(has_quick_gain, setups))
-    return exact, tuple(setup for setup in setups if sampled and setup not in exact)
+    wanted = gain or rank_by == "gain"
+    quick = tuple(filter(has_quick_gain, setups)) if wanted or sampled else ()
+    return quick * wanted, tuple(setup for setup in setups if sampled and setup not in quick)

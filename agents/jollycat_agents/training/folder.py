@@ -12,7 +12,7 @@ from typing import Any
 from jollycat_agents import extras, storage
 from jollycat_agents.arena.pool import Pool
 from jollycat_agents.policies.loading import files
-from jollycat_agents.policies.loading.specs import RUN_POLICY, name_of
+from jollycat_agents.policies.loading.specs import FIRST_PPO, RUN_POLICY, listed, name_of
 from jollycat_agents.policies.network import Network
 from jollycat_agents.table_flags import table_sizes
 from jollycat_agents.training.curve import as_curve
@@ -55,6 +55,18 @@ def stored_form(settings: Settings) -> dict[str, Any]:
     return dict(json.loads(json.dumps(values)))
 
 
+def with_first_ppo(settings: dict[str, Any]) -> dict[str, Any]:
+    """In a run of the first release, `ppo` is the network that was shipped then."""
+
+    def first(spec: Any) -> Any:
+        return FIRST_PPO if isinstance(spec, str) and spec.strip().lower() == "ppo" else spec
+
+    changed = {"eval_vs": first(settings["eval_vs"])} if "eval_vs" in settings else {}
+    if isinstance(vs := settings.get("vs"), str | list | tuple):
+        changed["vs"] = [first(spec) for spec in listed(vs)]
+    return settings | changed
+
+
 def as_keywords(stored: dict[str, Any]) -> dict[str, Any]:
     """Stored settings as `train` takes them."""
     keywords: dict[str, Any] = stored | {"rules": from_mapping(stored["rules"])}
@@ -92,7 +104,7 @@ class RunFolder:
         if all(stored[name] == unused for name, unused in _ADDED.items()):
             stored, version = {name: stored[name] for name in stored if name not in _ADDED}, 1
         content = {"format": FORMAT, "version": version, "settings": stored, "versions": versions}
-        storage.write_json(self.path / SETTINGS, content)
+        storage.write_json(self.path / SETTINGS, content | {"ppo": 2})
 
     def read_settings(self) -> dict[str, Any]:
         with self.reading(SETTINGS) as path:
@@ -103,7 +115,7 @@ class RunFolder:
             if lost := [field.name for field in fields(Settings) if field.name not in stored]:
                 raise UsageError(f"it lacks {', '.join(lost)}")
             settings_from(as_keywords(stored))
-            return stored
+            return stored if "ppo" in content else with_first_ppo(stored)
 
     def save(self, plan: Plan, state: files.Tensors, network: Network, progress: Progress) -> None:
         # The checkpoint goes first: whatever `resume.safetensors` records has then been written.

@@ -9,7 +9,13 @@ from jollycat_agents.arena.pool import Pool
 from jollycat_agents.evaluation.roster import check_one_lineup
 from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.loading.files import MAX_FILE_BYTES
-from jollycat_agents.policies.loading.specs import AgentLike, listed, load_agent, usual_opponent
+from jollycat_agents.policies.loading.specs import (
+    AgentLike,
+    listed,
+    load_agent,
+    pinned,
+    usual_opponent,
+)
 from jollycat_agents.table_flags import table_sizes
 from jollycat_agents.training.settings import PAIRED, Settings
 from jollycat_env import checks, layout
@@ -105,7 +111,9 @@ def make_plan(settings: Settings) -> Plan:
         max_rounds=first.max_rounds,
         paired=check_flag("paired", settings.paired),
         exact_gain=bool(settings.exact_gain),
-        eval_vs=usual_opponent(first.rules) if settings.eval_vs is None else settings.eval_vs,
+        eval_vs=usual_opponent(first.rules)
+        if settings.eval_vs is None
+        else pinned(settings.eval_vs),
         vs=vs,
         seats=seats,
         critic_hidden=checks.whole_numbers("critic_hidden", settings.critic_hidden, 1, 2048, 8),
@@ -127,7 +135,7 @@ def _check_paired(settings: Settings) -> None:
 
 
 def _as_tuple(agents: Any) -> tuple[AgentLike, ...]:
-    return () if agents is None else tuple(listed(agents))
+    return () if agents is None else tuple(map(pinned, listed(agents)))
 
 
 def drawn_from(settings: Settings) -> list[tuple[AgentLike, float]]:

@@ -8,7 +8,7 @@ from jollycat_agents.arena.hidden_state import watching_for_hidden_state
 from jollycat_agents.arena.pool import Pool
 from jollycat_agents.luck.rehearsal import require_memoryless
 from jollycat_agents.policies.loading.files import Tensors
-from jollycat_agents.policies.loading.specs import RUN_POLICY, load_agent
+from jollycat_agents.policies.loading.specs import FIRST_PPO, RUN_POLICY, load_agent
 from jollycat_agents.training.budget import efforts
 from jollycat_agents.training.folder import (
     RESUME,
@@ -17,6 +17,7 @@ from jollycat_agents.training.folder import (
     RunFolder,
     as_keywords,
     stored_form,
+    with_first_ppo,
 )
 from jollycat_agents.training.metrics import Metrics, measure
 from jollycat_agents.training.plan import Plan, drawn_from, make_plan, settings_from
@@ -170,6 +171,8 @@ def _resumed_plan(folder: RunFolder, stored: dict[str, Any], given: dict[str, An
     with folder.reading(SETTINGS):
         keywords = as_keywords(stored)
         before = stored_form(settings_from(keywords))
+    if FIRST_PPO in (*stored["vs"], stored["eval_vs"]):
+        given = with_first_ppo(given)
     try:
         plan = make_plan(settings_from(keywords | given))
     except UsageError as error:

@@ -44,22 +44,28 @@ def with_beliefs(rules: Rules, beliefs: Array, rows: Array) -> Array:
     return inputs
 
 
+@compiled
+def _count(value: float, most: int) -> int:
+    """The number from 1 to `most` that a feature is the share of, even in a made-up observation."""
+    return min(max(round(value * most), 1), most)
+
+
 @compiled_allocating
 def _update(rules: Array, history: int, habits: Array, rows: Array, beliefs: Array) -> None:
     record, ranks = rules[0], rules[0].ranks
-    order, hands = np.empty(MAX_PLAYERS, np.int64), np.empty(MAX_PLAYERS + 1, np.int64)
+    order, hands = np.zeros(MAX_PLAYERS, np.int64), np.empty(MAX_PLAYERS + 1, np.int64)
     tokens, hidden = np.empty(MAX_PLAYERS, np.int64), np.empty(ranks)
     for index in range(len(rows)):
         last, living = rows[index, history:], 0
         for seat in range(MAX_PLAYERS):
             if last[_POSITION + seat] > 0:
-                order[round(last[_POSITION + seat] * MAX_PLAYERS) - 1] = seat
+                order[_count(last[_POSITION + seat], MAX_PLAYERS) - 1] = seat
                 living += 1
         total = _tokens_before(record, rows[index], last, tokens)
         hands[living] = _UNKNOWN
         for position in range(living - 1, -1, -1):
             seat = order[position]
-            ended_with = round(last[_CARD + seat] * ranks) - 1
+            ended_with = _count(last[_CARD + seat], ranks) - 1
             hands[position] = hands[position + 1] if last[_EXCHANGED + seat] else ended_with
         context, hidden[:] = QUIET, 1.0
         for position in range(living):
@@ -69,7 +75,7 @@ def _update(rules: Array, history: int, habits: Array, rows: Array, beliefs: Arr
                 chances = habits[:, int(tokens[seat] * living < total), living, position, context]
                 _weigh(chances, hands[position], tries, hidden, beliefs[index, seat])
             if last[_EXCHANGED + seat]:
-                context = HANDED + round(last[_CARD + seat] * ranks) - 1
+                context = HANDED + _count(last[_CARD + seat], ranks) - 1
             else:
                 context = STUCK if tries else SWAPPED if context >= HANDED else context
 
@@ -115,13 +121,15 @@ def _weigh(chances: Array, hand: int, tries: bool, hidden: Array, belief: Array)
 def _sum_groups(rules: Array, plain: int, beliefs: Array, inputs: Array) -> None:
     record, styles = rules[0], beliefs.shape[2] - 1
     for index, row in enumerate(inputs):
-        living, dealer, seat = round(row[record.living_at] * MAX_PLAYERS), 0, 0
+        living, dealer, seat = _count(row[record.living_at], MAX_PLAYERS), 0, 0
         for place in range(living):
             dealer += place * int(row[record.dealer_at + place])
         for place in range(1, living):
             seat += 1
-            while row[record.out_at + seat]:
+            while seat < MAX_PLAYERS and row[record.out_at + seat]:
                 seat += 1
+            if seat >= MAX_PLAYERS:
+                break
             if place <= dealer:
                 group = _DEALER if place == dealer else _NEXT if place == 1 else _LATER
             elif place == living - 1:

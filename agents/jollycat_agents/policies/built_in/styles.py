@@ -32,7 +32,7 @@ class Style(NamedTuple):
     behind: float = 0.0  # with fewer tokens than the mean of those who are in
     ahead: float = 0.0
     last_token: float = 0.0
-    after_exchange: float = 0.0  # the player before it traded, or tried to
+    after_exchange: float = 0.0  # somebody has traded in this round, or tried to
     careless: bool = False  # it ignores rules 1 and 3
     blur: float = 0.0  # its limit is off by up to so many ranks either way
     bluffs: float = 0.0  # the chance of exchanging a card that it should keep, unless that blocks
@@ -103,7 +103,7 @@ def _limit(rules: Record, style: Style, row: Array, swaps: float, blocks: float)
     """The highest card that it exchanges."""
     living, deals = round(row[rules.living_at] * MAX_PLAYERS), row[rules.dealer_at] > 0
     own, total = round(row[rules.tokens_at] * rules.tokens), 0
-    for place in range(living):
+    for place in range(min(living, MAX_PLAYERS)):
         total += round(row[rules.tokens_at + place] * rules.tokens)
     limit = 2.0
     if deals and not swaps and not blocks:
@@ -112,4 +112,4 @@ def _limit(rules: Record, style: Style, row: Array, swaps: float, blocks: float)
         limit = 1.0
     limit += style.always + style.as_dealer * deals + style.last_token * (own == 1)
     limit += style.behind * (own * living < total) + style.ahead * (own * living > total)
-    return float(limit + style.after_exchange * (row[rules.traded_at] + row[rules.shown_at] > 0))
+    return float(limit + style.after_exchange * (swaps + blocks > 0))

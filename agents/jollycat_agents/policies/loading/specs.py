@@ -31,6 +31,7 @@ HEURISTICS = ("random", "keep", "threshold:4", "careful:4", "odds")
 RUN_POLICY, FOLDER_AGENT = "policy.safetensors", "agent.py"
 MAX_SPEC_LENGTH = 4096
 SHIPPED = ("ppo", "equilibrium", "adaptive")
+FIRST_PPO = "ppo:1"  # that of the first release, which its runs go on playing against
 _WORDS = ("random", "keep", "odds", *SHIPPED)
 _RANKED = ("threshold", "careful")
 _STYLED, _OURS = "population", "builtin:"
@@ -134,8 +135,9 @@ def parse_spec(spec: str | os.PathLike[str]) -> Spec:
     if not bare:
         raise UsageError("the spec is empty")
     lower, exists = bare.lower(), os.path.exists(text) or os.path.exists(bare)
-    word, colon, argument = (part.strip() for part in lower.removeprefix(_OURS).partition(":"))
-    if isinstance(spec, str) and (word in (*_RANKED, _STYLED) or (word in _WORDS and not colon)):
+    word, colon, argument = _split(text)
+    is_word = (word in _WORDS and not colon) or f"{word}:{argument}" == FIRST_PPO
+    if isinstance(spec, str) and (is_word or word in (*_RANKED, _STYLED)):
         if not (exists and word in _NEWER and not lower.startswith(_OURS)):
             return Spec(word=word, argument=argument)
         warnings.warn(
@@ -156,9 +158,23 @@ def parse_spec(spec: str | os.PathLike[str]) -> Spec:
     )
 
 
+def _split(text: str) -> list[str]:
+    """As a built-in name: its word, its colon and its argument."""
+    name = text.strip().strip("\"'").strip().lower().removeprefix(_OURS)
+    return [part.strip() for part in name.partition(":")]
+
+
+def pinned(spec: AgentLike) -> AgentLike:
+    """The same agent, under a name that no later file or folder can take over."""
+    word, colon, _ = _split(spec) if isinstance(spec, str) else ("", "", "")
+    if word in _NEWER and not colon and not os.path.exists(str(spec)):
+        return _OURS + word
+    return spec
+
+
 def built_in_pool(spec: object) -> tuple[str, ...] | None:
     """The members of the built-in pool that this names, if it names one."""
-    if not isinstance(spec, str) or _STYLED not in spec.lower():
+    if not isinstance(spec, str) or _split(spec)[0] != _STYLED:
         return None
     with naming(spec):
         read = parse_spec(spec)
@@ -201,7 +217,7 @@ def _built_in(spec: Spec, rules: Rules) -> AnyPolicy:
     if spec.word == _STYLED:
         return _styled(spec.argument or "", rules)
     if spec.word in SHIPPED:
-        return files.read_policy(shipped_file(spec.word))
+        return files.read_policy(shipped_file("_".join(filter(None, (spec.word, spec.argument)))))
     if spec.word == "odds":
         from jollycat_agents.policies.built_in.odds import shared_odds  # loads Numba
 

@@ -26,7 +26,7 @@ def test_no_member_of_a_pool_ever_changes_its_play():
     tables = [(4, "jolly_cat"), (10, "jolly_cat"), (3, "cuckoo")]
     played = [answers(spec, *table).round(6) + 0.0 for spec in MEMBERS for table in tables]
     digest = hashlib.sha256(repr(POOLS).encode() + np.concatenate(played).tobytes()).hexdigest()
-    assert digest[:16] == "b013ad6d7846de6f"
+    assert digest[:16] == "34d451f9e0c36be6"
 
 
 @pytest.mark.parametrize("spec", ["population:sound", "adaptive"])

@@ -48,7 +48,9 @@ def compare(
         )
     if json:
         return output.print_json(result)
-    beside = "Against" if seats or pool else "Among copies of"
+    from jollycat_agents.policies.loading.specs import built_in_pool
+
+    beside = "Against" if seats or pool or built_in_pool(vs) else "Among copies of"
     how = f"{result.games:,} games each" if result.games else "exactly"
     how += ", with the luck taken out" * (result.method == "adjusted")
     output.say(f"{beside} {result.opponent}, at a table of {result.players}: {how}.")

@@ -104,7 +104,7 @@ def shipped_answers(setups: Sequence[Options]) -> Mapping[str, Array]:
     answers, samples = {}, list(map(typical_turns, setups))
     for spec in ("random", "keep", "odds", *SHIPPED, *ranked):
         try:
-            agents = [load_agent(spec, setup.rules, setup.players) for setup in setups]
+            agents = [load_agent(f"builtin:{spec}", s.rules, s.players) for s in setups]
         except UsageError:
             continue
         answers[spec] = np.concatenate(list(map(Questions.put_to, samples, agents)))

@@ -112,7 +112,9 @@ class _Reader:
     def _read_spec(self, agent: AgentLike, spec: Spec, alone: bool) -> Iterator[Entry]:
         typed = specs.name_of(agent)
         if spec.path is None:
-            word = f"{spec.word}:{int(spec.argument)}" if spec.argument else spec.word
+            argument = spec.argument or ""
+            argument = str(int(argument)) if argument.isdecimal() else argument
+            word = f"{spec.word}:{argument}" if argument else spec.word
             yield replace(_whole(agent, (typed,)), built_in=word)
             return
         path = Path(os.path.abspath(spec.path))

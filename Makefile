@@ -2,10 +2,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 QUICKSTART := runs/quickstart
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check --constraint constraints.txt
 PINS := setup.cfg pyproject.toml constraints.txt
 
-.PHONY: run test lint bench browser
+.PHONY: run test lint bench browser system-browser
 
 # A second run finds the first, and finishes it if it was interrupted.
 run: .venv/has-train
@@ -14,7 +14,7 @@ run: .venv/has-train
 	$(BIN)/jollycat exploit $(QUICKSTART)
 
 test: .venv/has-dev browser
-	$(BIN)/python -m pytest --numprocesses 2
+	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .
@@ -27,11 +27,14 @@ bench: .venv/has-bench
 	$(BIN)/python -m benchmarks $(ONLY)
 
 # The tests of the leaderboard's page open it in Chromium.
-browser: .venv/has-dev
-	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null \
-	|| command -v google-chrome >/dev/null \
-	|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium; } \
-	|| $(BIN)/playwright install chromium
+HAS_BROWSER := command -v chromium || command -v chromium-browser || command -v google-chrome
+
+browser: system-browser .venv/has-dev
+	@{ $(HAS_BROWSER); } >/dev/null || $(BIN)/playwright install chromium
+
+system-browser:
+	@{ $(HAS_BROWSER); } >/dev/null || [ "$$(id -u)" != 0 ] \
+	|| { apt-get update -qq && apt-get install -y -qq chromium; } || true
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

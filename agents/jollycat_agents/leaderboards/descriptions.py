@@ -13,6 +13,7 @@ _AGENTS = {
     "odds": "Counts the cards that it has seen, and plays the odds.",
     "ppo": "A neural network, trained by self-play.",
     "equilibrium": "The solved strategy for four players.",
+    "population": "Plays in the style {}, one of a fixed set.",
     "adaptive": "Has memory, and infers each opponent's style from the showdowns.",
 }
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
@@ -140,14 +140,17 @@ class RunFolder:
             if (self.path / RUN_POLICY).exists():
                 raise UsageError(f"{self.path} has a policy but no {RESUME}, so it cannot go on")
             return None
-        settings = as_keywords(self.read_settings())
-        setups = table_sizes(*(settings[x] for x in ("players", "rules", "tokens", "max_rounds")))
         with self.reading(RESUME) as path:
             state, header = files.read_tensors(path)
             storage.check_format(header, FORMAT, VERSION)
             if header.pop("digest", None) != _digest(state, header):
                 raise UsageError("it is damaged: its checksum is wrong")
-            return state, _progress_from(header["progress"], setups[0].players)
+            return state, _progress_from(header["progress"], self._smallest_size)
+
+    def _smallest_size(self) -> int:
+        settings = as_keywords(self.read_settings())
+        setups = table_sizes(*(settings[x] for x in ("players", "rules", "tokens", "max_rounds")))
+        return setups[0].players
 
     @contextmanager
     def reading(self, name: str) -> Iterator[Path]:
@@ -170,11 +173,11 @@ def _stored_progress(progress: Progress) -> dict[str, Any]:
     return stored
 
 
-def _progress_from(stored: dict[str, Any], players: int) -> Progress:
+def _progress_from(stored: dict[str, Any], players: Callable[[], int]) -> Progress:
     if "rows" in stored:
         rows = [Metrics(**row) for row in stored["rows"]]
     else:
-        rows = [Metrics(**row, players=players, method="plain") for row in stored["metrics"]]
+        rows = [Metrics(**row, players=players(), method="plain") for row in stored["metrics"]]
         rows = [row if row.gain is None else row.with_exact_gain(row.gain) for row in rows]
     by_size = tuple(Metrics(**row) for row in stored.get("by_size", ()))
     return Progress(stored["steps"], stored["seconds"], tuple(rows), by_size)

@@ -81,7 +81,8 @@ class PairedPPO(RunPPO):
     def _chances(self, odds: Array) -> Array:
         """A few moves are coin tosses, so that it also learns what to do after others' mistakes."""
         self._seen.append((odds, *self._tables()._copy_tables(self._opponents)))
-        chances, left = super()._chances(odds), max(self._current_progress_remaining, 0)
+        begun = self.num_timesteps - (len(self._seen) - 1) * self.n_envs  # this rollout
+        chances, left = super()._chances(odds), 1.0 - begun / self._total_timesteps
         return np.asarray(chances + (_LAST_TOSSES + _TOSSES * left**2) * (0.5 - chances))
 
     def train(self) -> None:

@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 QUICKSTART := runs/quickstart
-INSTALL := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check --constraint constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PINS := setup.cfg pyproject.toml constraints.txt
 
 .PHONY: run test lint bench browser system-browser
@@ -13,8 +13,9 @@ run: .venv/has-train
 	$(BIN)/jollycat evaluate $(QUICKSTART) --exact
 	$(BIN)/jollycat exploit $(QUICKSTART)
 
+# The tests start hundreds of processes, each of which would otherwise compile our source again.
 test: .venv/has-dev browser
-	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal
+	PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

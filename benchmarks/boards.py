@@ -61,7 +61,7 @@ def coverage(seeds: range, games: int, tokens: int) -> dict[str, float]:
             entries: Any = leaderboard(FIELD, out=out, seed=seed, adjust=True, **table).entries
         for entry, behind in zip(entries, [*entries[1:], None], strict=True):
             name = entry.name
-            cases = [("mixed tables", entry, mixed[name])]
+            cases: list[Any] = [("mixed tables", entry, mixed[name])]
             cases += [("panel", entry.panel, np.mean([cells[name, b] for b in panel]))]
             cases += [("head to head", r, cells[name, b]) for b, r in entry.head_to_head.items()]
             cases += [("lead", entry.lead, mixed[name] - mixed[behind.name])] if behind else []

@@ -13,7 +13,7 @@ from stable_baselines3.common.utils import LinearSchedule
 from jollycat_agents import seat_advantages
 from jollycat_agents.policies.network import Network
 from jollycat_agents.sb3 import SelfPlayVecEnv
-from jollycat_agents.training.model import actor_of
+from jollycat_agents.training.run_ppo import actor_of
 
 
 class SeatBuffer(MaskableRolloutBuffer):

@@ -158,7 +158,7 @@ class PairedPPO(RunPPO):
         if self._is_awake():
             with torch.no_grad():
                 for parameter in self.policy.action_net.parameters():
-                    parameter *= self._heat.item() / heat
+                    parameter.mul_(self._heat.item() / heat)
             self._heat[:] = heat
 
     def _actor_loss(self, rows: Array, deals: Array, leads: Array, weights: Array) -> torch.Tensor:

@@ -17,6 +17,7 @@ from typing import Any
 
 RELEASE = "f9317c5"
 ROOT = Path(__file__).parents[1]
+FIRST_PPO = str(ROOT / "agents/jollycat_agents/policies/built_in/ppo_1.safetensors")
 
 
 def _function(view: Any) -> bool:
@@ -98,7 +99,7 @@ WORKS: dict[str, tuple[Callable[[], Callable[[], int]], float | None]] = {
     "  at ten players": (partial(_match, _function, 10, 500), None),
     "games, odds at ten players": (partial(_match, "odds", 10, 2000), 2),
     "games, careful:4": (partial(_match, "careful:4", 4, 16_384), 1),
-    "games, ppo": (partial(_match, "ppo", 4, 8192), 1),
+    "games, ppo": (partial(_match, FIRST_PPO, 4, 8192), 1),
     "steps, a Gymnasium seat among careful:4": (partial(_seat, "careful:4"), 1),
     "  among a user's class": (partial(_seat, _Class()), 1),
     "steps, 1,024 Gymnasium seats": (partial(_vector, 1024), 1),

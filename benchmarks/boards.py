@@ -72,7 +72,7 @@ def coverage(seeds: range, games: int, tokens: int) -> dict[str, float]:
 
 def main() -> None:
     show("Leads' intervals in points, beside plain", narrowing(4, 20_000) + narrowing(8, 8000))
-    shares = coverage(range(1000, 1100), 4000, tokens=2)
+    shares = coverage(range(1000, 1060), 4000, tokens=2)
     show("Intervals that hold, %", [Row(name, 100 * share) for name, share in shares.items()])
 
 

@@ -5,6 +5,7 @@ import warnings
 from collections import defaultdict
 from itertools import pairwise, permutations
 from typing import Any
+from unittest import mock
 
 import numpy as np
 
@@ -17,27 +18,21 @@ FIELD = ["careful:3", "careful:4", "threshold:2", "keep", "random"]
 def narrowing(players: int, games: int) -> list[Row]:
     """The interval of each entry's lead over the next, as a share of the plain one."""
     from jollycat_agents import leaderboard
+    from jollycat_agents.leaderboards.scores import Scores
 
-    entries = OURS + ["equilibrium"] * (players == 4)
-    with tempfile.TemporaryDirectory() as out, warnings.catch_warnings(action="ignore"):
+    names = sorted(OURS + ["equilibrium"] * (players == 4))
+    # A board gives leads in its own order, and noise may change that. So its scores are read.
+    reading = mock.patch.object(Scores, "leads", autospec=True, side_effect=Scores.leads)
+    quiet = warnings.catch_warnings(action="ignore")
+    with tempfile.TemporaryDirectory() as out, quiet, reading as leads:
         table: dict[str, Any] = {"players": players, "games": games, "gain": False, "seed": 1}
-        plain = leaderboard(entries, out=out, head_to_head=0, **table).entries
-        adjusted = leaderboard(entries, out=out, adjust=True).entries
-    # Where noise swaps two neighbours, a pair has a lead on only one of the boards.
-    before, after = (
-        {frozenset((a.name, b.name)): np.ptp(a.lead.ci95) for a, b in pairwise(x) if a.lead}
-        for x in (plain, adjusted)
-    )
-    narrowest = min(before.values())
+        leaderboard(names, out=out, head_to_head=0, **table)
+        ranked = [entry.name for entry in leaderboard(names, out=out, adjust=True).entries]
+    plain, adjusted = (392 * call.args[0]._differences()[1] for call in leads.call_args_list)
+    pairs = {(a, b): (names.index(a), names.index(b)) for a, b in pairwise(ranked)}
     return [
-        Row(
-            f"{players} players: {' and '.join(sorted(pair))}",
-            100 * width,
-            100 * before.get(pair, narrowest),
-            1 / 3,
-            at_most=True,
-        )
-        for pair, width in after.items()
+        Row(f"{players} players: {a} and {b}", adjusted[at], plain[at], 1 / 3, at_most=True)
+        for (a, b), at in pairs.items()
     ]
 
 

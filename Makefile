@@ -41,5 +41,5 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/has-%: $(PINS) | $(BIN)/python
-	$(INSTALL) --editable ".[train,$*]"
+	$(INSTALL) $(INSTALL_FLAGS) --editable ".[train,$*]"
 	@touch $@

@@ -13,6 +13,11 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 COMMAND = [sys.executable, "-m", "jollycat_agents"]
 
 
+def pytest_collection_modifyitems(items):
+    """The longest test goes first, lest one worker finish with it alone."""
+    items.sort(key=lambda item: item.path.name != "test_install.py")
+
+
 @dataclass
 class Ran:
     status: int

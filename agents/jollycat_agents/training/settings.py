@@ -74,8 +74,8 @@ class Settings:
 
 # The defaults that differ for a paired run.
 PAIRED: dict[str, Any] = {
-    "steps": 4_000_000,
+    "steps": 2_000_000,
     "batch_size": 4096,
     "learning_rate": 0.02,
-    "eval_every": 2**19,
+    "eval_every": 2**18,
 }

@@ -28,8 +28,8 @@ class Settings:
     reward: str = "win"
     """win, or tokens for the change at each showdown."""
     paired: bool = False
-    """Learn from both actions, played on the same cards with the luck taken out. It is
-    several times quicker, and has other defaults: see docs/training.md."""
+    """Learn from both actions, played on the same cards with the luck taken out. It needs
+    far fewer steps, and has other defaults: see docs/training.md."""
     seed: int = 0
     """The same seed and threads give the same weights."""
 

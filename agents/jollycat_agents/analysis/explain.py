@@ -20,7 +20,7 @@ from jollycat_agents.evaluation.intervals import Interval
 from jollycat_agents.evaluation.matches import check_games
 from jollycat_agents.evaluation.planning import check_precision
 from jollycat_agents.evaluation.roster import Roster
-from jollycat_agents.policies.agent import Agent
+from jollycat_agents.policies.agent import Agent, looks_back
 from jollycat_agents.policies.loading.specs import AgentLike
 from jollycat_agents.policies.loading.training_size import warn_of_default_size
 from jollycat_agents.solver.answers import chain_for
@@ -132,7 +132,7 @@ def explain(
 
 def _exactly(subject: Agent, options: Options) -> Explanation:
     instead = "use --method sampled"
-    if subject.has_memory or subject.history:
+    if looks_back(subject):
         instead = "use `exploit --method learned` for the gain alone"
     chain = chain_for(options, instead, [subject])
     strategy = strategy_of(subject, chain)

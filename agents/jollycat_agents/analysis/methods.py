@@ -14,6 +14,7 @@ from jollycat_agents.evaluation import gain
 from jollycat_agents.evaluation.gain import SampledGain, Sampler
 from jollycat_agents.evaluation.planning import refuse_if_too_long
 from jollycat_agents.evaluation.roster import Roster
+from jollycat_agents.policies.agent import looks_back
 from jollycat_agents.progress import progress_bar
 from jollycat_agents.solver.size import size_of
 from jollycat_agents.workers.runner import Runner, match_runner
@@ -30,7 +31,7 @@ def exact_seconds(roster: Roster, seed: int) -> float:
     """What an exact gain would take: for ever, where it cannot be had or `max_rounds` matters."""
     options, agents = roster.options, roster.agents
     size = size_of(options.rules, options.players)
-    if not size.feasible or any(agent.has_memory or agent.history for agent in agents):
+    if not size.feasible or any(map(looks_back, agents)):
         return math.inf
     streams = range(gain.TRIAL_STREAMS, gain.TRIAL_STREAMS + gain.FEWEST_GAMES)
     probe = MatchGames(options, seed, streams, agents[-1], Lineup(tuple(agents)))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from jollycat_agents.arena.lineup import Opponents, Opposition
 from jollycat_agents.arena.match_loop import OUTSIDER, Arena
 from jollycat_agents.arena.sitting import OWN_SEAT
+from jollycat_agents.policies.agent import looks_back
 from jollycat_agents.policies.interface import Masks, Observations
 from jollycat_env import checks, layout
 from jollycat_env.actions import sort_actions
@@ -54,7 +55,7 @@ class LearnerTables:
         lineup = self._opposition.lineup()  # first: a pool that cannot play must change no table
         if self._exchanged is not None:
             self._exchanged[chosen] = 0
-        elif any(member.has_memory or member.history for member in lineup.members):
+        elif any(map(looks_back, lineup.members)):
             shape = (len(self.everyone), self.options.max_rounds // 8 + 1)
             self._exchanged = np.zeros(shape, np.uint8)
         keys = self.arena.start(chosen, self.seed, self.streams[chosen], games)

@@ -122,10 +122,18 @@ class Arena:
 
     def observe(self, chosen: Array, history: bool) -> tuple[Observations, Masks]:
         """What the seat to act sees at each chosen table, in arrays that hold nothing else."""
-        rows = np.zeros((len(chosen), self._features[history]), np.float32)
-        masks = np.empty((len(chosen), len(layout.ACTIONS)), np.int8)
-        _observe(self.rules, self.records, len(self.everyone) * history, chosen, rows, masks)
-        return rows, masks
+        features, showdowns_at = self._features[history], len(self.everyone) * history
+        return observe_turns(self.rules, self.records, chosen, features, showdowns_at)
+
+
+def observe_turns(
+    rules: Array, records: Array, chosen: Array, features: int, showdowns_at: int = 0
+) -> tuple[Observations, Masks]:
+    """For a history, `showdowns_at` says where among the records the latest showdowns begin."""
+    rows = np.zeros((len(chosen), features), np.float32)
+    masks = np.empty((len(chosen), len(layout.ACTIONS)), np.int8)
+    _observe(rules, records, showdowns_at, chosen, rows, masks)
+    return rows, masks
 
 
 def joined_tables(parts: Sequence[Array]) -> Array:
@@ -137,7 +145,6 @@ def joined_tables(parts: Sequence[Array]) -> Array:
 def _observe(
     rules: Array, records: Array, showdowns_at: int, chosen: Array, rows: Array, masks: Array
 ) -> None:
-    """With `showdowns_at` 0, the history is left out."""
     for row in range(len(chosen)):
         table = records[chosen[row]]
         seat = observation.encode_turn(rules[0], table, rows[row], masks[row])

@@ -24,7 +24,7 @@ from jollycat_agents.luck.pilot import (
     shortened,
 )
 from jollycat_agents.luck.rounds import RoundWatcher
-from jollycat_agents.policies.agent import Player
+from jollycat_agents.policies.agent import Player, refuse_looking_back
 from jollycat_agents.solver.sampling.decisions import Decisions, Picker, joined
 from jollycat_agents.solver.sampling.leads import Lookahead
 from jollycat_agents.solver.sampling.regret import Regrets, regrets
@@ -104,13 +104,7 @@ def usual_games(options: Options) -> int:
 
 
 def require_no_memory(agents: Iterable[Player]) -> None:
-    for agent in agents:
-        if agent.has_memory or agent.history:
-            what = "has memory" if agent.has_memory else "reads the history"
-            raise UsageError(
-                f"agent {agent.name} {what}, and a sampled gain holds only for agents that decide "
-                "from the present round alone; use `exploit --method learned`"
-            )
+    refuse_looking_back(agents, "a sampled gain", "use `exploit --method learned`")
 
 
 def sample_gain(

@@ -14,7 +14,7 @@ import numpy as np
 from jollycat_agents.evaluation.intervals import Z95, wilson
 from jollycat_agents.evaluation.matches import MAX_GAMES, check_games
 from jollycat_agents.evaluation.trial import FULL_PILOT, SPARE_GAMES, Adjustment, Trial
-from jollycat_agents.policies.agent import Player
+from jollycat_agents.policies.agent import Player, looks_back
 from jollycat_agents.solver.size import size_of
 from jollycat_env.checks import brief
 from jollycat_env.errors import UsageError
@@ -109,7 +109,7 @@ def make_plan(
         and not adjust
         and size.feasible
         and trial.lineup.weights is None
-        and not any(player.has_memory or player.history for player in players)
+        and not any(map(looks_back, players))
         and _FAR_OFF * probe.rounds.max() <= options.max_rounds
     ):
         costs[Plan(None)] = size.information_sets * len(players) * _EXACT

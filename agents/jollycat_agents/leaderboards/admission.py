@@ -10,7 +10,7 @@ import numpy as np
 from jollycat_agents.arena.consistency import ADVICE, by_likeness
 from jollycat_agents.arena.questions import Questions, in_one_batch, opening_turns, typical_turns
 from jollycat_agents.leaderboards.audit import REVERSED, contradiction
-from jollycat_agents.policies.agent import Player
+from jollycat_agents.policies.agent import Player, looks_back
 from jollycat_agents.policies.interface import PolicyError
 from jollycat_agents.policies.loading.specs import SHIPPED, load_agent
 from jollycat_agents.workers.cast import blaming
@@ -63,7 +63,7 @@ class ProfileTask:
         return profile
 
     def _profile(self, agent: Any, samples: Sequence[Questions]) -> Profile:
-        few, looks_back = opening_turns(self.setups[0]), agent.has_memory or agent.history
+        few = opening_turns(self.setups[0])
         chart = few.put_to(agent).reshape(self.setups[0].players, -1)
         usage = agent.usage if isinstance(agent, IsolatedAgent) else None
         load_seconds = usage.seconds if usage else 0  # with the first answer, which may take long
@@ -81,7 +81,7 @@ class ProfileTask:
         if usage:
             usage.update(at_once=True)
         costs = speed, load_seconds, usage.peak_bytes if usage else 0
-        return Profile(answers, chart, agent.corrected, looks_back, *costs)
+        return Profile(answers, chart, agent.corrected, looks_back(agent), *costs)
 
 
 def _require_the_same(samples: Sequence[Questions], answers: Array, again: Sequence[Array]) -> None:

@@ -16,7 +16,8 @@ from typing import NamedTuple
 import numpy as np
 
 from jollycat_agents.luck.deck import Deck
-from jollycat_agents.luck.habits import HANDED, left_behind, step
+from jollycat_agents.luck.habits import step
+from jollycat_agents.policies.built_in.contexts import HANDED, left_behind
 from jollycat_env.arrays import Array
 from jollycat_env.kernel import bits
 from jollycat_env.kernel.compiled import compiled, compiled_allocating, whole

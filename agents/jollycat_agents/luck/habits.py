@@ -4,22 +4,14 @@ import numpy as np
 
 from jollycat_agents.luck.deck import Deck
 from jollycat_agents.luck.rounds import Rounds
+from jollycat_agents.policies.built_in.contexts import HANDED, QUIET, STUCK, left_behind
 from jollycat_env.arrays import Array
 from jollycat_env.kernel.compiled import compiled
 from jollycat_env.kernel.records import Record
 from jollycat_env.layout import KEEP
 
-# A player's context: the round has had only keeps, or its latest event was a swap, or a block.
-# One who has just been traded with has the context HANDED + the card that it lost.
-QUIET, SWAPPED, STUCK, HANDED = range(4)
 _MOODS = 4
 _PRIOR = 0.5  # a cell is pulled towards the broader mean with the weight of so many decisions
-
-
-@compiled
-def left_behind(context: int) -> int:
-    """The next player's context after a keep."""
-    return SWAPPED if context >= HANDED else context
 
 
 @compiled

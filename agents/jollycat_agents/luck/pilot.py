@@ -8,6 +8,7 @@ import numpy as np
 
 from jollycat_agents.arena.games import Games
 from jollycat_agents.luck.rounds import Rounds, RoundWatcher, joined
+from jollycat_agents.policies.agent import looks_back
 from jollycat_env.arrays import Array
 from jollycat_env.kernel import tables as kernel
 from jollycat_env.kernel.compiled import compiled
@@ -75,8 +76,7 @@ def _explore(games: Games, seats: Array) -> None:
     lots[np.arange(len(seats)), seats] = -1
     living = random.integers(2, options.players, (len(seats), 1), endpoint=True)
     tokens[lots.argsort(1).argsort(1) >= living] = 0
-    looks_back = np.array([player.has_memory or player.history for player in arena.players])
-    free = ~looks_back[arena.occupants].any(1)
+    free = ~np.array(list(map(looks_back, arena.players)))[arena.occupants].any(1)
     chosen = np.flatnonzero((random.random(len(seats)) < _EXPLORING) & free)
     arena.tables["tokens"][chosen, : options.players] = tokens[chosen]
     _deal_again(arena.rules, arena.tables, chosen)

@@ -12,15 +12,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
+from jollycat_agents.arena.match_loop import observe_turns
 from jollycat_agents.luck.deck import deck_of
 from jollycat_agents.luck.forecast import PAIR, WHOLE_SETS, Forecast
 from jollycat_agents.luck.rounds import Rounds
 from jollycat_agents.luck.surprise import surprises
-from jollycat_agents.policies.agent import Player
+from jollycat_agents.policies.agent import Player, refuse_looking_back
 from jollycat_env import layout
 from jollycat_env.arrays import Array
 from jollycat_env.checks import MAX_PLAYERS, MAX_TOKENS
-from jollycat_env.errors import UsageError
 from jollycat_env.kernel import bits, chance, game, observation
 from jollycat_env.kernel.compiled import compiled, whole
 from jollycat_env.kernel.records import Record, new_tables, rules_record
@@ -86,14 +86,12 @@ class Rehearsal:
     def _play(self, tables: Array, occupants: Array) -> Array:
         """Up to the showdown. Gives each position's chance of exchanging."""
         chances, chosen = np.zeros((len(tables), MAX_PLAYERS)), np.arange(len(tables))
-        turns, living = tables["turn"], tables["living"]
+        turns, living, features = tables["turn"], tables["living"], layout.size(self.rules)
         while len(chosen := chosen[turns[chosen] < living[chosen]]):
             movers = occupants[chosen, tables["order"][chosen, turns[chosen]]]
             for number, player in enumerate(self.players):
                 if len(theirs := chosen[movers == number]):
-                    rows = np.zeros((len(theirs), layout.size(self.rules)), np.float32)
-                    masks = np.empty((len(theirs), len(layout.ACTIONS)), np.int8)
-                    _observe(self._record, tables, theirs, rows, masks)
+                    rows, masks = observe_turns(self._record, tables, theirs, features)
                     answers = chances[theirs, turns[theirs]] = player.exchange_chances(rows, masks)
                     _move(self._record, tables, theirs, answers)
         return chances
@@ -117,22 +115,11 @@ class Rehearsal:
 
 
 def require_memoryless(players: Sequence[Player]) -> None:
-    for player in players:
-        if player.has_memory or player.history:
-            raise UsageError(
-                f"agent {player.name} has memory or reads the history, so its rounds cannot be "
-                "played twice: train against it without --paired"
-            )
+    refuse_looking_back(players, "paired training", "train against it without --paired")
 
 
 def _seats_to_act(tables: Array) -> Array:
     return np.asarray(tables["order"][np.arange(len(tables)), tables["turn"]], np.int64)
-
-
-@compiled
-def _observe(rules: Array, tables: Array, chosen: Array, rows: Array, masks: Array) -> None:
-    for row, index in enumerate(chosen):
-        observation.encode_turn(rules[0], tables[index], rows[row], masks[row])
 
 
 @compiled

@@ -25,8 +25,9 @@ from jollycat_agents.luck.forecast import (
     spread,
     width,
 )
-from jollycat_agents.luck.habits import QUIET, place_of, step
+from jollycat_agents.luck.habits import place_of, step
 from jollycat_agents.luck.rounds import Rounds
+from jollycat_agents.policies.built_in.contexts import QUIET
 from jollycat_env.arrays import Array
 from jollycat_env.checks import MAX_PLAYERS
 from jollycat_env.kernel.compiled import compiled

@@ -1,5 +1,6 @@
 """An agent: a policy with a name, as the match loop asks it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Protocol, cast
 
@@ -16,6 +17,7 @@ from jollycat_agents.policies.interface import (
 )
 from jollycat_agents.policies.memory import PolicyMemory
 from jollycat_env.arrays import Array
+from jollycat_env.errors import UsageError
 
 
 class Memory(Protocol):
@@ -44,6 +46,21 @@ class Player(Protocol):
     def exchange_chances(self, observations: Observations, masks: Masks) -> Chances: ...
 
     def new_memory(self) -> Memory: ...
+
+
+def looks_back(player: Player) -> bool:
+    """Whether its play may depend on earlier rounds."""
+    return player.has_memory or player.history
+
+
+def refuse_looking_back(players: Iterable[Player], method: str, instead: str) -> None:
+    """For a `method` that asks about a round without the game before it."""
+    for player in filter(looks_back, players):
+        what = "has memory" if player.has_memory else "reads the history"
+        raise UsageError(
+            f"agent {player.name} {what}, and {method} holds only for agents that decide from the "
+            f"present round alone; {instead}"
+        )
 
 
 @dataclass(frozen=True)

@@ -2,22 +2,15 @@
 
 from collections.abc import Iterable
 
-from jollycat_agents.policies.agent import Player
+from jollycat_agents.policies.agent import Player, refuse_looking_back
 from jollycat_agents.solver.chain import Chain, EndlessGameError, build_chain
 from jollycat_agents.solver.size import require_feasible, size_of
-from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
 
 
 def chain_for(options: Options, instead: str, agents: Iterable[Player] = ()) -> Chain:
     """The game's chain, for these agents. A refusal gives `instead` as the way out."""
-    for agent in agents:
-        if agent.has_memory or agent.history:
-            what = "has memory" if agent.has_memory else "reads the history"
-            raise UsageError(
-                f"agent {agent.name} {what}, and exact analysis holds only for agents that "
-                f"decide from the present round alone; {instead}"
-            )
+    refuse_looking_back(agents, "exact analysis", instead)
     require_feasible(options.rules, options.players, instead)
     return build_chain(options.rules, options.players)
 

@@ -12,7 +12,7 @@ from jollycat_agents.evaluation.intervals import Interval
 from jollycat_agents.evaluation.matches import check_games
 from jollycat_agents.evaluation.sampled import MatchResult, sample_match, summarise_adjusted
 from jollycat_agents.evaluation.trial import Adjustment, Trial
-from jollycat_agents.policies.agent import Agent
+from jollycat_agents.policies.agent import Agent, looks_back
 from jollycat_agents.policies.network import Network
 from jollycat_agents.solver.answers import chain_for, has_quick_gain
 from jollycat_agents.solver.response import best_response
@@ -119,7 +119,7 @@ def _is_ours(judge: Agent) -> bool:
     """A user's code may be slow, or keep a state, and an exact rate asks it a million questions."""
     policy = judge.policy
     ours = isinstance(policy, Network) or ".built_in." in type(policy).__module__
-    return ours and not (judge.has_memory or judge.history)
+    return ours and not looks_back(judge)
 
 
 def _ends_in_time(trial: Trial) -> bool:

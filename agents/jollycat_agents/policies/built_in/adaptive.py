@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from jollycat_agents.policies.built_in import beliefs
+from jollycat_agents.policies.built_in.contexts import HANDED
 from jollycat_agents.policies.interface import (
     Chances,
     Masks,
@@ -38,7 +39,7 @@ class Adaptive:
 
     def __init__(self, rules: Rules, layers: Sequence[Layer], habits: Array) -> None:
         ranks = len(rules.copies)
-        shape = (2, MAX_PLAYERS + 1, MAX_PLAYERS, beliefs.HANDED + ranks, ranks)
+        shape = (2, MAX_PLAYERS + 1, MAX_PLAYERS, HANDED + ranks, ranks)
         if habits.dtype != np.uint8 or habits.shape[1:] != shape or len(habits) < 2:
             raise UsageError(f"its habits should be bytes of the shape {shape} for several styles")
         self.rules, self.habits, self._chances = rules, habits, as_chances(habits)

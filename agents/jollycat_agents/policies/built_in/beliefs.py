@@ -6,6 +6,7 @@ exception is a card that was passed on until the dealer discarded it, and that o
 
 import numpy as np
 
+from jollycat_agents.policies.built_in.contexts import HANDED, QUIET, STUCK, left_behind
 from jollycat_env import layout
 from jollycat_env.arrays import Array
 from jollycat_env.checks import MAX_PLAYERS
@@ -16,8 +17,6 @@ from jollycat_env.rules import Rules
 # The groups of seats whose beliefs are summed for a decision.
 GROUPS = 6
 _NEXT, _DEALER, _LATER, _PREVIOUS, _KEPT_EARLIER, _EXCHANGED_EARLIER = range(GROUPS)
-# A decision's context: only keeps so far; a swap or a block came last; or `HANDED` + the card lost.
-QUIET, SWAPPED, STUCK, HANDED = range(4)
 _POSITION, _CARD, _, _EXCHANGED, _SHOWN, _PAID, _RETURNED = (
     MAX_PLAYERS * field for field in range(len(layout.HISTORY_FIELDS))
 )
@@ -77,7 +76,7 @@ def _update(rules: Array, history: int, habits: Array, rows: Array, beliefs: Arr
             if last[_EXCHANGED + seat]:
                 context = HANDED + _count(last[_CARD + seat], ranks) - 1
             else:
-                context = STUCK if tries else SWAPPED if context >= HANDED else context
+                context = STUCK if tries else left_behind(context)
 
 
 @compiled

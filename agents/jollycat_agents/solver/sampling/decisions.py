@@ -8,9 +8,10 @@ import numpy as np
 from jollycat_agents.arena.games import MatchGames
 from jollycat_agents.luck.baseline import Baseline
 from jollycat_agents.luck.deck import Deck, deck_of
-from jollycat_agents.luck.habits import HANDED, QUIET, step
+from jollycat_agents.luck.habits import step
 from jollycat_agents.luck.prospects import Prospects, prospect_after
 from jollycat_agents.luck.rounds import Rounds
+from jollycat_agents.policies.built_in.contexts import HANDED, QUIET
 from jollycat_env.arrays import Array
 from jollycat_env.kernel import chance, game
 from jollycat_env.kernel.compiled import compiled, compiled_allocating

@@ -10,13 +10,14 @@ from functools import partial
 
 import numpy as np
 
+from jollycat_agents.arena.match_loop import observe_turns
 from jollycat_agents.luck.prospects import Prospects, prospect_after
 from jollycat_agents.policies.agent import Player
 from jollycat_agents.solver.sampling.decisions import Decisions
 from jollycat_agents.solver.sampling.redeals import HALVES, likelihoods, redeal
 from jollycat_env import layout
 from jollycat_env.arrays import Array
-from jollycat_env.kernel import bits, chance, game, observation
+from jollycat_env.kernel import bits, chance, game
 from jollycat_env.kernel.compiled import compiled, compiled_allocating
 from jollycat_env.kernel.records import rules_record
 from jollycat_env.rules import Rules
@@ -63,19 +64,12 @@ class Lookahead:
     def _ask(self, kinds: Array, tables: Array, decisions: Array) -> Array:
         movers = kinds[decisions, tables["order"][np.arange(len(tables)), tables["turn"]]]
         chances = np.empty(len(tables))
+        record, features = rules_record(self.rules), layout.size(self.rules)
         for kind, player in enumerate(self.others):
             if len(chosen := np.flatnonzero(movers == kind)):
-                rows = np.zeros((len(chosen), layout.size(self.rules)), np.float32)
-                masks = np.empty((len(chosen), len(layout.ACTIONS)), np.int8)
-                _observe(rules_record(self.rules), tables, chosen, rows, masks)
+                rows, masks = observe_turns(record, tables, chosen, features)
                 chances[chosen] = player.exchange_chances(rows, masks)
         return chances
-
-
-@compiled
-def _observe(rules: Array, tables: Array, chosen: Array, rows: Array, masks: Array) -> None:
-    for row, index in enumerate(chosen):
-        observation.encode_turn(rules[0], tables[index], rows[row], masks[row])
 
 
 @compiled_allocating

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import subprocess
@@ -16,6 +17,11 @@ COMMAND = [sys.executable, "-m", "jollycat_agents"]
 def pytest_collection_modifyitems(items):
     """The longest test goes first, lest one worker finish with it alone."""
     items.sort(key=lambda item: item.path.name != "test_install.py")
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector the millions of objects that the libraries' imports made."""
+    gc.freeze()
 
 
 @dataclass

@@ -81,3 +81,5 @@ def test_an_entry_with_an_exact_gain_plays_the_same_games_from_its_answers(tmp_p
     monkeypatch.setattr(FixturesTask, "__call__", playing)
     tabulated = leaderboard(mixed, "keep", out=tmp_path / "b", **table).entries
     assert [(e.win_rate, e.panel) for e in tabulated] == [(e.win_rate, e.panel) for e in live]
+    # A later run has no gain to compute, and plays the new games from the stored answers.
+    assert len(leaderboard(mixed, "keep", "random", out=tmp_path / "b", workers=1).entries) == 3

@@ -1,7 +1,9 @@
 """Play all that a board needs and does not have yet. An entry that fails drops out alone."""
 
+import pickle
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -86,9 +88,11 @@ class Contest:
         if self.running:
             with venue.open(self._parcels, _UNMEASURED_BYTES) as runner:
                 self._admit(runner)
+                self._fetch_lookups()
                 if self._show and self.running:
                     self._announce_cost(venue, runner)
                 self._compute_gains(runner)
+                self._fetch_lookups()
         if self.running:
             held = self._process_bytes(self._lookups)
             venue.warn_if_short(self._parcels, held)
@@ -173,14 +177,18 @@ class Contest:
 
     def _compute_gains(self, runner: Runner) -> None:
         tasks, code = self._missing_gains(), {p.digest for p in self.running if p.is_code}
-        for task, (gain, lookup, turns) in self._try(runner, tasks, len(tasks), "Gains", "gains"):
-            digest, players = task.digest, task.setup.players
-            heard = {digest: turns} if digest in code else {}
-            self.store.add_gain(self.stored_as(digest), players, gain, heard)
-            held = sum(len(parcel.live or b"") for parcel in self._lookups.values())
-            if lookup and held + len(lookup) <= _MOST_LOOKUP_BYTES:
-                key = f"{digest} at {players}"
-                self._lookups[digest, players] = Parcel(key, key, False, live=lookup)
+        for task, found in self._try(runner, tasks, len(tasks), "Gains", "gains"):
+            audited = task.digest if task.digest in code else None
+            self.store.add_gain(self.stored_as(task.digest), task.setup.players, found, audited)
+
+    def _fetch_lookups(self) -> None:
+        held = sum(len(parcel.live or b"") for parcel in self._lookups.values())
+        for parcel, setup in product(self.running, self.terms.setups):
+            place, key = (parcel.digest, setup.players), f"{parcel.digest} at {setup.players}"
+            wanted = place not in self._lookups and held < _MOST_LOOKUP_BYTES
+            if wanted and (lookup := self.store.lookup(self.stored_as(parcel.digest), setup)):
+                held += len(live := pickle.dumps(lookup))
+                self._lookups[place] = Parcel(key, key, False, live=live)
 
     def _cast_keys(self, schedule: Schedule) -> list[str]:
         """Who plays for each member: itself, or the lookup of its answers."""
@@ -200,6 +208,7 @@ class Contest:
     def _announce_cost(self, venue: Venue, runner: Runner) -> None:
         gains, workers = self._missing_gains(), runner.width
         tabulated = {(task.digest, task.setup.players) for task in gains if task.tabulate}
+        tabulated.update(self._lookups)
         if venue.scheduler is None:
             workers = venue.width(self._parcels, self._process_bytes(tabulated))
         remark(self._cost(gains, tabulated, workers).in_words(workers))

@@ -1,6 +1,5 @@
 """The entries' gains: exact where that is quick, and sampled elsewhere if that is asked for."""
 
-import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ from jollycat_agents.evaluation.gain import PILOT_GAMES, sample_gain, usual_game
 from jollycat_agents.evaluation.intervals import Interval
 from jollycat_agents.leaderboards.audit import Witness
 from jollycat_agents.policies.agent import Player
+from jollycat_agents.policies.built_in.lookup import Lookup
 from jollycat_agents.solver.answers import chain_for
 from jollycat_agents.solver.response import best_response
 from jollycat_agents.solver.size import size_of
@@ -46,14 +46,14 @@ def mean_gain(gains: Sequence[Gain]) -> Gain:
 
 class Findings(NamedTuple):
     gain: Gain
-    lookup: bytes | None
+    lookup: Lookup | None
     turns: Array  # a sample of the entry's answers, for the audit
 
 
 @dataclass(frozen=True)
 class GainTask:
     """It asks the entry about every situation. With `tabulate`, it also gives those answers as a
-    pickled policy, which can play in the entry's place."""
+    policy, which can play in the entry's place."""
 
     digest: str
     setup: Options
@@ -77,7 +77,7 @@ class GainTask:
                 return Findings(self._sample(agent), None, agent.turns())
             chain = chain_for(self.setup, "use --rank-by field or panel", [agent])
             strategy = strategy_of(agent, chain)
-        lookup = pickle.dumps(as_lookup(chain, strategy)) if self.tabulate else None
+        lookup = as_lookup(chain, strategy) if self.tabulate else None
         return Findings(Gain(best_response(chain, [strategy]).gain), lookup, agent.turns())
 
     def _sample(self, agent: Player) -> Gain:

@@ -10,11 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import safetensors.numpy
 
 from jollycat_agents import storage
-from jollycat_agents.leaderboards.gains import Gain
+from jollycat_agents.leaderboards.gains import Findings, Gain
+from jollycat_agents.policies.built_in.lookup import Lookup
 from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
+from jollycat_env.options import Options
 
 FILE = "games.sqlite"
 FORMAT, VERSION = "jollycat-games", 1
@@ -66,10 +69,22 @@ class Store:
             return Gain(gain, (low, high), too_low)
         return None
 
-    def add_gain(self, digest: str, players: int, gain: Gain, turns: Mapping[str, Array]) -> None:
-        sampled = gain.ci95 is not None
+    def add_gain(self, digest: str, players: int, found: Findings, entry: str | None) -> None:
+        """`entry` is the digest to audit, if any."""
+        gain, sampled = found.gain, found.gain.ci95 is not None
         data = json.dumps(astuple(gain) if sampled else gain.gain)
-        self._add({_gain_key(digest, players, sampled): data.encode()} | _packed(players, turns))
+        items = {_gain_key(digest, players, sampled): data.encode()}
+        if found.lookup:
+            tensors = safetensors.numpy.save(found.lookup.tensors())
+            items[f"answers {digest} {players}"] = zlib.compress(tensors, 1)
+        self._add(items | _packed(players, {entry: found.turns} if entry else {}))
+
+    def lookup(self, digest: str, setup: Options) -> Lookup | None:
+        """The answers that an entry gave for its exact gain."""
+        for data in self._read(f"answers {digest} {setup.players}"):
+            tensors = safetensors.numpy.load(zlib.decompress(data))
+            return Lookup.from_tensors(setup.rules, setup.players, tensors)
+        return None
 
     def unaudited(self, digest: str, players: int, turn: np.dtype[Any]) -> Array:
         """An entry's turns since its latest audit."""

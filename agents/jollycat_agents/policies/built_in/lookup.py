@@ -1,5 +1,6 @@
 """A policy that looks its answers up: one for each token state and situation of one table size."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -92,6 +93,19 @@ class Lookup:
 
     def __init__(self, rules: Rules, players: int, pages: dict[int, Page]) -> None:
         self.rules, self.only_for_players, self.pages = rules, players, pages
+
+    def tensors(self) -> dict[str, Array]:
+        return {
+            f"{k}.{name}": x for k, page in self.pages.items() for name, x in vars(page).items()
+        }
+
+    @staticmethod
+    def from_tensors(rules: Rules, players: int, tensors: Mapping[str, Array]) -> "Lookup":
+        pages = {
+            living: Page(*(tensors[f"{living}.{field.name}"] for field in fields(Page)))
+            for living in range(2, players + 1)
+        }
+        return Lookup(rules, players, pages)
 
     def probabilities(self, observations: Observations, action_masks: Masks) -> Chances:
         living, states, situations = _keys(self.rules, layout.as_rows(observations, self.rules))

@@ -75,8 +75,7 @@ def write_policy(path: Path, policy: Network | Lookup | Adaptive, **notes: Any) 
         tensors |= _layer_tensors(policy.layers) | {"habits": policy.habits}
     else:
         header |= {"kind": "table", "players": policy.only_for_players}
-        for living, page in policy.pages.items():
-            tensors |= {f"{living}.{name}": array for name, array in vars(page).items()}
+        tensors |= policy.tensors()
     write_tensors(path, tensors, header | {"crc32": _checksum(tensors)})
 
 
@@ -133,14 +132,10 @@ def _network(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Network:
 
 
 def _lookup(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Lookup:
-    from jollycat_agents.policies.built_in.lookup import Lookup, Page  # loads Numba
+    from jollycat_agents.policies.built_in.lookup import Lookup  # loads Numba
 
     players = check_players(rules, header.get("players"), "its table size")
-    pages = {
-        living: Page(*(tensors[f"{living}.{field.name}"] for field in fields(Page)))
-        for living in range(2, players + 1)
-    }
-    return Lookup(rules, players, pages)
+    return Lookup.from_tensors(rules, players, tensors)
 
 
 def _adaptive(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Adaptive:

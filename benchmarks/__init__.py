@@ -28,6 +28,7 @@ LONG_CHECKS = (
     "strength",
     "tasks",
     "adapting",
+    "ceiling",
     "soak",
     "crashes",
     "busy",

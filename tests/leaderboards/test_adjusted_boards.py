@@ -10,6 +10,9 @@ import pytest
 
 from jollycat_agents import evaluate, exploit, leaderboard
 from jollycat_agents.leaderboards.adjusted import AdjustedTask
+from jollycat_agents.leaderboards.store import open_store
+from jollycat_agents.table_flags import table_options
+from jollycat_agents.workers.parcel import parcel_of
 
 FIELD = ["careful:3", "keep", "random", "threshold:3", "threshold:7"]
 QUICK = {"tokens": 1, "gain": False, "workers": 1, "seed": 5}
@@ -105,6 +108,24 @@ def test_a_board_of_format_1_can_be_adjusted_and_keeps_its_plain_games(tmp_path,
     monkeypatch.setattr("jollycat_agents.leaderboards.schedule.FixturesTask.__call__", None)
     board = leaderboard("keep", "random", out=tmp_path, adjust=False, workers=1)
     assert [entry.win_rate for entry in board.entries] == stored
+
+
+def test_a_stored_board_of_format_2_keeps_its_flags_games_gains_and_answers(tmp_path, monkeypatch):
+    shutil.copytree(SAMPLE.with_name("board_v2"), tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    stored = json.loads(Path("results.json").read_text())["entries"]
+    monkeypatch.setattr("jollycat_agents.leaderboards.gains.GainTask.__call__", None)
+    with monkeypatch.context() as patch:
+        patch.setattr("jollycat_agents.leaderboards.adjusted.AdjustedTask.__call__", None)
+        board = leaderboard("low.py", "keep", out=".", workers=1)
+    assert (board.method, board.seed) == ("adjusted", 3)
+    assert [(e.win_rate, e.gain) for e in board.entries] == [
+        (e["win_rate"], e["gain"]) for e in stored
+    ]
+    with open_store(tmp_path) as store:
+        answers = store.lookup(parcel_of("low.py", "").digest, table_options(2, "le_her", None))
+    exact = {"vs": "keep", "rules": "le_her", "exact": True}
+    assert evaluate(answers, **exact).results == evaluate("low.py", **exact).results
 
 
 def test_a_sampled_gain_ranks_entries_where_no_exact_one_is_quick(tmp_path, monkeypatch):

@@ -1,5 +1,7 @@
 """`adaptive` finds out who sits where, wins by it, and can be made again."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -45,3 +47,10 @@ def test_its_command_makes_an_agent_that_plays(tmp_path, monkeypatch):
     assert evaluate(made, vs="random", games=400).results[0].ci95[0] > 0.6
     with pytest.raises(SystemExit, match="exists"):
         adaptive.make_adaptive(made)
+
+
+def test_a_stored_adaptive_file_still_plays_as_it_did():
+    sample = Path(__file__).parents[1] / "samples" / "policy_adaptive_v2.safetensors"
+    rules = jollycat_env.Rules(copies=(4, 4, 4), block_from=2, tokens=2)
+    (result,) = evaluate(sample, vs="random", rules=rules, games=400).results
+    assert (result.win_rate, result.mean_rounds) == (0.34, 9.655)

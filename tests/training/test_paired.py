@@ -1,6 +1,7 @@
 """Paired training: its leads are true, it learns quickly, and it resumes exactly."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -100,3 +101,10 @@ def test_a_run_keeps_its_opponents_whatever_has_taken_their_names(tmp_path, monk
 
 def stored(folder):
     return json.loads(Path(folder, "settings.json").read_text())
+
+
+def test_a_stored_paired_run_goes_on(tmp_path):
+    sample = Path(__file__).parents[1] / "samples" / "run_v2_paired"
+    shutil.copytree(sample, tmp_path, dirs_exist_ok=True)
+    assert train(tmp_path, resume=True, steps=64).steps == 64
+    assert json.loads((tmp_path / "settings.json").read_text())["settings"]["paired"]

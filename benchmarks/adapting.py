@@ -10,7 +10,7 @@ from typing import Any
 from benchmarks.strength import SEED, figure
 
 GAMES = {4: 30_000, 7: 20_000, 10: 20_000}
-STEPS = 4_000_000
+STEPS = 12_000_000
 
 
 def memoryless(players: int, folder: Path) -> str:

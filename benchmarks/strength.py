@@ -42,9 +42,8 @@ def main() -> None:
             "", players, f"{100 / players:.2f}", f"`{hardest}`", *cells, "", sep=" | ", flush=True
         )
     print("| Players | The gain on ppo | on odds |")
-    for players in range(4, 11):
-        method = "exact" if players == 4 else "sampled"
-        match = {"players": players, "seed": SEED, "workers": 2, "method": method}
+    for players in range(5, 10):  # `tasks` has four and ten
+        match = {"players": players, "seed": SEED, "workers": 2, "method": "sampled"}
         gains = [exploit(agent, precision=points, **match) for agent, points in AGENTS.items()]
         print("", players, *(figure(x.gain, x.ci95, 3) for x in gains), "", sep=" | ", flush=True)
 

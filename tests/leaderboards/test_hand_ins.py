@@ -8,9 +8,9 @@ import zipfile
 import pytest
 
 from jollycat_agents import leaderboard
+from jollycat_agents.leaderboards.command_entries import sources
 from jollycat_agents.leaderboards.entries import gather
 from jollycat_agents.leaderboards.labels import own_labels
-from jollycat_agents.leaderboards.sources import sources
 from jollycat_agents.workers.parcel import parcel_of
 from jollycat_env.rules import Rules
 from tests.leaderboards.classes import (

@@ -21,7 +21,7 @@ def play(
         out: Save the game, finished or not, as a replay in this .json file.
         seed: The seed of the deals; by default a fresh one.
     """
-    from jollycat_agents.play.run import play_in_terminal
+    from jollycat_agents.play.play import play_in_terminal
     from jollycat_agents.table_flags import table_options
 
     options = table_options(table.players, table.rules, table.tokens, max_rounds)

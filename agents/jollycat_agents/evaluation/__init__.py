@@ -1,1 +1,1 @@
-"""Sampled evaluation: games between fixed policies, and honest intervals."""
+"""Win rates, differences and sampled gains of fixed agents, each with its interval."""

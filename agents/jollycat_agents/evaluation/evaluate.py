@@ -1,4 +1,4 @@
-"""`evaluate`: an agent's win rate among copies of each opponent."""
+"""`evaluate`: an agent's win rate against each line-up."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any, Literal
 
 from jollycat_agents import extras, storage
+from jollycat_agents.leaderboards.command_entries import sources
 from jollycat_agents.leaderboards.contest import Contest
 from jollycat_agents.leaderboards.entries import gather
 from jollycat_agents.leaderboards.folder import kept_flags, open_board, publish
 from jollycat_agents.leaderboards.labels import given_labels, own_labels
 from jollycat_agents.leaderboards.names_file import read_names
 from jollycat_agents.leaderboards.results import Board
-from jollycat_agents.leaderboards.sources import sources
 from jollycat_agents.leaderboards.standings import standings
 from jollycat_agents.leaderboards.terms import announce_changes, settle_terms
 from jollycat_agents.leaderboards.venue import Venue

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import psutil
 
+from jollycat_agents.cores import cores
 from jollycat_agents.leaderboards.terms import Terms
-from jollycat_agents.threads import cores
 from jollycat_agents.workers.cast import Cast
 from jollycat_agents.workers.parcel import Parcel
 from jollycat_agents.workers.runner import Runner, check_workers, open_runner

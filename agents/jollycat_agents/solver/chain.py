@@ -12,9 +12,9 @@ from typing import TypeVar
 
 import numpy as np
 
+from jollycat_agents.cores import cores
 from jollycat_agents.solver.round_graph import RoundGraph, round_graph
 from jollycat_agents.solver.sweeps import LANES
-from jollycat_agents.threads import cores
 from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
 from jollycat_env.kernel import game

@@ -32,7 +32,7 @@ from jollycat_agents.policies.network import Layer, Network
 from jollycat_agents.progress import progress_bar
 from jollycat_agents.table_flags import table_options
 from jollycat_agents.training.loop import torch_threads
-from jollycat_agents.training.paired import PairedPPO
+from jollycat_agents.training.paired_ppo import PairedPPO
 from jollycat_agents.training.ppo import ppo_arguments
 from jollycat_agents.training.run_ppo import dense_layers, weights_of
 from jollycat_agents.training.settings import Settings

@@ -6,7 +6,7 @@ from stable_baselines3.common.logger import Logger
 from jollycat_agents.envs.sb3_env import SelfPlayVecEnv
 from jollycat_agents.policies.loading.files import Tensors
 from jollycat_agents.policies.network import Network
-from jollycat_agents.training.paired import PairedPPO
+from jollycat_agents.training.paired_ppo import PairedPPO
 from jollycat_agents.training.plan import Plan
 from jollycat_agents.training.ppo import ppo_arguments
 from jollycat_agents.training.run_ppo import RunPPO, actor_of, as_array

@@ -29,7 +29,7 @@ class Settings:
     """win, or tokens for the change at each showdown."""
     paired: bool = False
     """Learn from both actions, played on the same cards with the luck taken out. It needs
-    far fewer steps, and has other defaults: see docs/training.md."""
+    far fewer steps. By default its batch is 4096, and its learning rate 0.02."""
     seed: int = 0
     """The same seed and threads give the same weights."""
 
@@ -73,9 +73,4 @@ class Settings:
 
 
 # The defaults that differ for a paired run.
-PAIRED: dict[str, Any] = {
-    "steps": 2_000_000,
-    "batch_size": 4096,
-    "learning_rate": 0.02,
-    "eval_every": 2**18,
-}
+PAIRED: dict[str, Any] = {"batch_size": 4096, "learning_rate": 0.02}

@@ -1,4 +1,4 @@
-"""How many threads are worth starting."""
+"""How many threads or workers are worth starting."""
 
 import os
 

@@ -110,7 +110,7 @@ class _AdaptivePPO(PairedPPO):
 
 
 def make_adaptive(
-    out: Path, /, *, steps: int = 14_000_000, tables: int = 16_384, games: int = 8000, seed: int = 0
+    out: Path, /, *, steps: int = 42_000_000, tables: int = 16_384, games: int = 8000, seed: int = 0
 ) -> None:
     """Train `adaptive`, and write its policy file.
 

@@ -61,9 +61,10 @@ def test_the_wheel_is_whole_and_works_without_torch_from_another_folder(wheel, t
     assert expected - set(zipfile.ZipFile(wheel).namelist()) == set()
 
     scripts, elsewhere = tmp_path / "venv" / "bin", tmp_path / "elsewhere"
-    run(sys.executable, "-m", "venv", scripts.parent, check=True)
+    run(sys.executable, "-m", "venv", "--without-pip", scripts.parent, check=True)
     (tmp_path / "pins.txt").write_text(oldest_constraints())
-    installed = run(scripts / "pip", "install", "--no-compile", "-c", tmp_path / "pins.txt", wheel)
+    pip = (sys.executable, "-m", "pip", "--python", scripts / "python")
+    installed = run(*pip, "install", "--no-compile", "-c", tmp_path / "pins.txt", wheel)
     assert installed.returncode == 0, installed.stderr
     assert run(scripts / "python", "-c", "import torch").returncode != 0
 

@@ -12,8 +12,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
-import filelock
-
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
 
@@ -157,6 +155,8 @@ def is_leftover(path: Path) -> bool:
 @contextmanager
 def sole_writer(folder: Path) -> Iterator[None]:
     """Hold a folder against other runs. The system frees the lock if this process dies."""
+    import filelock  # slow to import, and the process of each entry imports this module
+
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file, not a folder")
     folder.mkdir(parents=True, exist_ok=True)

@@ -83,3 +83,15 @@ def test_an_entry_with_an_exact_gain_plays_the_same_games_from_its_answers(tmp_p
     assert [(e.win_rate, e.panel) for e in tabulated] == [(e.win_rate, e.panel) for e in live]
     # A later run has no gain to compute, and plays the new games from the stored answers.
     assert len(leaderboard(mixed, "keep", "random", out=tmp_path / "b", workers=1).entries) == 3
+
+
+def test_answers_that_do_not_fit_are_neither_played_from_nor_stored(tmp_path, monkeypatch):
+    def low(view):
+        return view.card < 7
+
+    table = {"games": 200, "rules": "le_her", "workers": 1, "seed": 1}
+    roomy = leaderboard(low, "keep", out=tmp_path / "a", **table)
+    monkeypatch.setattr("jollycat_agents.leaderboards.contest._MOST_LOOKUP_BYTES", 0)
+    assert leaderboard(low, "keep", out=tmp_path / "b", **table) == roomy
+    stored = [b"answers " in (tmp_path / name / "games.sqlite").read_bytes() for name in "ab"]
+    assert stored == [True, False]

@@ -19,6 +19,7 @@ from jollycat_agents.leaderboards.schedule import FixturesTask, Schedule, plain_
 from jollycat_agents.leaderboards.store import Store
 from jollycat_agents.leaderboards.terms import Terms
 from jollycat_agents.leaderboards.venue import Venue
+from jollycat_agents.policies.built_in.lookup import Lookup
 from jollycat_agents.policies.built_in.population import POOLS
 from jollycat_agents.policies.loading.specs import heuristics
 from jollycat_agents.progress import progress_bar, remark
@@ -92,7 +93,6 @@ class Contest:
                 if self._show and self.running:
                     self._announce_cost(venue, runner)
                 self._compute_gains(runner)
-                self._fetch_lookups()
         if self.running:
             held = self._process_bytes(self._lookups)
             venue.warn_if_short(self._parcels, held)
@@ -178,17 +178,26 @@ class Contest:
     def _compute_gains(self, runner: Runner) -> None:
         tasks, code = self._missing_gains(), {p.digest for p in self.running if p.is_code}
         for task, found in self._try(runner, tasks, len(tasks), "Gains", "gains"):
-            audited = task.digest if task.digest in code else None
-            self.store.add_gain(self.stored_as(task.digest), task.setup.players, found, audited)
+            digest, players = task.digest, task.setup.players
+            held = self._hold(digest, players, found.lookup)
+            kept = found if held else found._replace(lookup=None)
+            audited = digest if digest in code else None
+            self.store.add_gain(self.stored_as(digest), players, kept, audited)
 
     def _fetch_lookups(self) -> None:
-        held = sum(len(parcel.live or b"") for parcel in self._lookups.values())
         for parcel, setup in product(self.running, self.terms.setups):
-            place, key = (parcel.digest, setup.players), f"{parcel.digest} at {setup.players}"
-            wanted = place not in self._lookups and held < _MOST_LOOKUP_BYTES
-            if wanted and (lookup := self.store.lookup(self.stored_as(parcel.digest), setup)):
-                held += len(live := pickle.dumps(lookup))
-                self._lookups[place] = Parcel(key, key, False, live=live)
+            stored = self.store.lookup(self.stored_as(parcel.digest), setup)
+            self._hold(parcel.digest, setup.players, stored)
+
+    def _hold(self, digest: str, players: int, lookup: Lookup | None) -> bool:
+        """Let the lookup play for its entry, if there is room for it."""
+        if lookup is None:
+            return False
+        live, key = pickle.dumps(lookup), f"{digest} at {players}"
+        held = sum(len(parcel.live or b"") for parcel in self._lookups.values())
+        if fits := held + len(live) <= _MOST_LOOKUP_BYTES:
+            self._lookups[digest, players] = Parcel(key, key, False, live=live)
+        return fits
 
     def _cast_keys(self, schedule: Schedule) -> list[str]:
         """Who plays for each member: itself, or the lookup of its answers."""

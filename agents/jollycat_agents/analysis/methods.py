@@ -12,7 +12,7 @@ from jollycat_agents.arena.games import MatchGames
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.evaluation import gain
 from jollycat_agents.evaluation.gain import SampledGain, Sampler
-from jollycat_agents.evaluation.planning import refuse_if_too_long
+from jollycat_agents.evaluation.planning import ends_in_time, refuse_if_too_long
 from jollycat_agents.evaluation.roster import Roster
 from jollycat_agents.policies.agent import looks_back
 from jollycat_agents.progress import progress_bar
@@ -22,7 +22,6 @@ from jollycat_agents.workers.runner import Runner, match_runner
 EXACT, SAMPLED, LEARNED = "exact", "sampled", "learned"
 QUICK = 10.0  # seconds: no sample is cheaper than an exact gain that takes less
 _FOR_A_SET = 4e-6  # seconds
-_FAR_OFF = 10  # a limit on the rounds does not matter at so many times the longest game seen
 _FOR_NOISE = 0.75  # of a half-width; the rest is left for the gap between low and high
 _FINE = 3e-4  # a narrower interval needs better baselines, whose error widens that gap
 
@@ -36,7 +35,7 @@ def exact_seconds(roster: Roster, seed: int) -> float:
     streams = range(gain.TRIAL_STREAMS, gain.TRIAL_STREAMS + gain.FEWEST_GAMES)
     probe = MatchGames(options, seed, streams, agents[-1], Lineup(tuple(agents)))
     probe.play()
-    if _FAR_OFF * probe.arena.tables["round"].max() > options.max_rounds:
+    if not ends_in_time(probe.arena.tables["round"], options):
         return math.inf
     return size.information_sets * _FOR_A_SET
 

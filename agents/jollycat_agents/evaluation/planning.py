@@ -16,8 +16,10 @@ from jollycat_agents.evaluation.matches import MAX_GAMES, check_games
 from jollycat_agents.evaluation.trial import FULL_PILOT, SPARE_GAMES, Adjustment, Trial
 from jollycat_agents.policies.agent import Player, looks_back
 from jollycat_agents.solver.size import size_of
+from jollycat_env.arrays import Array
 from jollycat_env.checks import brief
 from jollycat_env.errors import UsageError
+from jollycat_env.options import Options
 
 DEFAULT_GAMES = 100_000
 _PROBE_GAMES, FEWEST_GAMES = 1000, 2000
@@ -81,6 +83,11 @@ def refuse_if_too_long(half_width: float, work: str, core_seconds: float, worker
         )
 
 
+def ends_in_time(rounds: Array, options: Options) -> bool:
+    """Whether games of these lengths show that `max_rounds`, which exact values ignore, is moot."""
+    return _FAR_OFF * int(rounds.max()) <= options.max_rounds
+
+
 def make_plan(
     trial: Trial, request: Request, players: Sequence[Player], *, may_be_exact: bool
 ) -> Plan:
@@ -110,7 +117,7 @@ def make_plan(
         and size.feasible
         and trial.lineup.weights is None
         and not any(map(looks_back, players))
-        and _FAR_OFF * probe.rounds.max() <= options.max_rounds
+        and ends_in_time(probe.rounds, options)
     ):
         costs[Plan(None)] = size.information_sets * len(players) * _EXACT
 

@@ -10,6 +10,7 @@ from jollycat_agents.evaluation.exact import exact_match
 from jollycat_agents.evaluation.gain import sample_gain
 from jollycat_agents.evaluation.intervals import Interval
 from jollycat_agents.evaluation.matches import check_games
+from jollycat_agents.evaluation.planning import ends_in_time
 from jollycat_agents.evaluation.sampled import MatchResult, sample_match, summarise_adjusted
 from jollycat_agents.evaluation.trial import Adjustment, Trial
 from jollycat_agents.policies.agent import Agent, looks_back
@@ -25,7 +26,6 @@ from jollycat_env.kernel.chance import TRAINING_STREAMS
 # Deals of their own, so that choosing a checkpoint by its metrics cannot flatter it in `evaluate`.
 _STREAMS = TRAINING_STREAMS // 2
 _PROBE_GAMES = 200
-_FAR_OFF = 10  # a limit on the rounds does not matter at so many times the longest game seen
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def measure(plan: Plan, effort: Effort, network: Network, step: int, seconds: fl
         strategy = strategy_of(agent, chain)
         if plan.settings.exact_gain:
             exact_gain = best_response(chain, [strategy]).gain
-        if _is_ours(judge) and _ends_in_time(trial):
+        if _is_ours(judge) and _probe_ends_in_time(trial):
             match = exact_match(chain, strategy, judge.name, [judge])
     match = match or _sampled(trial, effort, agent, judge)
     row = Metrics(
@@ -122,9 +122,9 @@ def _is_ours(judge: Agent) -> bool:
     return ours and not looks_back(judge)
 
 
-def _ends_in_time(trial: Trial) -> bool:
+def _probe_ends_in_time(trial: Trial) -> bool:
     (probe,) = trial.spare(_PROBE_GAMES)
-    return bool(_FAR_OFF * int(probe.rounds.max()) <= trial.options.max_rounds)
+    return ends_in_time(probe.rounds, trial.options)
 
 
 def _sampled(trial: Trial, effort: Effort, agent: Agent, judge: Agent) -> MatchResult:

@@ -177,17 +177,15 @@ class Contest:
 
     def _compute_gains(self, runner: Runner) -> None:
         tasks, code = self._missing_gains(), {p.digest for p in self.running if p.is_code}
-        for task, found in self._try(runner, tasks, len(tasks), "Gains", "gains"):
+        for task, (gain, lookup, turns) in self._try(runner, tasks, len(tasks), "Gains", "gains"):
             digest, players = task.digest, task.setup.players
-            held = self._hold(digest, players, found.lookup)
-            kept = found if held else found._replace(lookup=None)
-            audited = digest if digest in code else None
-            self.store.add_gain(self.stored_as(digest), players, kept, audited)
+            heard = {digest: turns} if digest in code else {}
+            kept = lookup if self._hold(digest, players, lookup) else None
+            self.store.add_gain(self.stored_as(digest), players, gain, kept, heard)
 
     def _fetch_lookups(self) -> None:
-        for parcel, setup in product(self.running, self.terms.setups):
-            stored = self.store.lookup(self.stored_as(parcel.digest), setup)
-            self._hold(parcel.digest, setup.players, stored)
+        for digest, setup in product({p.digest: p for p in self.running}, self.terms.setups):
+            self._hold(digest, setup.players, self.store.lookup(self.stored_as(digest), setup))
 
     def _hold(self, digest: str, players: int, lookup: Lookup | None) -> bool:
         """Let the lookup play for its entry, if there is room for it."""

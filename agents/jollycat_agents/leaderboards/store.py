@@ -13,7 +13,7 @@ import numpy as np
 import safetensors.numpy
 
 from jollycat_agents import storage
-from jollycat_agents.leaderboards.gains import Findings, Gain
+from jollycat_agents.leaderboards.gains import Gain
 from jollycat_agents.policies.built_in.lookup import Lookup
 from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
@@ -69,15 +69,21 @@ class Store:
             return Gain(gain, (low, high), too_low)
         return None
 
-    def add_gain(self, digest: str, players: int, found: Findings, entry: str | None) -> None:
-        """`entry` is the digest to audit, if any."""
-        gain, sampled = found.gain, found.gain.ci95 is not None
+    def add_gain(
+        self,
+        digest: str,
+        players: int,
+        gain: Gain,
+        lookup: Lookup | None,
+        turns: Mapping[str, Array],
+    ) -> None:
+        sampled = gain.ci95 is not None
         data = json.dumps(astuple(gain) if sampled else gain.gain)
         items = {_gain_key(digest, players, sampled): data.encode()}
-        if found.lookup:
-            tensors = safetensors.numpy.save(found.lookup.tensors())
+        if lookup:
+            tensors = safetensors.numpy.save(lookup.tensors())
             items[f"answers {digest} {players}"] = zlib.compress(tensors, 1)
-        self._add(items | _packed(players, {entry: found.turns} if entry else {}))
+        self._add(items | _packed(players, turns))
 
     def lookup(self, digest: str, setup: Options) -> Lookup | None:
         """The answers that an entry gave for its exact gain."""

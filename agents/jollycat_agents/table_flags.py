@@ -13,8 +13,13 @@ from jollycat_env.options import Options, check_options
 from jollycat_env.rules import Rules, RulesLike, check_players
 
 
+def usual_max_rounds(rules: Rules, players: int) -> int:
+    """A limit that cuts no ordinary game short. A game has about a round for each token."""
+    return max(1000, 20 * players * rules.tokens)
+
+
 def table_options(
-    players: int | None, rules: RulesLike, tokens: int | None, max_rounds: int = 1000
+    players: int | None, rules: RulesLike, tokens: int | None, max_rounds: int | None = None
 ) -> Options:
     """The setup that commands' shared flags describe. By default it seats four if it can."""
     rules = Rules.load(rules)
@@ -22,15 +27,19 @@ def table_options(
         rules = replace(rules, tokens=tokens)
     if players is None:
         players = min(max(4, rules.min_players), rules.max_players, sum(rules.copies) - 1)
-    return check_options(
-        check_players(rules, players, "players"), rules, "win", "raise", max_rounds
-    )
+    players = check_players(rules, players, "players")
+    if max_rounds is None:
+        max_rounds = usual_max_rounds(rules, players)
+    return check_options(players, rules, "win", "raise", max_rounds)
 
 
 def table_sizes(
-    players: Any, rules: RulesLike, tokens: int | None, max_rounds: int
+    players: Any, rules: RulesLike, tokens: int | None, max_rounds: int | None
 ) -> list[Options]:
-    """A setup for each size: `players` is a number, text such as `4-10` or `4,6`, or a list."""
+    """A setup for each size: `players` is a number, text such as `4-10` or `4,6`, or a list.
+
+    All have the same limit on the rounds, which by default is that of the largest.
+    """
     rules = Rules.load(rules)
     if players is None:
         return [table_options(None, rules, tokens, max_rounds)]
@@ -38,7 +47,8 @@ def table_sizes(
     sizes = {size for part in parts for size in _sizes(part, rules)}
     if not sizes:
         raise UsageError("players lists no table size")
-    return [table_options(size, rules, tokens, max_rounds) for size in sorted(sizes)]
+    largest = table_options(max(sizes), rules, tokens, max_rounds)
+    return [replace(largest, players=size) for size in sorted(sizes)]
 
 
 def _sizes(part: Any, rules: Rules) -> Sequence[int]:

@@ -21,7 +21,7 @@ def exploit(
     steps: int = 6_000_000,
     games: int | None = None,
     table: flags.Table = flags.DEFAULT_TABLE,
-    max_rounds: flags.MaxRounds = 1000,
+    max_rounds: flags.MaxRounds = None,
     seed: flags.Seed = 0,
     workers: flags.Workers = 1,
     scheduler: flags.Scheduler = None,

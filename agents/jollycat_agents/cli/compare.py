@@ -16,7 +16,7 @@ def compare(
     adjust: flags.Adjust = False,
     precision: flags.Precision = None,
     table: flags.Table = flags.DEFAULT_TABLE,
-    max_rounds: flags.MaxRounds = 1000,
+    max_rounds: flags.MaxRounds = None,
     seed: flags.Seed = 0,
     workers: flags.Workers = 1,
     scheduler: flags.Scheduler = None,

@@ -19,7 +19,7 @@ def evaluate(
     replay_games: int = 10,
     overwrite: flags.Overwrite = False,
     table: flags.Table = flags.DEFAULT_TABLE,
-    max_rounds: flags.MaxRounds = 1000,
+    max_rounds: flags.MaxRounds = None,
     seed: flags.Seed = 0,
     workers: flags.Workers = 1,
     scheduler: flags.Scheduler = None,

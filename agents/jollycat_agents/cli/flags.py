@@ -11,7 +11,9 @@ from jollycat_agents.leaderboards import defaults
 Switch = Annotated[bool, Parameter(negative=(), show_default=False)]
 Json = Annotated[Switch, Parameter(help="Print one JSON object instead of text.")]
 Seed = Annotated[int, Parameter(help="The seed of the deals.")]
-MaxRounds = Annotated[int, Parameter(help="Rounds after which a game is truncated.")]
+MaxRounds = Annotated[
+    int | None, Parameter(help="Cut a game short after so many rounds. By default none is.")
+]
 Workers = Annotated[int, Parameter(help="Worker processes. The results do not depend on it.")]
 Scheduler = Annotated[str | None, Parameter(help="The address of a Dask scheduler to run on.")]
 Seats = Annotated[
@@ -48,7 +50,7 @@ class Table(_Game):
 class Tables(_Game):
     players: str | None = None
     """The table sizes, such as 4, or 4,6,8, or 4-10. By default 4."""
-    max_rounds: MaxRounds = 1000
+    max_rounds: MaxRounds = None
 
 
 @Parameter(name="*")

@@ -10,7 +10,7 @@ def play(
     out: str | None = None,
     overwrite: flags.Overwrite = False,
     table: flags.Table = flags.DEFAULT_TABLE,
-    max_rounds: flags.MaxRounds = 1000,
+    max_rounds: flags.MaxRounds = None,
     seed: int | None = None,
 ) -> None:
     """Play a game against agents in the terminal.

@@ -38,7 +38,7 @@ def compare(
     players: int | None = None,
     rules: RulesLike = "jolly_cat",
     tokens: int | None = None,
-    max_rounds: int = 1000,
+    max_rounds: int | None = None,
     seed: int = 0,
     workers: int = 1,
     scheduler: str | None = None,

@@ -33,7 +33,6 @@ class Speed(NamedTuple):
 class Profile:
     answers: Array  # in a fixed sample of situations, at each table size
     chart: Array  # (positions, ranks)
-    corrected: bool  # whether the first release played it in another way
     looks_back: bool  # with memory or history, it has no gain
     speed: Speed
     load_seconds: float  # of its own process, if it has one, as is `peak_bytes`
@@ -81,7 +80,7 @@ class ProfileTask:
         if usage:
             usage.update(at_once=True)
         costs = speed, load_seconds, usage.peak_bytes if usage else 0
-        return Profile(answers, chart, agent.corrected, looks_back(agent), *costs)
+        return Profile(answers, chart, looks_back(agent), *costs)
 
 
 def _require_the_same(samples: Sequence[Questions], answers: Array, again: Sequence[Array]) -> None:

@@ -77,8 +77,7 @@ class Contest:
 
     def stored_as(self, digest: str) -> str:
         """What an admitted entry's games and gains are filed under: its content, and its play."""
-        profile = self.profiles.get(digest)
-        return f"{digest} as trained" if profile and profile.corrected else digest
+        return digest
 
     def play(self, venue: Venue) -> None:
         """The first stage holds one entry at a time in each worker. The games have workers of

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from jollycat_agents.policies import corrections
 from jollycat_agents.policies.interface import (
     ON_ILLEGAL,
     Chances,
@@ -69,8 +68,6 @@ class Network(OwnPolicy):
         self.layers = check_layers(layers, layout.size(rules, history))
         self.on_illegal = checks.one_of("on_illegal", on_illegal, ON_ILLEGAL)
         self.scaling = scaling and _check_scaling(scaling, layout.size(rules, history))
-        if not self.is_plain:
-            corrections.note()
 
     @property
     def is_plain(self) -> bool:
@@ -111,7 +108,6 @@ def chance_of_exchange(
     if on_illegal == "mask":
         lead = exchange - logits[:, KEEP]
         return np.asarray(np.heaviside(lead, 0) if greedy else 0.5 + 0.5 * np.tanh(lead / 2))
-    corrections.note()
     top = logits.max(1)
     if greedy:
         return np.where(np.isnan(top), np.nan, logits.argmax(1) == np.where(deals, DRAW, TRADE))

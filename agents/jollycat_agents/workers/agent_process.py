@@ -39,7 +39,6 @@ def _answer(outbox: IO[bytes], body: bytes) -> None:
 
 def main(folder: Path) -> None:
     inbox, outbox = take_standard_streams(quiet=True)
-    from jollycat_agents.policies import corrections
     from jollycat_agents.policies.interface import (
         check_fit,
         exchange_chances,
@@ -66,7 +65,7 @@ def main(folder: Path) -> None:
                 chances = exchange_chances(policy, *arrays)
             else:
                 chances = memories[memory].exchange_chances(*arrays)
-            _answer(outbox, bytes([corrections.noted()]) + chances.tobytes())
+            _answer(outbox, chances.tobytes())
     except BaseException as error:
         write_message(outbox, b"-" + json.dumps(astuple(Failure.of(error))).encode())
         inbox.read()  # stay until the parent has the reason

@@ -20,7 +20,6 @@ from jollycat_agents.policies.interface import (
     wants_history,
 )
 from jollycat_agents.policies.memory import PolicyMemory
-from jollycat_agents.policies.network import Network
 from jollycat_agents.workers.isolated import IsolatedAgent
 from jollycat_agents.workers.limits import AgentFailedError, Failure, Limits
 from jollycat_agents.workers.parcel import Parcel
@@ -49,7 +48,6 @@ class _DataAgent:
             for players in sizes if parcel.spec else ():  # a board's own lookup is for one size
                 check_fit(self._policy, rules, players)
         self.history, self.has_memory = wants_history(self._policy), has_memory(self._policy)
-        self.corrected = isinstance(self._policy, Network) and not self._policy.is_plain
 
     def exchange_chances(self, observations: Observations, masks: Masks) -> Chances:
         with blaming(self._digest):

@@ -42,7 +42,6 @@ class IsolatedAgent:
 
     def __init__(self, parcel: Parcel, rules: Rules, sizes: Sequence[int], limits: Limits) -> None:
         self.name, self._digest, self._limits = parcel.name, parcel.digest, limits
-        self.corrected = False  # see policies/corrections.py; known once it has answered
         self._parcel = parcel
         self._opening = (replace(parcel, files={}), rules, tuple(sizes), limits.memory_limit)
         self._child: Child | None = None
@@ -111,9 +110,8 @@ class IsolatedAgent:
         question = pickle.dumps((dropped, memory, arrays), 4)  # 5 keeps arrays read-only
         answer, used, waited = self._ask(question, self._limits.time_limit, "to answer")
         self._charge(len(rows), used, waited)
-        if len(answer) == 1 + 8 * len(rows):
-            self.corrected |= bool(answer[0])
-            chances = np.frombuffer(answer[1:], np.float64)
+        if len(answer) == 8 * len(rows):
+            chances = np.frombuffer(answer, np.float64)
             if ((chances >= 0) & (chances <= 1)).all():
                 return chances
         self._fail(Failure("nonsense", "it garbled its answer"))

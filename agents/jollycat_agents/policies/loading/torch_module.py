@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from jollycat_agents.policies import corrections
 from jollycat_agents.policies.interface import (
     ON_ILLEGAL,
     Chances,
@@ -156,7 +155,6 @@ class TorchPolicy(OwnPolicy):
         self.module, self.rules, self.on_illegal, self.history = module, rules, on_illegal, history
         self.greedy = bool(model and model.greedy)
         self._gives_probabilities: bool | None = None
-        self._note_correction()
 
     @property
     def scaling(self) -> Scaling | None:
@@ -169,7 +167,6 @@ class TorchPolicy(OwnPolicy):
     def logits(self, rows: Observations) -> NDArray[np.float64]:
         output = self._run(scaling.apply(rows) if (scaling := self.scaling) else rows)
         if self.model is None and self._ends_in_softmax(output):
-            corrections.note()
             return np.log(np.maximum(output, 1e-300))
         return output
 
@@ -200,15 +197,10 @@ class TorchPolicy(OwnPolicy):
             )
         return np.asarray(from_torch(logits), np.float64)
 
-    def _note_correction(self) -> None:
-        if self.on_illegal == "keep" or self.scaling:
-            corrections.note()
-
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "model" not in state:  # pickled by the first release
             state = vars(torch_policy(state["module"], state["rules"]))
         vars(self).update(state)
-        self._note_correction()
 
 
 def _are_probabilities(output: NDArray[np.float64]) -> bool:

@@ -13,7 +13,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from jollycat_agents.policies import advice, corrections
+from jollycat_agents.policies import advice
 from jollycat_agents.policies.blame import describe_exception, place_of
 from jollycat_agents.policies.interface import (
     AnyPolicy,
@@ -109,7 +109,6 @@ class Unmasked(Wrapper):
         self._describe(policy)
 
     def probabilities(self, observations: Observations, action_masks: Masks) -> Chances:
-        corrections.note()
         masks = np.array(action_masks)  # the policy may write into the one that it is given
         return forbidden_as_keep(self.policy.probabilities(observations, action_masks), masks)
 

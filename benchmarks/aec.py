@@ -8,7 +8,7 @@ from benchmarks.report import Row, show
 from benchmarks.timing import Work, rates
 
 STEPS = 500
-FORMS = (("v1", 1, False), ("v1 flat", 1, True), ("v0", 0, False))
+FORMS = (("plain", False), ("flat", True))
 
 
 def loop(env: Any, *, sample: bool, flat: bool = False) -> Work:
@@ -47,9 +47,9 @@ def main() -> None:
     for label, sample, target in (("pre-drawn picks", False, 20), ("masked sample", True, None)):
         works = {
             f"{form}, {players} players, {label}": loop(
-                jollycat_env.env(players, version=version, flat=flat), sample=sample, flat=flat
+                jollycat_env.env(players, flat=flat), sample=sample, flat=flat
             )
-            for form, version, flat in FORMS
+            for form, flat in FORMS
             for players in (4, 10)
         }
         leduc = loop(pettingzoo.make("aec", "classic/leduc_holdem-v4"), sample=sample)

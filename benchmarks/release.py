@@ -44,7 +44,7 @@ def _match(agent: Any, players: int, games: int) -> Callable[[], int]:
 def _seat(opponents: Any) -> Callable[[], int]:
     import gymnasium
 
-    env = gymnasium.make("jollycat_env:JollyCat-v0", opponents=opponents).unwrapped
+    env = gymnasium.make("jollycat_env:JollyCat", opponents=opponents).unwrapped
     env.reset(seed=0)
 
     def work() -> int:
@@ -60,7 +60,7 @@ def _vector(tables: int) -> Callable[[], int]:
     import gymnasium
     import numpy as np
 
-    envs = gymnasium.make_vec("jollycat_env:JollyCat-v0", tables)
+    envs = gymnasium.make_vec("jollycat_env:JollyCat", tables)
     envs.reset(seed=0)
     return lambda: sum(len(envs.step(np.full(tables, step % 3))[0]) for step in range(30))
 

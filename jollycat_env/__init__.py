@@ -1,9 +1,10 @@
 """Jolly Cat, a hidden-card game for 4 to 10 players, as reinforcement-learning environments.
 
-Importing the package registers `JollyCat-v1` and `JollyCat-v0`. Numba loads with the first
+Importing the package registers `JollyCat-v1`. Numba loads with the first
 environment, so that a process that only decodes observations stays small.
 """
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ import gymnasium
 import pettingzoo
 
 from jollycat_env.errors import UsageError
+from jollycat_env.pickles import OldEnvModules
 from jollycat_env.rules import Rules
 from jollycat_env.view import LastRound, Move, View
 from jollycat_env.views.decoding import decode
@@ -55,18 +57,12 @@ def __dir__() -> list[str]:
     return __all__
 
 
-def _register(name: str, **options: int) -> None:
-    gymnasium.register(
-        name,
-        entry_point="jollycat_agents.envs.seat:OneSeatEnv",
-        vector_entry_point="jollycat_agents.envs.vector:OneSeatVectorEnv",
-        kwargs=options,
-    )
-    if hasattr(pettingzoo, "register"):  # older releases have no registry
-        pettingzoo.register("aec", name, entry_point="jollycat_env.aec:env", kwargs=options)
-        if options:
-            pettingzoo.register("parallel", name, entry_point="jollycat_env.parallel:parallel_env")
-
-
-_register("JollyCat-v0")
-_register("JollyCat-v1", version=1)
+sys.meta_path.append(OldEnvModules())
+gymnasium.register(
+    "JollyCat-v1",
+    entry_point="jollycat_agents.envs.seat:OneSeatEnv",
+    vector_entry_point="jollycat_agents.envs.vector:OneSeatVectorEnv",
+)
+if hasattr(pettingzoo, "register"):  # its older releases have no registry
+    pettingzoo.register("aec", "JollyCat-v1", entry_point="jollycat_env.aec:env")
+    pettingzoo.register("parallel", "JollyCat-v1", entry_point="jollycat_env.parallel:parallel_env")

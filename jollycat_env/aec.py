@@ -18,6 +18,7 @@ from jollycat_env.options import (
     check_version,
     observation_space,
 )
+from jollycat_env.pickles import upgraded
 from jollycat_env.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from jollycat_env.rules import RulesLike
 from jollycat_env.running_game import MASKS, NOBODY, Game
@@ -37,11 +38,10 @@ class JollyCatEnv(AECEnv):
     | Observation | `{"observation": float32[features], "action_mask": int8[3]}`.             |
     | Info        | `illegal_action` with `on_illegal="keep"`, and `action_mask` with `flat`. |
     | Version 1   | The layout in layout.py, these info keys, and the deals of each seed.     |
-    | Version 0   | The same without `flat`. Its infos also hold `last_round`, an object.     |
 
     Args:
         num_players: The table size.
-        version: 1 or 0. The default stays 0, for the programs that were written for it.
+        version: 1, the only one.
         flat: Whether an observation is the bare array, with the mask in the info.
         rules: A `Rules`, a preset's name or the path of a TOML file.
         reward: `"win"` (+1 and -1/(n-1) at the end) or `"tokens"` (the change at each showdown).
@@ -53,19 +53,17 @@ class JollyCatEnv(AECEnv):
     """
 
     metadata: dict[str, Any] = {  # noqa: RUF012
-        "name": "JollyCat-v0",
+        "name": "JollyCat-v1",
         "render_modes": list(RENDER_MODES),
         "render_fps": RENDER_FPS,
         "is_parallelizable": False,
     }
-    version, flat = 0, False  # for pickles from before these options
-    _generator: np.random.Generator | None = None
 
     def __init__(
         self,
         num_players: int = 4,
         *,
-        version: int = 0,
+        version: int = 1,
         flat: bool = False,
         rules: RulesLike = "jolly_cat",
         reward: str = "win",
@@ -76,10 +74,8 @@ class JollyCatEnv(AECEnv):
         render_seat: int | None = None,
     ) -> None:
         options = check_options(num_players, rules, reward, on_illegal, max_rounds, history)
-        self.version, self.flat = check_version(version), check_flag("flat", flat)
-        if self.flat and not self.version:
-            raise UsageError("flat=True needs version=1")
-        self.metadata = self.metadata | {"name": f"JollyCat-v{self.version}"}
+        check_version(version)
+        self.flat = check_flag("flat", flat)
         self._renderer = None if render_mode is None else Renderer(render_mode)
         if render_seat is not None:
             render_seat = checks.whole_number("render_seat", render_seat, 0, options.players - 1)
@@ -100,6 +96,10 @@ class JollyCatEnv(AECEnv):
         self._lenient = options.lenient
         self._pays_from = SHOWDOWN if options.by_tokens else WON
         self._paid = False  # whether `rewards` holds anything but zeros
+        self._generator: np.random.Generator | None = None
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(upgraded("environments:aec", state))
 
     def observation_space(self, agent: str) -> gymnasium.spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -126,9 +126,7 @@ class JollyCatEnv(AECEnv):
         self._cumulative_rewards = dict.fromkeys(names, 0.0)
         self.terminations = dict.fromkeys(names, False)
         self.truncations = dict.fromkeys(names, False)
-        info: dict[str, Any] = {} if self.version else {"last_round": None}
-        if self._lenient:
-            info["illegal_action"] = False
+        info: dict[str, Any] = {"illegal_action": False} if self._lenient else {}
         self.infos = {agent: info.copy() for agent in names}
         if self.flat:
             for seat, agent in enumerate(names):
@@ -201,11 +199,6 @@ class JollyCatEnv(AECEnv):
             self.render()
 
     def _after_showdown(self, outcome: int) -> None:
-        if not self.version:
-            record, infos = self._game.last_round, self.infos
-            for agent in self._names:  # new dictionaries: those handed out must not change
-                infos[agent] = info = infos[agent].copy()
-                info["last_round"] = record
         if outcome >= self._pays_from:
             self.rewards = dict(zip(self._names, self._game.rewards(), strict=True))
             self._paid = True

@@ -16,6 +16,7 @@ from jollycat_env.kernel import batch_step as batch
 from jollycat_env.kernel import tables
 from jollycat_env.kernel.records import new_tables, rules_record, sized
 from jollycat_env.options import action_space, check_options, check_seed, observation_space
+from jollycat_env.pickles import upgraded
 from jollycat_env.rules import RulesLike
 from jollycat_env.snapshot import restore_snapshot, take_snapshot
 from jollycat_env.threads import in_threads
@@ -175,9 +176,7 @@ class BatchEnv:
         return self._observe()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        if "_shown" in state:  # pickled by version 0.1
-            self._showdowns = vars(self).pop("_shown")
+        vars(self).update(upgraded("environments:batch", state))
         self._sized = sized(self._tables), sized(self._showdowns)  # a copy of a view is no view
 
     def _just_finished(self, table: int) -> bool:

@@ -48,8 +48,9 @@ def check_flag(name: str, value: object) -> bool:
     return bool(value)
 
 
-def check_version(version: object) -> int:
-    return checks.whole_number("version", version, 0, 1)
+def check_version(version: object) -> None:
+    if isinstance(version, bool) or not isinstance(version, int | np.integer) or version != 1:
+        raise UsageError(f"version must be 1, the only one, not {checks.brief(version)}")
 
 
 def check_seed(seed: object) -> int:

@@ -15,16 +15,14 @@ ByAgent = dict[str, Any]
 
 
 class JollyCatParallelEnv(turn_based_aec_to_parallel_wrapper):
-    """Version 1 of `env()`, whose options it takes. A step is still one seat's move.
+    """The game of `env()`, whose options it takes. A step is still one seat's move.
 
     The seat to act is the one whose mask is not zeros, and the others' actions are ignored.
     `on_illegal` is `"keep"` by default, because most libraries that want this form read no masks.
     """
 
     def __init__(self, num_players: int = 4, *, on_illegal: str = "keep", **options: Any) -> None:
-        if (version := options.pop("version", 1)) != 1:
-            raise UsageError(f"parallel_env has only version 1, not {checks.brief(version)}")
-        super().__init__(JollyCatEnv(num_players, version=1, on_illegal=on_illegal, **options))
+        super().__init__(JollyCatEnv(num_players, on_illegal=on_illegal, **options))
         self.rules = self.aec_env.rules
         self.agents: list[str] = []
 

@@ -11,6 +11,7 @@ from jollycat_env.kernel import tables
 from jollycat_env.kernel.game import MOVED, SHOWDOWN, TRUNCATED, WON
 from jollycat_env.kernel.records import TABLE, Record, new_tables, rules_record
 from jollycat_env.options import Options, check_seed
+from jollycat_env.pickles import upgraded
 from jollycat_env.scenario import Scenario, check_scenario, unseen_cards
 from jollycat_env.view import LastRound
 from jollycat_env.views.last_round import lazy_last_round
@@ -51,10 +52,7 @@ class Game:
         self._row: NDArray[np.float32] | None = None  # the next observation, until it is taken
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        if "_pair" in state:  # pickled by version 0.1
-            self.records = new_tables(3, self.options.players)
-            self.records[:2], self.scenario = vars(self).pop("_pair"), vars(self).pop("position")
+        vars(self).update(upgraded("environments:game", state))
 
     @property
     def table(self) -> Record:

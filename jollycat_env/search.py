@@ -33,7 +33,7 @@ def redeal(env: Any, agent: str, *, seed: int | None = None) -> JollyCatEnv:
 
     The hidden cards of this round are uniform among the deals that agree with what the seat has
     seen in it. Later rounds and later games are shuffled anew, and a scenario's decks are dropped.
-    The copy is an AEC environment of the same version, has no wrappers and does not render.
+    The copy is an AEC environment of the same form, has no wrappers and does not render.
 
     Args:
         env: An environment from `env()` or `parallel_env()`, wrapped or not. It is left as it is.
@@ -51,7 +51,7 @@ def redeal(env: Any, agent: str, *, seed: int | None = None) -> JollyCatEnv:
     seat = source._seats[checks.one_of("agent", agent, source._names)]
     key = np.uint64(check_seed(seed))
 
-    blank = _blank(old.options, source.version, source.flat)
+    blank = _blank(old.options, source.flat)
     new = _shallow(blank._game)
     new.records = new_tables(3, old.options.players)
     left = np.array(old.options.rules.copies, np.int64)
@@ -85,11 +85,10 @@ _CONTAINERS = (
 
 
 @lru_cache(maxsize=64)
-def _blank(options: Options, version: int, flat: bool) -> JollyCatEnv:
+def _blank(options: Options, flat: bool) -> JollyCatEnv:
     """An environment that is never played. Copies start from it, and so inherit no secret."""
     return JollyCatEnv(
         options.players,
-        version=version,
         flat=flat,
         rules=options.rules,
         reward="tokens" if options.by_tokens else "win",

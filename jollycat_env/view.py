@@ -42,7 +42,7 @@ class View:
 
 
 def _set_state(view: View, state: list[Any]) -> None:
-    View.__init__(view, *state)  # a pickle of version 0.1 has no `last_round`
+    View.__init__(view, *state)  # a field that a pickle lacks takes its default
 
 
 View.__setstate__ = _set_state  # type: ignore[attr-defined]  # `dataclass` may replace a method

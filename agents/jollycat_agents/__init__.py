@@ -7,7 +7,7 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from jollycat_agents.moved import Moved
+from jollycat_agents.migrations.pickles.names import OldModules
 
 if TYPE_CHECKING:
     from jollycat_agents.analysis.explain import Explanation as Explanation
@@ -61,7 +61,7 @@ _NAMES = {
 _HOMES = {name: home for home, names in _NAMES.items() for name in names.split()}
 __all__ = sorted(_HOMES)
 
-sys.meta_path.append(Moved())
+sys.meta_path.append(OldModules())
 
 
 def __getattr__(name: str) -> Any:

@@ -45,7 +45,7 @@ class AecTable:
         return self.env.state()
 
     def last_round(self):
-        return self.env.last(observe=False)[4]["last_round"]
+        return self.env.last_round()
 
     def observations(self):
         return [self.env.observe(agent)["observation"] for agent in self.env.possible_agents]

@@ -49,7 +49,7 @@ def test_the_history_is_the_last_round_as_each_seat_counts_and_changes_nothing_e
             game.step(action), plain.step(action)
             step, seen = batch.step([action]), rows(game)
             assert (seen[:, :PLAIN] == rows(plain)).all()
-            record = game.infos["player_0"]["last_round"]
+            record = game.last_round()
             for seat, row in enumerate(seen):
                 assert decode(row).last_round == seen_from(record, seat, players)
         assert (batch.final_observations(0) == seen).all()

@@ -15,15 +15,14 @@ RECORD = LastRound(
 def played():
     env = jollycat_env.env()
     env.reset(seed=0, options={"dealer": 3, "tokens": [3, 0, 2, 4], "decks": [[3, 0, 8, 0]]})
-    first = env.last()[4]
+    assert env.last_round() is None
     for action in [1, 1, 2]:
         env.step(action)
-    assert first == {"last_round": None}
     return env
 
 
 def record():
-    return played().last()[4]["last_round"]
+    return played().last_round()
 
 
 def test_the_lazy_record_behaves_as_the_plain_one():
@@ -43,9 +42,9 @@ def test_a_record_is_frozen():
 
 def test_a_record_read_late_is_still_that_of_its_round():
     env = played()
-    records = [info["last_round"] for info in env.infos.values()]
+    unread = env.last_round()
     for _ in range(8):
         env.step(0)
     env.reset()
-    assert records == [RECORD] * 4
-    assert env.last()[4] == {"last_round": None}
+    assert unread == RECORD
+    assert env.last_round() is None

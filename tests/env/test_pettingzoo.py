@@ -40,10 +40,10 @@ def test_the_state_test_passes():
 @pytest.mark.parametrize("players", range(4, 11))
 @pytest.mark.parametrize("history", [False, True])
 @pytest.mark.parametrize("flat", [False, True])
-def test_version_1_passes_every_checker_without_a_warning(players, history, flat):
+def test_every_checker_passes_without_a_warning(players, history, flat):
     # With two tokens, the checkers reach the end of a game at every table size.
     options = {"history": history, "flat": flat, "rules": jollycat_env.Rules(tokens=2)}
-    aec = partial(jollycat_env.env, players, version=1, **options)
+    aec = partial(jollycat_env.env, players, **options)
     parallel = partial(jollycat_env.parallel_env, players, **options)
     check_api(aec(), num_cycles=100)
     check_seeds(aec, num_cycles=5)
@@ -54,16 +54,14 @@ def test_version_1_passes_every_checker_without_a_warning(players, history, flat
         check_bombardment(aec(on_illegal="keep"), cycles=5)
 
 
-@pytest.mark.parametrize("options", [{}, {"version": 1, "flat": True, "on_illegal": "keep"}])
+@pytest.mark.parametrize("options", [{}, {"flat": True, "on_illegal": "keep"}])
 def test_the_render_test_passes(options, monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     monkeypatch.setattr("jollycat_env.rendering.renderer.RENDER_FPS", 1000)
     check_render(partial(jollycat_env.env, **options))
 
 
-@pytest.mark.parametrize(
-    ("form", "name"), [("aec", "JollyCat-v0"), ("aec", "JollyCat-v1"), ("parallel", "JollyCat-v1")]
-)
+@pytest.mark.parametrize(("form", "name"), [("aec", "JollyCat-v1"), ("parallel", "JollyCat-v1")])
 def test_the_registry_makes_the_environment(form, name):
     env = pettingzoo.make(form, name, num_players=6)
     env.reset(seed=0)

@@ -12,7 +12,7 @@ import pytest
 
 from tests.env.playing import TABLES, AecTable
 
-RECORDING = Path(__file__).parents[1] / "samples" / "playthroughs_v0.txt"
+RECORDING = Path(__file__).parents[1] / "samples" / "playthroughs_v1.txt"
 GAMES = [
     ("jolly_cat", 4, "win", 1000),
     ("jolly_cat", 7, "tokens", 5),

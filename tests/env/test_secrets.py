@@ -58,7 +58,7 @@ def test_nothing_handed_out_depends_on_the_seed_or_on_a_card_that_was_never_show
     def handed(seed, deck):
         env = after_a_round(seed, deck, moves)
         copy = jollycat_env.redeal(env, "player_0", seed=5)
-        return contents([env.infos, [env.observe(agent) for agent in env.agents], copy])
+        return contents([env.infos, env.last_round(), list(map(env.observe, env.agents)), copy])
 
     deck, other, moves = ROUNDS[case]
     assert handed(0, deck) == handed(1, other)
@@ -78,7 +78,7 @@ def test_the_search_finds_a_key_behind_a_view():
 
 
 def test_one_seat_is_handed_no_key():
-    env = gymnasium.make("JollyCat-v0", opponents="keep").unwrapped
+    env = gymnasium.make("JollyCat-v1", opponents="keep").unwrapped
     handed = [env.reset(seed=0), env.step(0), env.step(0), env.last_round(), env.action_masks()]
     assert env.last_round() is not None
     assert not holds_a_key(handed, env._game.table)
@@ -86,7 +86,7 @@ def test_one_seat_is_handed_no_key():
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
 def test_the_vector_environment_hands_out_no_key(mode):
-    env = gymnasium.make_vec("JollyCat-v0", 3, max_rounds=2, autoreset_mode=mode)
+    env = gymnasium.make_vec("JollyCat-v1", 3, max_rounds=2, autoreset_mode=mode)
     handed, tables = [env.reset(seed=0)], []
     for _ in range(4):
         tables.append(env._tables.arena.tables.copy())
@@ -125,7 +125,7 @@ def test_an_environment_pickled_before_records_were_made_public_plays_on():
     for _ in range(7):
         new.step(0)
     for _ in range(12):
-        assert old.infos == new.infos
+        assert (old.infos, old.last_round()) == (new.infos, new.last_round())
         assert np.array_equal(old.state(), new.state())
         old.step(0)
         new.step(0)

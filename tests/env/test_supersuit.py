@@ -40,7 +40,7 @@ ONE_WINNER = pytest.approx([-1 / 3] * 3 + [1])
 
 
 def flat_env():
-    return jollycat_env.env(version=1, flat=True, on_illegal="keep")
+    return jollycat_env.env(flat=True, on_illegal="keep")
 
 
 # `black_death` works only on the Parallel form, into which SuperSuit turns no turn-based game.

@@ -41,7 +41,7 @@ def test_the_environment_plays_the_worked_case(name):
     for action in actions:
         env.step(action)
     views = [decode(env.observe(agent), rules) for agent in env.agents]
-    assert env.last()[4]["last_round"].cards == cards
+    assert env.last_round().cards == cards
     assert views[0].tokens == after
     assert env.last()[2] == (dealer is None)
     assert dealer is None or views[dealer].is_dealer

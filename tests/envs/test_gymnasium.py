@@ -5,7 +5,7 @@ import warnings
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env, data_equivalence
+from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
 
 import jollycat_env
@@ -13,16 +13,12 @@ from jollycat_agents import Pool, load_policy
 from tests.figures import WIN_RATES, agrees
 
 
-def make(version=1, **options):
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*JollyCat-v0 is out of date")
-        return gymnasium.make(f"JollyCat-v{version}", **options)
+def make(**options):
+    return gymnasium.make("JollyCat-v1", **options)
 
 
-def make_vec(count, version=1, **options):
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*JollyCat-v0 is out of date")
-        return gymnasium.make_vec(f"JollyCat-v{version}", num_envs=count, **options)
+def make_vec(count, **options):
+    return gymnasium.make_vec("JollyCat-v1", num_envs=count, **options)
 
 
 def kinds(info):
@@ -37,8 +33,8 @@ def play(env, actions):
     """Each step's observation and reward, through as many games as it takes."""
     seen = []
     for action in actions:
-        observation, reward, terminated, truncated, info = env.step(action)
-        seen.append((observation.tolist(), np.asarray(reward).tolist(), str(info.get("opponents"))))
+        observation, reward, terminated, truncated, _ = env.step(action)
+        seen.append((observation.tolist(), np.asarray(reward).tolist()))
         if isinstance(env, gymnasium.Env) and (terminated or truncated):
             env.reset()
     return seen
@@ -54,14 +50,14 @@ def finish(env, action=0):
 
 
 @pytest.mark.parametrize("players", [4, 10])
-@pytest.mark.parametrize(("version", "history"), [(0, False), (1, False), (1, True)])
-def test_both_libraries_checkers_pass_without_a_warning(players, version, history):
+@pytest.mark.parametrize("history", [False, True])
+def test_both_libraries_checkers_pass_without_a_warning(players, history):
     from stable_baselines3.common.env_checker import check_env as sb3_check_env
 
     options = {"num_players": players, "history": history}
     with warnings.catch_warnings(action="error"):
-        check_env(make(version, **options).unwrapped, skip_render_check=True)
-        sb3_check_env(make(version, opponents="random", **options))
+        check_env(make(**options).unwrapped, skip_render_check=True)
+        sb3_check_env(make(opponents="random", **options))
 
 
 def test_rendering_passes_the_checker_too(monkeypatch):
@@ -105,7 +101,7 @@ def test_the_win_rate_through_the_single_environment_is_the_exact_one():
 def test_the_single_environment_plays_row_0_of_the_vector_one(mode, reward, players, rounds):
     pool = Pool({"random": 2, "careful:4": 1})
     options = {"opponents": pool, "reward": reward, "num_players": players, "max_rounds": rounds}
-    env, envs = make(0, **options), make_vec(3, 0, autoreset_mode=mode, **options)
+    env, envs = make(**options), make_vec(3, autoreset_mode=mode, **options)
     assert envs.metadata["autoreset_mode"] is AutoresetMode(mode)
     assert (env.reset(seed=5)[0] == envs.reset(seed=5)[0][0]).all()
     games = 0
@@ -120,7 +116,7 @@ def test_the_single_environment_plays_row_0_of_the_vector_one(mode, reward, play
             assert (info["action_mask"] == infos["action_mask"][0]).all()
             continue
         games += 1
-        assert info["opponents"] == final["final_info"]["opponents"][0]
+        assert env.unwrapped.opponent_names() == envs.opponent_names(0)
         assert envs.action_masks().any(1).all()
         if mode == "NextStep":
             rows, *results, infos = envs.step(actions)
@@ -129,42 +125,42 @@ def test_the_single_environment_plays_row_0_of_the_vector_one(mode, reward, play
     assert games > 10
 
 
-def test_version_1_is_version_0_with_the_names_in_a_method():
-    old, new = (make(version, opponents=Pool(["random", "keep"])) for version in (0, 1))
-    steps, names = (old.reset(seed=0), new.reset(seed=0)), set()
+def test_the_infos_hold_only_numbers_and_a_method_names_the_opponents():
+    env, names = make(opponents=Pool(["random", "keep"])), set()
+    step = env.reset(seed=0)
     for action in np.random.default_rng(0).integers(3, size=100):
-        assert steps[0][-1].pop("opponents") == new.unwrapped.opponent_names()
-        assert data_equivalence(*steps, exact=True)
-        assert kinds(steps[1][-1]) == {"action_mask": "i", "illegal_action": "b"}
-        names.add(new.unwrapped.opponent_names())
-        over = not new.unwrapped.action_masks().any()
-        steps = [env.reset() if over else env.step(action) for env in (old, new)]
+        assert kinds(step[-1]) == {"action_mask": "i", "illegal_action": "b"}
+        names.add(env.unwrapped.opponent_names())
+        step = env.step(action) if env.unwrapped.action_masks().any() else env.reset()
     assert len(names) > 2
 
 
+def test_version_0_is_a_version_that_does_not_exist():
+    with pytest.raises(gymnasium.error.DeprecatedEnv, match="JollyCat-v1"):
+        gymnasium.make("JollyCat-v0")
+    with pytest.raises(jollycat_env.UsageError, match="version must be 1"):
+        make(version=0)
+
+
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
-def test_the_vector_infos_of_version_1_hold_only_numbers_under_the_same_keys(mode):
+def test_the_vector_infos_hold_only_numbers_under_the_same_keys(mode):
     options = {"opponents": Pool(["random", "keep"]), "autoreset_mode": mode}
-    old, new = (make_vec(3, version, **options) for version in (0, 1))
+    new = make_vec(3, **options)
     keys = {"action_mask": "i", "_action_mask": "b", "illegal_action": "b", "_illegal_action": "b"}
     final = {"final_obs": "f", "_final_obs": "b", "final_info": keys, "_final_info": "b"}
     always = keys | final if mode == "SameStep" else keys
-    old.reset(seed=0)
     assert kinds(new.reset(seed=0)[1]) == always
     games = 0
     for actions in np.random.default_rng(0).integers(3, size=(60, 3)):
         names = [new.opponent_names(row) for row in range(3)]
-        (*before, told), (*now, infos) = old.step(actions), new.step(actions)
-        assert data_equivalence(before, now, exact=True) and kinds(infos) == always
-        assert all((infos[key] == told[key]).all() for key in keys)
+        *now, infos = new.step(actions)
+        assert kinds(infos) == always
         for row in np.flatnonzero(now[2]):
             games += 1
             assert names[row] == new.opponent_names(row)
-            assert names[row] == told.get("final_info", told)["opponents"][row]
         if mode == "SameStep":
             assert (infos["_final_obs"] == now[2]).all() and (infos["_final_info"] == now[2]).all()
-            for row, last in enumerate(infos["final_obs"]):
-                assert (last == (told["final_obs"][row] if now[2][row] else 0)).all()
+            assert (infos["final_obs"].any(1) == now[2]).all()
     assert games > 6
 
 
@@ -187,7 +183,7 @@ def test_a_game_and_its_rewards_are_those_of_the_aec_environment(reward):
         observation, total, terminated, _ = finish(env)
         assert terminated and total == pytest.approx(expected)
         assert (observation == aec.observe("player_0")["observation"]).all()
-        assert env.unwrapped.last_round() == aec.infos["player_0"]["last_round"]
+        assert env.unwrapped.last_round() == aec.last_round()
 
 
 def test_a_seat_that_is_out_waits_for_a_jolly_pair_to_bring_it_back():
@@ -216,12 +212,12 @@ def test_an_illegal_action_counts_as_keep():
     assert (illegal[0] == kept[0]).all()
 
 
-@pytest.fixture(params=[(0,), (1,), (0, 5), (1, 5)], ids=["v0", "v1", "vector-v0", "vector-v1"])
+@pytest.fixture(params=[(), (5,)], ids=["single", "vector"])
 def running(request):
     """An environment in mid-game, and actions for it."""
     pool = Pool(["random", "careful:4"])
-    version, *rows = request.param
-    env = make_vec(*rows, version, opponents=pool) if rows else make(version, opponents=pool)
+    rows = request.param
+    env = make_vec(*rows, opponents=pool) if rows else make(opponents=pool)
     actions = np.random.default_rng(0).integers(3, size=(40, *rows))
     env.reset(seed=0)
     play(env, actions[:2])

@@ -216,7 +216,7 @@ def test_the_unfilled_rollout_buffer_cannot_be_read():
 @pytest.mark.filterwarnings("ignore:.*out of date")
 def test_single_environments_take_the_positions_and_give_the_pictures(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    env = make_vec_env("JollyCat-v0", seed=0)
+    env = make_vec_env("JollyCat-v1", seed=0)
     env.set_options({"tokens": [1, 2, 3, 4]})
     assert decode(env.reset()[0]).tokens == (1, 2, 3, 4)
     assert env.get_images()[0].ndim == 3

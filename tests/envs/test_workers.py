@@ -14,7 +14,7 @@ pytestmark = pytest.mark.parametrize(
     "method",
     [name for name in ("fork", "spawn") if name in multiprocessing.get_all_start_methods()],
 )
-MAKE = partial(gymnasium.make, "jollycat_env:JollyCat-v0", opponents=Pool(["random", "keep"]))
+MAKE = partial(gymnasium.make, "jollycat_env:JollyCat-v1", opponents=Pool(["random", "keep"]))
 ACTIONS = np.random.default_rng(0).integers(3, size=(40, 2))
 
 
@@ -43,8 +43,7 @@ def test_sb3s_workers_play_as_one_process_does(method):
             assert envs.has_attr("action_masks")
             assert np.sum(envs.env_method("action_masks")) == 2
             steps = [envs.step(actions[:1]) for actions in ACTIONS]
-            names = [infos[0]["opponents"] for *_, dones, infos in steps if dones[0]]
-            assert names[-1] == ("careful:4",) * 3
+            assert envs.env_method("opponent_names") == [("careful:4",) * 3]
             return np.array([step[0] for step in steps])
         finally:
             envs.close()

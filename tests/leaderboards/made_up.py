@@ -50,7 +50,7 @@ def board(names: Sequence[str] = NAMES, failed: Sequence[str] = (), **changes: A
         "sources": ("class",),
         "panel": PANEL,
         "limits": {"time_limit": 10, "load_limit": 25, "memory_limit": 2048},
-        "versions": {"jollycat": "1.0", "environment": "JollyCat-v0"},
+        "versions": {"jollycat": "1.0", "environment": "JollyCat-v1"},
     }
     return Board(**settings | changes, entries=tuple(entries))
 

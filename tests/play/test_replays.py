@@ -64,7 +64,7 @@ def test_the_version_1_sample_plays_in_the_environment_with_any_seed(sample):
     for each in content["rounds"]:
         for move in each["moves"]:
             env.step(ACTIONS[move])
-        assert [move.kind for move in env.infos["player_0"]["last_round"].moves] == each["moves"]
+        assert [move.kind for move in env.last_round().moves] == each["moves"]
     assert env.rewards[f"player_{read_replay(sample).result.winner}"] == 1
 
 

@@ -13,6 +13,7 @@ from jollycat_agents.policies.interface import Masks, Observations
 from jollycat_env import layout
 from jollycat_env.errors import UsageError
 from jollycat_env.options import action_space, check_options, check_seed, check_version, unit_box
+from jollycat_env.pickles import upgraded
 from jollycat_env.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from jollycat_env.rules import RulesLike
 from jollycat_env.running_game import Game
@@ -29,18 +30,16 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
     | Observation | The flat array of the AEC environment.                                     |
     | Step        | Runs to the learner's next turn or the game's end, also while it is out.   |
     | Info        | `action_mask` and `illegal_action`.                                        |
-    | Version 0   | Its infos also hold the names of the `opponents`.                          |
 
     Takes `num_players`, `rules`, `reward`, `max_rounds`, `history` and `render_mode` as `env()`
     does. Also:
 
     Args:
         opponents: A spec or a policy, a list with one for each other seat, or a `Pool`.
-        version: That of the id, which sets it.
+        version: 1, the only one.
     """
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
-    version = 0  # for pickles from before this option
 
     def __init__(
         self,
@@ -52,10 +51,10 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
         max_rounds: int = 1000,
         history: bool = False,
         render_mode: str | None = None,
-        version: int = 0,
+        version: int = 1,
     ) -> None:
         options = check_options(num_players, rules, reward, "keep", max_rounds, history)
-        self.version = check_version(version)
+        check_version(version)
         self.render_mode = render_mode
         self.rules = options.rules
         self.observation_space = unit_box(layout.size(self.rules, history))
@@ -65,6 +64,9 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
         self._sitting = Sitting(self._game)
         self._opposition = Opposition(options, opponents)
         self._mask: Masks = np.zeros(len(layout.ACTIONS), np.int8)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(upgraded("one_seat:seat", state))
 
     def set_opponents(self, opponents: Opponents) -> None:
         """Who is seated from the next game."""
@@ -132,8 +134,6 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
         self._mask = self._game.mask(OWN_SEAT)
         # The same keys at every step, and no `None`: Tianshou takes any gap for a NaN.
         info: dict[str, Any] = {"action_mask": self._mask.copy(), "illegal_action": illegal}
-        if not self.version:
-            info["opponents"] = self._sitting.opponents
         return self._game.features(OWN_SEAT), info
 
     @property

@@ -1,6 +1,5 @@
 """The native Gymnasium vector environment: one seat at each of many tables."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from jollycat_agents.policies.interface import Masks, Observations
 from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
 from jollycat_env.options import action_space, check_options, check_seed, check_version, unit_box
+from jollycat_env.pickles import upgraded
 from jollycat_env.rules import RulesLike
 
 Flags = NDArray[np.bool_]
@@ -29,11 +29,8 @@ class OneSeatVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
     Args:
         autoreset_mode: With `"NextStep"`, a finished row's next action is ignored, and that step
             starts its next game. With `"SameStep"`, it starts at once, and the infos hold
-            `final_obs` and `final_info`, which version 0 gives only when a game ends.
+            `final_obs` and `final_info`.
     """
-
-    version = 0  # for pickles from before this option
-    _finished: Mapping[int, tuple[str, ...]] = {}  # who played the games that the last step ended
 
     def __init__(
         self,
@@ -47,10 +44,10 @@ class OneSeatVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         history: bool = False,
         render_mode: None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        version: int = 0,
+        version: int = 1,
     ) -> None:
         options = check_options(num_players, rules, reward, "keep", max_rounds, history)
-        self.version = check_version(version)
+        check_version(version)
         if render_mode is not None:
             raise UsageError('the native tables draw nothing: use vectorization_mode="sync"')
         name = getattr(autoreset_mode, "value", autoreset_mode)
@@ -66,6 +63,10 @@ class OneSeatVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._same_step = mode is AutoresetMode.SAME_STEP
         self._masks: Masks = np.zeros((self.num_envs, len(layout.ACTIONS)), np.int8)
+        self._finished: dict[int, tuple[str, ...]] = {}  # who played the games that just ended
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(upgraded("one_seat:vector", state))
 
     def set_opponents(self, opponents: Opponents) -> None:
         """Who is seated from each table's next game."""
@@ -116,26 +117,12 @@ class OneSeatVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
 
     def _ends(self, ended: Flags, rows: Observations, infos: Infos) -> Infos:
         """What the infos say of the games that have just ended, given their last observation."""
-        names: Infos = {}
-        if not self.version:
-            if not self._finished:
-                return {}
-            names = _for_rows(ended, opponents=self._objects(self._finished))
         if not self._same_step:
-            return names
-        final = {key: (ended if key[0] == "_" else infos[key]).copy() for key in infos} | names
-        if self.version:
-            last = np.zeros_like(rows)
-            last[ended] = rows[ended]
-        else:
-            last = self._objects({row: rows[row] for row in self._finished})
+            return {}
+        final = {key: (ended if key[0] == "_" else infos[key]).copy() for key in infos}
+        last = np.zeros_like(rows)
+        last[ended] = rows[ended]
         return _for_rows(ended, final_obs=last, final_info=final)
-
-    def _objects(self, by_row: Mapping[int, Any]) -> NDArray[Any]:
-        objects = np.full(self.num_envs, None, object)
-        for row, value in by_row.items():
-            objects[row] = value
-        return objects
 
     def _observe(self, illegal: Flags) -> tuple[Observations, Infos]:
         rows, self._masks = self._tables.observe()

@@ -1,4 +1,4 @@
-"""Version 1 is the game of version 0, in three forms whose infos hold only numbers."""
+"""The plain, the flat and the parallel form play the same games."""
 
 import copy
 import pickle
@@ -22,10 +22,9 @@ tables = pytest.mark.parametrize("options", TABLES)
 forms = pytest.mark.parametrize("flat", [False, True])
 
 
-def expected(old, agent, flat):
-    """The observation and the info of version 1, from an environment of version 0."""
-    seen, info = old.observe(agent), dict(old.infos[agent])
-    del info["last_round"]
+def expected(plain, agent, flat):
+    """The observation and the info of a form, from a plain AEC environment."""
+    seen, info = plain.observe(agent), dict(plain.infos[agent])
     if flat:
         return seen["observation"], info | {"action_mask": seen["action_mask"]}
     return seen, info
@@ -35,28 +34,28 @@ def same(one, other):
     return data_equivalence(one, other, exact=True)
 
 
-def some_action(old, rng, options):
+def some_action(plain, rng, options):
     if options.get("on_illegal") == "keep":
         return rng.randrange(3)
-    return pick(rng, old.last()[0]["action_mask"])
+    return pick(rng, plain.last()[0]["action_mask"])
 
 
 @tables
-@forms
-def test_the_aec_form_plays_the_games_of_version_0(options, flat):
-    old, new, rng = aec_env(**options), aec_env(version=1, flat=flat, **options), random.Random(0)
+def test_the_flat_form_plays_the_games_of_the_plain_one(options):
+    flat = True
+    plain, new, rng = aec_env(**options), aec_env(flat=flat, **options), random.Random(0)
     for seed in (3, None):
-        old.reset(seed)
+        plain.reset(seed)
         new.reset(seed)
-        for agent in old.agent_iter():
-            for other in old.agents:
-                assert same((new.observe(other), new.infos[other]), expected(old, other, flat))
+        for agent in plain.agent_iter():
+            for other in plain.agents:
+                assert same((new.observe(other), new.infos[other]), expected(plain, other, flat))
             seen, *result, info = new.last()
-            assert same((seen, info), expected(old, agent, flat))
-            assert (new.agent_selection, *result) == (agent, *old.last()[1:4])
-            assert new.last_round() == old.last_round() == old.infos[agent]["last_round"]
-            action = None if any(result[1:]) else some_action(old, rng, options)
-            old.step(action)
+            assert same((seen, info), expected(plain, agent, flat))
+            assert (new.agent_selection, *result) == (agent, *plain.last()[1:4])
+            assert new.last_round() == plain.last_round()
+            action = None if any(result[1:]) else some_action(plain, rng, options)
+            plain.step(action)
             new.step(action)
         assert not new.agents
 
@@ -65,26 +64,26 @@ def test_the_aec_form_plays_the_games_of_version_0(options, flat):
 @forms
 def test_the_parallel_form_plays_them_too_and_ignores_those_who_wait(options, flat):
     options = {"on_illegal": "raise"} | options
-    old, new, rng = aec_env(**options), parallel_env(flat=flat, **options), random.Random(0)
+    plain, new, rng = aec_env(**options), parallel_env(flat=flat, **options), random.Random(0)
     for seed in (3, None):
-        old.reset(seed)
+        plain.reset(seed)
         seen, infos = new.reset(seed)
         while True:
-            for agent in old.agents:
-                assert same((seen[agent], infos[agent]), expected(old, agent, flat))
-            assert new.last_round() == old.last_round()
+            for agent in plain.agents:
+                assert same((seen[agent], infos[agent]), expected(plain, agent, flat))
+            assert new.last_round() == plain.last_round()
             if not new.agents:
                 break
             actions = {agent: rng.choice([0, 1, 2, None]) for agent in new.agents}
-            actions[old.agent_selection] = action = some_action(old, rng, options)
+            actions[plain.agent_selection] = action = some_action(plain, rng, options)
             seen, *results, infos = new.step(actions)
-            old.step(action)
-            assert results == [old.rewards, old.terminations, old.truncations]
-        assert old.terminations["player_0"] or old.truncations["player_0"]
+            plain.step(action)
+            assert results == [plain.rewards, plain.terminations, plain.truncations]
+        assert plain.terminations["player_0"] or plain.truncations["player_0"]
 
 
 def test_a_flat_info_that_was_handed_out_never_changes():
-    env, kept = aec_env(version=1, flat=True, on_illegal="keep"), []
+    env, kept = aec_env(flat=True, on_illegal="keep"), []
     env.reset(seed=0)
     for step in range(20):
         kept += [(info, copy.deepcopy(info)) for info in env.infos.values()]
@@ -118,27 +117,26 @@ def test_a_copy_of_the_parallel_form_plays_on_as_the_original_does(clone):
 
 
 @forms
-@pytest.mark.parametrize("make", [lambda flat: aec_env(version=1, flat=flat), parallel_env])
-def test_a_redeal_keeps_the_version_and_the_form(make, flat):
-    env, old = make(flat=flat), aec_env(on_illegal="keep" if make is parallel_env else "raise")
-    for each in (env.unwrapped, old):
+@pytest.mark.parametrize("make", [lambda flat: aec_env(flat=flat), parallel_env])
+def test_a_redeal_keeps_the_form(make, flat):
+    env, plain = make(flat=flat), aec_env(on_illegal="keep" if make is parallel_env else "raise")
+    for each in (env.unwrapped, plain):
         each.reset(seed=1)
         for _ in range(5):
             each.step(0)
-    world, old_world = redeal(env, "player_2", seed=4), redeal(old, "player_2", seed=4)
-    assert (str(world), str(old_world)) == ("JollyCat-v1", "JollyCat-v0")
+    world, plain_world = redeal(env, "player_2", seed=4), redeal(plain, "player_2", seed=4)
     if flat:
         masks = [each.infos["player_2"]["action_mask"] for each in (env.unwrapped, world)]
         assert not np.shares_memory(*masks)
     for _ in range(8):
         for agent in world.agents:
             assert same(
-                (world.observe(agent), world.infos[agent]), expected(old_world, agent, flat)
+                (world.observe(agent), world.infos[agent]), expected(plain_world, agent, flat)
             )
             assert world.observe(agent) in world.observation_space(agent)
-        assert world.last_round() == old_world.last_round() is not None
+        assert world.last_round() == plain_world.last_round() is not None
         world.step(0)
-        old_world.step(0)
+        plain_world.step(0)
 
 
 def test_the_parallel_form_refuses_a_step_without_the_move_and_goes_on():
@@ -162,7 +160,7 @@ def test_the_parallel_form_must_be_reset_and_tells_nothing_after_a_game():
 
 
 def test_the_generator_for_wrappers_follows_from_the_seed_and_the_game():
-    env, draws = aec_env(version=1), []
+    env, draws = aec_env(), []
     for seed in (0, None, 0, None, 1):
         env.reset(seed)
         draws.append((env.np_random.random(), env.np_random.random()))
@@ -174,9 +172,9 @@ def test_the_generator_for_wrappers_follows_from_the_seed_and_the_game():
     [
         (aec_env, {"version": 2}, "version must be"),
         (aec_env, {"version": "1"}, "version must be"),
-        (aec_env, {"flat": True}, "needs version=1"),
+        (aec_env, {"version": 0}, "version must be 1, the only one, not 0"),
         (aec_env, {"version": 1, "flat": "yes"}, "flat must be True or False"),
-        (parallel_env, {"version": 0}, "only version 1"),
+        (parallel_env, {"version": 0}, "version must be"),
     ],
 )
 def test_a_mistake_is_named(make, options, cause):

@@ -1,28 +1,22 @@
-"""The pickled samples of the first release, and how each is played on.
+"""The pickled samples of release f9317c5, and how each is played on.
 
-Run under that release, with a folder as its argument, this file writes the samples anew.
+Each was pickled six steps into the games of seed 1, and `expected.json` has what followed there.
 """
 
 import hashlib
-import json
-import pickle
-import sys
 import warnings
-from pathlib import Path
 
-import gymnasium
 import numpy as np
 import torch
 
 import jollycat_env
-from jollycat_agents import Pool, load_policy, solve
 from jollycat_agents.sb3 import SelfPlayPPO, SelfPlayVecEnv
 
 STEPS = 200
 TABLES = 4
 
 
-def _legal(masks, generator):
+def legal(masks, generator):
     masks = np.asarray(masks)
     return (masks * (1 + generator.random(masks.shape))).argmax(-1)
 
@@ -30,10 +24,10 @@ def _legal(masks, generator):
 def _aec(env, generator):
     if not env.agents:
         env.reset()
-    seen, reward, terminated, truncated, info = env.last()
-    shown = info.get("last_round")
+    seen, reward, terminated, truncated, _ = env.last()
+    shown = env.last_round()
     agent = env.agent_selection
-    env.step(None if terminated or truncated else int(_legal(seen["action_mask"], generator)))
+    env.step(None if terminated or truncated else int(legal(seen["action_mask"], generator)))
     return agent, seen["observation"], reward, terminated, truncated, shown is None
 
 
@@ -44,9 +38,10 @@ def _batch(env, generator):
 
 def _seat(env, generator):
     *result, info = env.step(int(generator.integers(3)))
+    names = env.unwrapped.opponent_names()
     if result[2] or result[3]:
         env.reset()
-    return *result, info["action_mask"], *info["opponents"]
+    return *result, info["action_mask"], *names
 
 
 def _vector(env, generator):
@@ -57,7 +52,7 @@ def _vector(env, generator):
 def _sb3(env, generator):
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "a row of SelfPlayVecEnv")
-        *result, infos = env.step(_legal(env.action_masks(), generator))
+        *result, infos = env.step(legal(env.action_masks(), generator))
     return *result, *(info.get("terminal_observation", 0) for info in infos)
 
 
@@ -96,53 +91,10 @@ def looked_up(policy):
     for _ in range(STEPS):
         chances = policy.probabilities(step.observation, step.action_mask)
         digest.update(repr(chances.tolist()).encode())
-        step = batch.step(_legal(step.action_mask, generator))
+        step = batch.step(legal(step.action_mask, generator))
     return digest.hexdigest()
 
 
 def learn_on(path):
     model = SelfPlayPPO.load(path, SelfPlayVecEnv(TABLES), device="cpu")
     return model.learn(8 * 16 * TABLES, reset_num_timesteps=False)
-
-
-def _write_solved(folder):
-    policy = solve(rules="le_her").policy
-    (folder / "solved.pickle").write_bytes(pickle.dumps(policy, 5))
-    return looked_up(policy)
-
-
-def _write(folder):
-    pool = Pool(["careful:4", "odds"])
-    network = Path(__file__).parents[1] / "samples" / "policy_network_v1.safetensors"
-    pool.add(load_policy(network), name="network")
-    envs = {
-        "aec": jollycat_env.env(),
-        "batch": jollycat_env.BatchEnv(TABLES, on_illegal="keep"),
-        "seat": gymnasium.make("JollyCat-v0", opponents=pool),
-        "vector": gymnasium.make_vec("JollyCat-v0", TABLES, opponents=pool),
-        "sb3_self_play": SelfPlayVecEnv(TABLES, [4, 5]),
-        "sb3_opponents": SelfPlayVecEnv(TABLES, opponents=pool),
-    }
-    expected = {}
-    for name, env in envs.items():
-        if isinstance(env, SelfPlayVecEnv):
-            env.seed(1)
-            env.reset()
-        else:
-            env.reset(seed=1)
-        play_on(name, env, 6)
-        (folder / f"{name}.pickle").write_bytes(pickle.dumps(env, 5))
-        expected[name] = play_on(name, env)  # the original's, so a faulty pickle shows too
-
-    expected["solved"] = _write_solved(folder)
-
-    tiny = {"net_arch": [2]}
-    model = SelfPlayPPO("MlpPolicy", SelfPlayVecEnv(TABLES), policy_kwargs=tiny, seed=0)
-    model.learn(12 * 16 * TABLES).save(folder / "self_play_ppo.zip")
-    expected["model"] = answers(model)
-    expected["model_learned_on"] = answers(learn_on(folder / "self_play_ppo.zip"))
-    (folder / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
-
-
-if __name__ == "__main__":
-    _write(Path(sys.argv[1]))

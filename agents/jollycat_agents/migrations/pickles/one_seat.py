@@ -1,0 +1,47 @@
+"""The states of the Gymnasium environments. Version 0 becomes version 1, in mid-game."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from jollycat_agents.arena.learner_tables import LearnerTables
+from jollycat_agents.arena.lineup import Lineup
+from jollycat_agents.arena.match_loop import OUTSIDER, Arena
+from jollycat_agents.arena.sitting import Sitting
+from jollycat_agents.migrations.pickles import State
+
+
+def seat(state: State) -> State:
+    if "_seated" in state:  # f9317c5 played its opponents without the match loop
+        sitting, seated = Sitting(state["_game"]), tuple(state.pop("_seated"))
+        if seated:
+            sitting.seat(Lineup(seated), np.array([[OUTSIDER, *range(len(seated))]]))
+        sitting.arena.outcomes[:] = sitting.game.outcome
+        state |= {"_opposition": state.pop("_lineup"), "_sitting": sitting}
+    return _as_version_1(state)
+
+
+def vector(state: State) -> State:
+    state.setdefault("_finished", {})
+    state.setdefault("autoreset_mode", state["metadata"]["autoreset_mode"])
+    return _as_version_1(state)
+
+
+def _as_version_1(state: State) -> State:
+    state.pop("version", None)
+    if (spec := state.get("spec")) and spec.name == "JollyCat":
+        arguments = {name: value for name, value in spec.kwargs.items() if name != "version"}
+        state["spec"] = replace(spec, id="JollyCat-v1", kwargs=arguments)
+    return state
+
+
+class OneSeat(LearnerTables):
+    """What f9317c5 had in place of `LearnerTables`. It turns into one as it loads."""
+
+    def __setstate__(self, state: State) -> None:
+        old, players = state.pop("seating"), state.pop("players")
+        arena = Arena(old.options, len(old.tables), np.concatenate([old.tables, old.shown]))
+        arena.seat(arena.everyone, players, old.occupants)
+        arena.outcomes[:] = old.outcomes
+        vars(self).update(_opposition=state.pop("_lineup"), arena=arena, **state)
+        self.__class__ = LearnerTables  # type: ignore[assignment]

@@ -22,7 +22,7 @@ from jollycat_agents.evaluation.planning import check_precision
 from jollycat_agents.evaluation.roster import Roster
 from jollycat_agents.policies.agent import Agent, looks_back
 from jollycat_agents.policies.loading.specs import AgentLike
-from jollycat_agents.policies.loading.training_size import warn_of_default_size
+from jollycat_agents.policies.loading.training_size import judged_size
 from jollycat_agents.solver.answers import chain_for
 from jollycat_agents.solver.mistakes import Chart, find_losses
 from jollycat_agents.solver.response import best_response
@@ -97,7 +97,7 @@ def explain(
     The `method` is `exact` where it can be, and otherwise `sampled`, from the decisions in `games`.
     `precision` asks instead for the gain to so many points either way, by the cheaper method.
     """
-    options = table_options(players, rules, tokens)
+    options = table_options(judged_size([agent], players), rules, tokens)
     top = checks.whole_number("top", top, 1, 10**6)
     half_width, seed = check_precision(precision, games), check_seed(seed)
     games = check_games(usual_games(options) if games is None else games, options.players)
@@ -109,7 +109,6 @@ def explain(
     path = None if out is None else storage.new_file(out, overwrite=overwrite, suffix=".png")
     roster, result = Roster(options), None
     subject = roster.agents[roster.add(agent)]
-    warn_of_default_size([agent], players, options.players)
     exact = exact_seconds(roster, seed) if method is None else math.inf
     if method != EXACT and exact > QUICK:
         with open_sampler(roster, 0, Lineup((0,)), seed, workers, scheduler) as (runner, sampler):

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from jollycat_agents.arena.consistency import typical_answers
 from jollycat_agents.arena.games import MatchGames
+from jollycat_agents.arena.hidden_state import refuse_hidden_state
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.evaluation import gain
 from jollycat_agents.evaluation.gain import SampledGain, Sampler
@@ -45,8 +45,7 @@ def open_sampler(
     roster: Roster, agent: int, lineup: Lineup[int], seed: int, workers: int, scheduler: str | None
 ) -> Iterator[tuple[Runner, Sampler]]:
     gain.require_no_memory(roster.agents)
-    for each in roster.agents:
-        typical_answers(each, roster.options)
+    refuse_hidden_state(roster.agents, roster.options)
     running = match_runner(roster.specs, roster.agents, roster.options, workers, scheduler)
     with running as (runner, keys):
         yield runner, Sampler(roster.options, seed, keys[agent], lineup.map(keys.__getitem__))

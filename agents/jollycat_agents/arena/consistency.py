@@ -1,44 +1,66 @@
 """The check that a policy is a function of what it is given, which exact values depend on."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
-from jollycat_agents.arena.questions import Batching, Questions, typical_turns
+from jollycat_agents.arena.questions import Batching, Questions
 from jollycat_agents.policies.agent import Player
 from jollycat_agents.policies.interface import Chances, Masks, Observations, PolicyError
 from jollycat_env.arrays import Array
-from jollycat_env.options import Options
 from jollycat_env.rules import Rules
 from jollycat_env.views.decoding import decode
 
 ROUNDING = 1e-4  # a float32 network's answers move a little with the size of the batch
+_ANSWERS_FOR_A_TIE = 5000
 ADVICE = (
-    "A policy must keep no state of its own and draw no random numbers: to mix, return a "
-    "probability, and to remember, take a `memory`"
+    "A policy must keep no state of its own and draw no random numbers. To mix, return the "
+    "probability, such as 0.3 in place of random() < 0.3. To remember a game, write "
+    "policy(view, memory)"
 )
+
+
+class HiddenStateError(PolicyError):
+    def __init__(self, agent: Player, change: str) -> None:
+        super().__init__(f"agent {agent.name} {change}. {ADVICE}")
+        self.agent = agent
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PolicyError, self.args  # a worker does not send the agent back
 
 
 def require_same_answers(
     agent: Player, rules: Rules, rows: Observations, masks: Masks, answers: Chances
 ) -> None:
     """Ask again, in another order, and refuse an agent that changes its mind."""
-    again = agent.exchange_chances(rows[::-1].copy(), masks[::-1].copy())[::-1]
-    _refuse(agent, change_of_mind(rules, rows, answers, again))
 
+    def ask() -> Chances:
+        return agent.exchange_chances(rows[::-1].copy(), masks[::-1].copy())[::-1]
 
-def typical_answers(agent: Player, options: Options) -> Chances:
-    """The agent's answers in `typical_turns`, checked by asking twice."""
-    questions = typical_turns(options)
-    answers = questions.put_to(agent)
-    _refuse(agent, second_opinion(agent, questions, answers, backwards))
-    return answers
+    if change := _departure(rules, rows, answers, ask):
+        raise HiddenStateError(agent, change)
 
 
 def second_opinion(
     agent: Player, questions: Questions, answers: Chances, batching: Batching
 ) -> str | None:
     """How the agent departs from these answers when it is asked in these batches, if it does."""
-    again = questions.put_to(agent, batching)
-    return change_of_mind(questions.rules, questions.rows[questions.sample], answers, again)
+    rows = questions.rows[questions.sample]
+    return _departure(questions.rules, rows, answers, lambda: questions.put_to(agent, batching))
+
+
+def _departure(
+    rules: Rules, rows: Observations, first: Chances, ask: Callable[[], Chances]
+) -> str | None:
+    """Rounding can tip a network that plays its highest value. That is rare, and it repeats."""
+    again = ask()
+    changed = np.unique(rows[abs(again - first) > ROUNDING], axis=0)
+    if not len(changed):
+        return None
+    if len(changed) <= 1 + len(rows) // _ANSWERS_FOR_A_TIE and np.array_equal(ask(), again):
+        return None
+    return change_of_mind(rules, rows, first, again)
 
 
 def change_of_mind(rules: Rules, rows: Observations, first: Chances, again: Chances) -> str | None:
@@ -57,6 +79,10 @@ def by_likeness(rows: Observations) -> list[Array]:
     return _in_growing_batches(np.lexsort(rows.T[::-1]), 12)
 
 
+def one_by_one(rows: Observations) -> list[Array]:
+    return list(np.arange(len(rows))[:, None])
+
+
 def backwards(rows: Observations, batches: int = 1) -> list[Array]:
     return _in_growing_batches(np.arange(len(rows))[::-1], batches)
 
@@ -64,8 +90,3 @@ def backwards(rows: Observations, batches: int = 1) -> list[Array]:
 def _in_growing_batches(order: Array, most: int) -> list[Array]:
     cuts = np.unique(np.geomspace(1, len(order), most).round().astype(np.intp))[:-1]
     return np.split(order, cuts)
-
-
-def _refuse(agent: Player, change: str | None) -> None:
-    if change:
-        raise PolicyError(f"agent {agent.name} {change}. {ADVICE}")

@@ -44,10 +44,11 @@ class Games:
         """One seat of each game, as its table counts it."""
         return np.asarray((self.first + seats) % self.arena.options.players)
 
-    def play(self) -> Array:
+    def play(self, *, one_at_a_time: bool = False) -> Array:
         """The seat that wins each game; `NO_WINNER` where it is truncated."""
         arena = self.arena
-        arena.play_on(arena.everyone)
+        for tables in arena.everyone[:, None] if one_at_a_time else [arena.everyone]:
+            arena.play_on(tables)
         last_in = (arena.tables["dealer"] - self.first) % arena.options.players
         return np.where(arena.outcomes == WON, last_in, NO_WINNER)
 

@@ -1,60 +1,119 @@
-"""The warning about a policy whose answers depend on more than its observation.
+"""The test for hidden state: answers that depend on more than the observation and the memory.
 
-Such a policy is still played, since one that rolls its own dice is scored rightly.
+One call to a policy mixes many games and seats, which is sound only if it answers as it would in a
+plain loop over one game. So a copy of it plays some real games in batches, and is then asked the
+same questions one at a time, in the order of such a loop. After the work, the policy itself must
+still give those answers.
 """
 
-import pickle
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from typing import Any
 
-from jollycat_agents.arena.consistency import by_likeness, second_opinion
-from jollycat_agents.arena.questions import typical_turns
-from jollycat_agents.policies.agent import Agent
-from jollycat_agents.policies.loading.live import pickle_live
+from jollycat_agents.arena.consistency import (
+    HiddenStateError,
+    by_likeness,
+    one_by_one,
+    second_opinion,
+)
+from jollycat_agents.arena.games import MatchGames
+from jollycat_agents.arena.lineup import Lineup
+from jollycat_agents.arena.questions import Listener, Questions
+from jollycat_agents.policies.agent import Agent, Player
+from jollycat_agents.policies.interface import Chances, PolicyError
+from jollycat_agents.policies.loading.snapshots import Snapshot
+from jollycat_agents.policies.lstm import Lstm
+from jollycat_agents.policies.network import Network
 from jollycat_env.options import Options
 
-_OUR_OWN = ("Constant", "Threshold", "Odds", "Network", "Lookup")
+QUESTIONS = 2000
+_FIRST_QUESTIONS = 40  # most hidden state shows at once, and its owner's calls may be dear
+_STREAMS = 2**56
 
 
-@contextmanager
-def watching_for_hidden_state(
-    agents: Sequence[Agent], options: Options, games: int
-) -> Iterator[None]:
-    """Question the agents after the block has played, so that no question can change a result.
+@dataclass(frozen=True)
+class FirstAnswers:
+    """What an agent said before the work."""
 
-    A copy from before the block is asked too: a cache agrees with itself, but not with a fresh one.
-    """
-    suspects = {id(agent.policy): agent for agent in agents if not _is_ours(agent)}.values()
-    copies = [_frozen(agent) for agent in suspects]
-    yield
-    for agent, copy in zip(suspects, copies, strict=True):
-        if change := _change(agent, copy, options, min(max(2 * games, 200), 2000)):
-            warnings.warn(
-                f"agent {agent.name} {change}. If it only rolls its own dice, its results are "
-                "right, but the seed does not fix them. If its answers depend on earlier calls or "
-                "on the rest of the batch, they are wrong: one call mixes many games and seats. "
-                "To remember a game, write policy(view, memory)",
-                stacklevel=4,
-            )
+    questions: Questions
+    answers: Chances
+
+    def change_in(self, player: Player) -> str | None:
+        return second_opinion(player, self.questions, self.answers, by_likeness)
+
+
+class Suspect:
+    """An agent that runs a user's code, with a snapshot from before anything was asked of it."""
+
+    def __init__(self, agent: Agent) -> None:
+        self.agent, self.first_answers = agent, list[FirstAnswers]()
+        self._snapshot = None
+        with suppress(Exception):  # a live object may hold anything, an open file for one
+            self._snapshot = Snapshot(agent)
+
+    def as_it_was(self) -> Any:
+        """A copy of the agent as it came, or failing that the agent itself."""
+        with suppress(Exception):
+            return self._snapshot.copy() if self._snapshot else self.agent
+        return self.agent
+
+    def question(self, options: Options, others: Lineup[Player] | None, count: int) -> None:
+        """Raise `HiddenStateError` if it shows any, among `others` or else among its own copies."""
+        copy = self.as_it_was()
+        try:
+            self._question(copy, options, others, count)
+        except PolicyError as error:
+            if copy is self.agent or isinstance(error, HiddenStateError):
+                raise
+            self._question(self.agent, options, others, count)  # the fault may be the copy's
+
+    def _question(
+        self, player: Player, options: Options, others: Lineup[Player] | None, count: int
+    ) -> None:
+        options, start = replace(options, max_rounds=min(options.max_rounds, 250)), _STREAMS
+        for wanted in (_FIRST_QUESTIONS, count):
+            listener = Listener(player)
+            seats = 1 if others else options.players
+            games = max(wanted // (seats * options.players * options.rules.tokens), 2)
+            streams, start = range(start, start + games), start + games
+            MatchGames(options, 0, streams, listener, others or Lineup((listener,))).play()
+            first = FirstAnswers(*listener.game_by_game(options.rules, wanted))
+            if change := second_opinion(player, first.questions, first.answers, one_by_one):
+                raise HiddenStateError(self.agent, change)
+        self.first_answers.append(first)
+
+    def require_no_change(self) -> None:
+        for first in self.first_answers:
+            if change := first.change_in(self.agent):
+                raise HiddenStateError(self.agent, change)
+
+
+def suspects_among(agents: Sequence[Agent]) -> list[Suspect]:
+    distinct = {id(agent.policy): agent for agent in agents}
+    return [Suspect(agent) for agent in distinct.values() if not _is_ours(agent)]
 
 
 def _is_ours(agent: Agent) -> bool:
     kind = type(agent.policy)
-    return kind.__module__.startswith("jollycat_agents.") and kind.__name__ in _OUR_OWN
+    return kind in (Network, Lstm) or kind.__module__.startswith(
+        "jollycat_agents.policies.built_in"
+    )
 
 
-def _frozen(agent: Agent) -> bytes | None:
-    with suppress(Exception):  # a live object may hold anything, an open file for one
-        return pickle_live(agent)
-    return None
+@contextmanager
+def without_hidden_state(
+    agents: Sequence[Agent], options: Options, count: int = QUESTIONS
+) -> Iterator[None]:
+    """Refuse any of these agents that shows hidden state, before the block or after it."""
+    suspects = suspects_among(agents)
+    for suspect in suspects:
+        suspect.question(options, None, count)
+    yield
+    for suspect in suspects:
+        suspect.require_no_change()
 
 
-def _change(agent: Agent, copy: bytes | None, options: Options, count: int) -> str | None:
-    questions = typical_turns(options, count)
-    first = questions.put_to(agent)
-    change = second_opinion(agent, questions, first, by_likeness)
-    if change is None and copy is not None:
-        with suppress(Exception):  # a copy that does not work shows nothing about the original
-            return second_opinion(pickle.loads(copy), questions, first, by_likeness)
-    return change
+def refuse_hidden_state(agents: Sequence[Agent], options: Options, count: int = QUESTIONS) -> None:
+    with without_hidden_state(agents, options, count):
+        pass

@@ -1,5 +1,6 @@
 """Fixed sets of decisions to put to a player, outside any match."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -8,7 +9,8 @@ import numpy as np
 
 from jollycat_agents.arena.games import Games
 from jollycat_agents.arena.match_loop import Arena
-from jollycat_agents.policies.agent import Player
+from jollycat_agents.policies.agent import Agent, Player
+from jollycat_agents.policies.built_in.heuristics import Constant
 from jollycat_agents.policies.interface import Chances, Masks, Observations
 from jollycat_env import layout
 from jollycat_env.arrays import Array
@@ -56,33 +58,51 @@ class Questions:
         return answers[self.sample]
 
 
-class _Listener:
-    """A player that moves at random, and notes what it is asked."""
+class Listener:
+    """Plays as another player does in one set of games, and notes each question and answer."""
 
-    name, history, has_memory = "listener", True, True
+    has_memory = True  # so that it is told the slots
 
-    def __init__(self, slots: int) -> None:
-        self.heard: list[tuple[Array, ...]] = []
-        self._depths = np.zeros(slots, np.int64)
+    def __init__(self, player: Player, *, history: bool = False) -> None:
+        self.name, self.history = player.name, history or player.history
+        self._player, self._memory = player, player.new_memory() if player.has_memory else None
+        self._heard: list[tuple[Array, ...]] = []
+        self._depths: Counter[int] = Counter()
 
-    def new_memory(self) -> "_Listener":
+    def new_memory(self) -> "Listener":
         return self
 
     def exchange_chances(self, observations: Observations, masks: Masks, *seats: Array) -> Chances:
-        self.heard.append((observations, masks, seats[0], self._depths[seats[0]]))
-        self._depths[seats[0]] += 1
-        return np.full(len(masks), 0.4)
+        asked, slots = (observations.copy(), masks.copy()), seats[0].tolist()
+        if self._memory:
+            answers = self._memory.exchange_chances(observations, masks, *seats)
+        else:
+            answers = self._player.exchange_chances(observations, masks)
+        depths = np.array([self._depths[slot] for slot in slots])
+        self._depths.update(slots)
+        self._heard.append((*asked, seats[0], depths, answers))
+        return answers
+
+    def heard(self) -> list[Array]:
+        """The rows, masks, slots, depths and answers, in the order of the calls."""
+        return list(map(np.concatenate, zip(*self._heard, strict=True)))
+
+    def game_by_game(self, rules: Rules, most: int) -> tuple[Questions, Chances]:
+        """The first questions and answers, as a loop over one seat's games would meet them."""
+        *asked, slots, depths, answers = self.heard()
+        order = np.lexsort((depths, slots))[:most]
+        parts = [part[order] for part in (*asked, slots, depths)] + [np.arange(len(order))]
+        return Questions(rules, *parts), answers[order]
 
 
 @lru_cache(maxsize=8)
 def typical_turns(options: Options, count: int = 2000) -> Questions:
-    """A sample of decisions from whole games."""
-    streams = np.arange(count // 20)
-    listener = _Listener(len(streams) * options.players)
+    """A sample of decisions from whole games, in which everyone moves at random."""
+    streams, listener = np.arange(count // 20), Listener(Agent("", Constant(0.4)), history=True)
     games = Games(replace(options, max_rounds=min(options.max_rounds, 250)), 0, streams)
     games.seat([listener], np.zeros((len(streams), options.players), np.int64))
     games.play()
-    rows, masks, slots, depths = map(np.concatenate, zip(*listener.heard, strict=True))
+    rows, masks, slots, depths, _ = listener.heard()
     sample = np.linspace(0, len(rows) - 1, min(count, len(rows))).astype(np.intp)
     return Questions(options.rules, rows, masks, slots, depths, sample)
 

@@ -35,15 +35,16 @@ class Replay:
 
 
 class Recorder:
-    """Records the games that have just been seated in an arena."""
+    """Records the games that have just been seated in an arena: all, or the first `count`."""
 
-    def __init__(self, arena: Arena) -> None:
+    def __init__(self, arena: Arena, count: int | None = None) -> None:
+        self._count = len(arena.everyone) if count is None else count
         self._arena, self._dealers = arena, arena.tables["dealer"].tolist()
         self._rounds: defaultdict[int, dict[int, Round]] = defaultdict(dict)
         arena.observers.append(self._note)
 
     def _note(self, arena: Arena, chosen: Array, chances: Chances | None = None) -> None:
-        for table in chosen[arena.outcomes[chosen] != MOVED].tolist():
+        for table in chosen[(arena.outcomes[chosen] != MOVED) & (chosen < self._count)].tolist():
             showdown = arena.showdowns[table]
             self._rounds[table][int(showdown["round"])] = _round_at(showdown)
 

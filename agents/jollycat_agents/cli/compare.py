@@ -13,7 +13,8 @@ def compare(
     seats: flags.Seats = None,
     pool: flags.Pool = None,
     games: int | None = None,
-    adjust: flags.Adjust = False,
+    adjust: flags.Adjust = None,
+    exact: flags.Exact = False,
     precision: flags.Precision = None,
     table: flags.Table = flags.DEFAULT_TABLE,
     max_rounds: flags.MaxRounds = None,
@@ -24,11 +25,13 @@ def compare(
 ) -> None:
     """Say which of two agents is better, by giving both the same deals and seats.
 
+    By default the difference is found to within 0.05 points, by the cheapest method.
+
     Args:
         a: A spec, such as careful:4, a run's folder or a file.
         b: The agent to compare it with.
         vs: The opponent in all other seats: by default careful:4.
-        games: Games for each of the two: by default 100,000.
+        games: Play so many games for each of the two, in place of a precision.
     """
     with output.results_only():
         result = jollycat_agents.compare(
@@ -38,6 +41,7 @@ def compare(
             seats=seats,
             games=games,
             adjust=adjust,
+            exact=exact,
             precision=precision,
             **vars(table),
             max_rounds=max_rounds,
@@ -63,12 +67,7 @@ def compare(
             for name, rate, interval in rows
         ],
     )
-    output.say(f"Difference: {_in_points(result.difference, result.ci95)}.")
-    if result.method == "adjusted" and result.plain_ci95 and result.saving:
-        output.say(
-            f"In games won it is {_in_points(result.plain_difference or 0.0, result.plain_ci95)}. "
-            f"Two plain evaluations would need {output.times(result.saving)} times the games."
-        )
+    output.say(f"Difference in win rate: {_in_points(result.difference, result.ci95)}.")
     than = "from" if result.verdict == "indistinguishable" else "than"
     output.say(f"{a} is {result.verdict} {than} {b}.")
     if result.games_needed:
@@ -76,8 +75,11 @@ def compare(
         output.say(f"If the difference is of this size, about {needed:,} games would show it.")
     elif result.verdict == "indistinguishable" and result.games:
         output.say("They won the very same games.")
-    if result.method == "plain" and precision is None:
-        output.say(output.MORE_PRECISE)
+    if result.truncated_share:
+        share = output.cut_short(result.truncated_share)
+        output.say(f"--max-rounds cut {share} of the games short, and nobody won those.")
+    if result.hidden_state:
+        output.say(output.HIDDEN_STATE)
 
 
 def _in_points(difference: float, interval: tuple[float, float]) -> str:

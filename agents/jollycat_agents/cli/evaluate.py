@@ -12,9 +12,10 @@ def evaluate(
     seats: flags.Seats = None,
     pool: flags.Pool = None,
     games: int | None = None,
-    adjust: flags.Adjust = False,
+    adjust: flags.Adjust = None,
     precision: flags.Precision = None,
-    exact: flags.Switch = False,
+    exact: flags.Exact = False,
+    details: flags.Switch = False,
     replays: str | None = None,
     replay_games: int = 10,
     overwrite: flags.Overwrite = False,
@@ -27,11 +28,13 @@ def evaluate(
 ) -> None:
     """Measure an agent's win rate among copies of each opponent, or beside a line-up.
 
+    By default each win rate is found to within 0.05 points, by the cheapest method.
+
     Args:
         agent: A spec, such as careful:4, a run's folder or a file.
         vs: The opponents. By default random, keep, threshold:4, careful:4 and odds.
-        games: Games against each (100,000), rounded up to play every seat equally often.
-        exact: Compute the win rates instead of sampling them; for up to five players.
+        games: Play so many games against each, in place of a precision.
+        details: Also show each seat's win rate, the games won, and the length of a game.
         replays: Save the first games against each opponent in this folder.
         replay_games: How many of them.
     """
@@ -57,42 +60,50 @@ def evaluate(
     if json:
         return output.print_json(result)
     rows, methods = result.results, {row.method for row in result.results}
-    how = "exactly" if methods == {"exact"} else f"seed {seed}"
-    if precision is None and not exact:
-        how = f"{rows[0].games:,} games each, {how}"
     output.say(
-        f"{agent} at a table of {rows[0].players}: {how}. Fair share {rows[0].fair_share:.2%}."
+        f"{agent} at a table of {rows[0].players}, where equal players win "
+        f"{rows[0].fair_share:.2%} each{'' if methods == {'exact'} else f' (seed {seed})'}."
     )
-    cells = [_cells(row, precision is not None, "adjusted" in methods) for row in rows]
+    cells = [_cells(row, methods, any(row.truncated_share for row in rows)) for row in rows]
+    if details:
+        cells = [each | _details(row, methods) for each, row in zip(cells, rows, strict=True)]
     output.print_table(list(cells[0]), [list(row.values()) for row in cells])
-    widest = 50 * max(high - low for row in rows for low, high in row.seat_ci95)
-    error = f", each to within {widest:.{1 + (widest < 0.5)}f} points (95%)" if widest else ""
-    output.say(f"Seats are counted from the first dealer's right{error}.")
     if "adjusted" in methods:
+        output.say(output.ADJUSTED)
+    if any(row.truncated_share for row in rows):
         output.say(
-            "The luck is taken out of the win rates. Games won is the plain figure, and plain "
-            "games would have to be Saving times as many."
+            "Nobody wins a game that --max-rounds cuts short, so equal players win less here."
         )
-    elif precision is None and not exact:
-        output.say(output.MORE_PRECISE)
+    if result.hidden_state:
+        output.say(output.HIDDEN_STATE)
+    if details:
+        widest = 50 * max(high - low for row in rows for low, high in row.seat_ci95)
+        error = f", each to within {widest:.{1 + (widest < 0.5)}f} points (95%)" if widest else ""
+        output.say(f"Seats are counted from the first dealer's right{error}.")
+        if "adjusted" in methods:
+            output.say("For this precision, plain games would have to be Saving times as many.")
 
 
-def _cells(row: "jollycat_agents.MatchResult", planned: bool, adjusted: bool) -> dict[str, str]:
+def _cells(row: "jollycat_agents.MatchResult", methods: set[str], cut: bool) -> dict[str, str]:
     places = output.places_for(row.ci95)
     cells = {
         "Opponents": row.opponent,
         "Win rate": f"{row.win_rate:.{places}%}",
         "95% interval": "exact" if row.exact else output.span(row.ci95, places),
     }
-    if planned:
-        cells |= {"Method": row.method, "Games": f"{row.games or 0:,}"}
-    if adjusted:
-        plain = (
-            f"{row.plain_win_rate:.2%} ({output.span(row.plain_ci95)})" if row.plain_ci95 else ""
-        )
-        cells |= {"Games won": plain, "Saving": output.times(row.saving)}
-    return cells | {
+    if methods != {"exact"}:
+        cells["Games"] = f"{row.games:,} {row.method}" if row.games else ""
+    if cut:
+        cells["Cut short"] = output.cut_short(row.truncated_share)
+    return cells
+
+
+def _details(row: "jollycat_agents.MatchResult", methods: set[str]) -> dict[str, str]:
+    cells = {
         "By seat (%)": " ".join(f"{100 * rate:4.1f}" for rate in row.seat_win_rates),
         "Rounds": f"{row.mean_rounds:.1f}",
-        "Truncated": f"{row.truncated:,}",
     }
+    if "adjusted" in methods:
+        won = f"{row.plain_win_rate:.2%} ({output.span(row.plain_ci95)})" if row.plain_ci95 else ""
+        cells |= {"Games won": won, "Saving": output.times(row.saving)}
+    return cells

@@ -22,7 +22,10 @@ Seats = Annotated[
 Pool = Annotated[
     list[str] | None, Parameter(help="Agents from which each other seat is drawn for each game.")
 ]
-Adjust = Annotated[Switch, Parameter(help="Take the luck of the cards out of the same games.")]
+Adjust = Annotated[
+    bool | None, Parameter(help="Take the luck of the cards out. It is on unless you turn it off.")
+]
+Exact = Annotated[Switch, Parameter(help="Insist on exact win rates; for up to five players.")]
 Precision = Annotated[
     float | None,
     Parameter(help="Reach a 95% interval of so many points either way, by the cheapest method."),
@@ -42,7 +45,7 @@ class _Game:
 @dataclass(frozen=True, kw_only=True)
 class Table(_Game):
     players: int | None = None
-    """The table size: by default 4, or the nearest that the rules allow."""
+    """The table size: by default the one that a run was trained at, or else 4."""
 
 
 @Parameter(name="*")

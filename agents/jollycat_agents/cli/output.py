@@ -11,7 +11,11 @@ from typing import Any
 
 from jollycat_agents.printable import printable
 
-MORE_PRECISE = "For a far narrower interval, add --adjust, or ask for one with --precision 0.05."
+ADJUSTED = "Adjusted means that the luck of the cards was measured and taken out."
+HIDDEN_STATE = (
+    "An agent's answers change between calls (hidden state, or dice of its own), so it played one "
+    "game at a time. No seed repeats such games."
+)
 
 
 @contextmanager
@@ -60,6 +64,10 @@ def places_for(interval: Sequence[float]) -> int:
     """Decimal places of a percentage, enough to show this interval."""
     width = interval[1] - interval[0]
     return min(max(2, math.ceil(-math.log10(width) - 1)), 6) if width > 0 else 4
+
+
+def cut_short(share: float) -> str:
+    return f"{share:.2%}" if share >= 5e-5 or not share else "under 0.01%"
 
 
 def times(saving: float | None) -> str:

@@ -1,26 +1,16 @@
 """`compare`: which of two agents is better, on the same deals."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-import numpy as np
-
-from jollycat_agents.arena.hidden_state import watching_for_hidden_state
-from jollycat_agents.evaluation.matches import batches
-from jollycat_agents.evaluation.paired import (
-    Comparison,
-    PairTask,
-    summarise_adjusted_pairs,
-    summarise_exact_pair,
-    summarise_pairs,
-)
-from jollycat_agents.evaluation.planning import DEFAULT_GAMES, check_request, make_plan
-from jollycat_agents.evaluation.roster import Opponent, Roster, check_one_lineup
-from jollycat_agents.evaluation.trial import Trial
+from jollycat_agents.evaluation.paired import Comparison, summarise_exact_pair, summarise_pair
+from jollycat_agents.evaluation.planning import check_request
+from jollycat_agents.evaluation.roster import Opponent, Roster, read_once, table_size
+from jollycat_agents.evaluation.scoring import Scoring
+from jollycat_agents.evaluation.trial import Scores
 from jollycat_agents.policies.loading.specs import AgentLike, usual_opponent
-from jollycat_agents.policies.loading.training_size import warn_of_default_size
-from jollycat_agents.progress import progress_bar
 from jollycat_agents.table_flags import table_options
-from jollycat_agents.workers.runner import check_workers, match_runner
+from jollycat_agents.workers.runner import check_workers
 from jollycat_env.errors import UsageError
 from jollycat_env.options import check_seed
 from jollycat_env.rules import RulesLike
@@ -33,7 +23,8 @@ def compare(
     vs: Opponent | None = None,
     seats: Sequence[AgentLike] | None = None,
     games: int | None = None,
-    adjust: bool = False,
+    exact: bool = False,
+    adjust: bool | None = None,
     precision: float | None = None,
     players: int | None = None,
     rules: RulesLike = "jolly_cat",
@@ -44,47 +35,29 @@ def compare(
     scheduler: str | None = None,
     progress: bool = False,
 ) -> Comparison:
-    """Play `a` and `b`, `games` (100,000) each, among copies of `vs`, on the same deals and seats.
+    """Play `a` and `b` among copies of `vs`, by default `careful:4`, on the same deals and seats.
 
-    The default opponent is `careful:4`. `vs` may be a `Pool`, whose draws are the same for both.
-    `seats` instead lists the other seats, from the agent's right.
-    `adjust` takes the luck out of the same games. `precision` asks for a 95% interval of the
-    difference of at most so many points either way, and picks the method and the games.
+    The difference has a 95% interval of at most `precision` (0.05) points either way, and comes
+    from the cheapest method. `exact` insists on an exact result. `games` has each play so many
+    instead, with the luck taken out unless `adjust` is false.
+
+    `vs` may be a `Pool`, whose draws are the same for both. `seats` instead lists the other seats,
+    from the agent's right.
     """
-    players = check_one_lineup(vs, seats, players)
-    options = table_options(players, rules, tokens, max_rounds)
-    request, seed = check_request(games, adjust, precision, options.players), check_seed(seed)
-    check_workers(workers, scheduler)
+    vs, seats = read_once(vs), read_once(seats)
+    options = table_options(table_size([a, b], vs, seats, players), rules, tokens, max_rounds)
+    request = check_request(games, adjust, precision, exact, options.players)
+    seed = check_seed(seed)
+    check_workers(workers, scheduler, exact=exact)
     roster = Roster(options)
     names = [roster.agents[roster.add(spec)].name for spec in (a, b)]
     match, *more = roster.matches(usual_opponent(options.rules) if vs is None else vs, seats)
     if more:
         raise UsageError(f"vs must be one opponent, not {len(more) + 1}: or pass seats, or a Pool")
-    warn_of_default_size([a, b], players, options.players)
-    names.append(match.name)
-    with (
-        watching_for_hidden_state(roster.agents, options, request.games or DEFAULT_GAMES),
-        match_runner(roster.specs, roster.agents, options, workers, scheduler) as (runner, keys),
-    ):
-        lineup = match.lineup.map(keys.__getitem__)
-        trial = Trial(runner, options, seed, keys[:2], lineup)
-        plan = make_plan(trial, request, roster.agents, may_be_exact=True)
-        if plan.games is None:
-            from jollycat_agents.evaluation.exact import exact_matches  # loads SciPy
-
-            beside = [(match.name, roster.loaded(match))]
-            exact = (exact_matches(options, one, beside, progress) for one in roster.agents[:2])
-            rates = (results[0].win_rate for results in exact)
-            return summarise_exact_pair(names, options.players, seed, *rates)
-        with progress_bar("Comparing", plan.games, "deals", show=progress) as report:
-            if plan.adjustment:
-                scores = trial.score(plan.games, plan.adjustment, report)
-                return summarise_adjusted_pairs(names, seed, scores)
-            counts = np.zeros(4, np.int64)
-            parts = batches(plan.games)
-            for task, part in runner.map(
-                PairTask(options, seed, p, keys[:2], lineup) for p in parts
-            ):
-                counts += part
-                report(task.streams.stop, "")
-    return summarise_pairs(names, options.players, seed, counts.tolist())
+    running = seed, workers, scheduler, progress, max_rounds is None
+    (figures,), hidden_state = Scoring(roster, 2, [match], request, *running).run()
+    if isinstance(figures, Scores):
+        result = summarise_pair([*names, match.name], seed, figures)
+    else:
+        result = summarise_exact_pair(names, seed, *figures)
+    return replace(result, hidden_state=hidden_state)

@@ -29,14 +29,16 @@ def exact_matches(
     with progress_bar("Computing", len(matches), "matches", show=progress) as report:
         strategy = strategy_of(hero, chain)
         for name, lineup in matches:
-            results.append(exact_match(chain, strategy, name, lineup.members))
+            results.append(exact_match(chain, strategy, name, lineup.members, options.max_rounds))
             report(len(results), "")
     return tuple(results)
 
 
-def exact_match(chain: Chain, hero: Strategy, name: str, others: Sequence[Player]) -> MatchResult:
-    flow = match_flow(chain, hero, strategies_of(others, chain))
-    by_seat = tuple(flow.values()[chain.opening].tolist())
+def exact_match(
+    chain: Chain, hero: Strategy, name: str, others: Sequence[Player], max_rounds: int = 1000
+) -> MatchResult:
+    game = match_flow(chain, hero, strategies_of(others, chain)).within(max_rounds)
+    by_seat = game.win_rates
     win_rate = sum(by_seat) / chain.players
     return MatchResult(
         opponent=name,
@@ -47,8 +49,9 @@ def exact_match(chain: Chain, hero: Strategy, name: str, others: Sequence[Player
         fair_share=1 / chain.players,
         seat_win_rates=by_seat,
         seat_ci95=tuple((rate, rate) for rate in by_seat),
-        mean_rounds=float(flow.visits().sum()),
-        truncated=0,
+        mean_rounds=game.mean_rounds,
+        truncated=None if game.limit_matters else 0,
         exact=True,
         method="exact",
+        truncated_share=game.cut_short if game.limit_matters else 0.0,
     )

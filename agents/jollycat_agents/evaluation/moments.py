@@ -3,6 +3,7 @@
 Adjusted results have heavy tails: a few rare games make most of their spread, and a small sample
 may hold none. Two things guard against an interval that is then too narrow. The spread is also
 measured on spare games, and two games of the rarer plain result are imagined beside those played.
+An agent that plays only a few games has no spare ones, so one large surprise is imagined as well.
 """
 
 import math
@@ -15,6 +16,7 @@ from jollycat_env.arrays import Array
 
 _POWERS = 5
 _IMAGINED = 2
+_SURPRISE = 0.4  # about what one blunder costs
 _ROUNDING = 1e-7  # the luck is summed from 32-bit numbers
 
 
@@ -50,6 +52,12 @@ class Moments:
         imagined = squares[rarer].sum() / counts[rarer].sum() if counts[rarer].any() else 1.0
         total = squares.sum(0) + _IMAGINED * imagined / counts.shape[1]
         return np.asarray(total / (counts.sum(0) - 1))
+
+    @property
+    def variance_of_a_few(self) -> float:
+        """Of one game in any seat, where these are all the games that there are to judge by."""
+        together = Moments(self.sums.sum(2, keepdims=True))
+        return float(together.variances[0]) + _SURPRISE**2 / (self.games - 1)
 
     @property
     def variance_at_most(self) -> float:

@@ -4,16 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import NormalDist
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from jollycat_agents.arena.games import MatchGames
-from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.evaluation.intervals import Z95, Interval, wilson
+from jollycat_agents.evaluation.sampled import MatchResult
 from jollycat_agents.evaluation.trial import Scores
-from jollycat_env.options import Options
 
 _Z_POWER = NormalDist().inv_cdf(0.8)
 _ROUNDING = 1e-12  # exact win rates that differ by less are equal
@@ -33,6 +27,8 @@ class Comparison:
         method: `plain`, `exact`, or `adjusted`: the rates and intervals have the luck taken out.
         plain_difference: The difference in games won; `None` for an exact result.
         plain_ci95: The interval of that.
+        truncated_share: The share of their games that reached `max_rounds`, and so had no winner.
+        hidden_state: Whether one has any, so that they played one game at a time.
     """
 
     agents: tuple[str, str]
@@ -50,23 +46,8 @@ class Comparison:
     method: str = "plain"
     plain_difference: float | None = None
     plain_ci95: Interval | None = None
-
-
-@dataclass(frozen=True)
-class PairTask:
-    """Counts the deals that neither won, that only B won, that only A won, and that both won."""
-
-    options: Options
-    seed: int
-    streams: range
-    agents: Sequence[Any]  # keys of the cast, as are the members of the line-up
-    lineup: Lineup[Any]
-
-    def __call__(self, cast: Any) -> NDArray[np.int64]:
-        pair, lineup = [cast[key] for key in self.agents], self.lineup.map(cast.__getitem__)
-        matches = (MatchGames(self.options, self.seed, self.streams, one, lineup) for one in pair)
-        a, b = (games.play() == games.seats for games in matches)
-        return np.bincount(2 * a + b, minlength=4)
+    truncated_share: float = 0.0
+    hidden_state: bool = False
 
 
 def paired_interval(only_a: int, only_b: int, games: int) -> Interval:
@@ -76,8 +57,8 @@ def paired_interval(only_a: int, only_b: int, games: int) -> Interval:
     return max(a - b - half, -1.0), min(a - b + half, 1.0)
 
 
-def summarise_pairs(names: Sequence[str], players: int, seed: int, counts: list[int]) -> Comparison:
-    _, only_b, only_a, both = counts
+def _in_games_won(names: Sequence[str], seed: int, scores: Scores) -> Comparison:
+    _, only_b, only_a, both = counts = scores.wins.sum(0).tolist()
     games = sum(counts)
     a, b = (only_a + both) / games, (only_b + both) / games
     difference = (only_a - only_b) / games
@@ -86,7 +67,7 @@ def summarise_pairs(names: Sequence[str], players: int, seed: int, counts: list[
     return Comparison(
         agents=(names[0], names[1]),
         opponent=names[2],
-        players=players,
+        players=len(scores.wins),
         seed=seed,
         games=games,
         win_rates=(a, b),
@@ -98,11 +79,15 @@ def summarise_pairs(names: Sequence[str], players: int, seed: int, counts: list[
         saving=(a * (1 - a) + b * (1 - b)) / variance if variance > 0 else None,
         plain_difference=difference,
         plain_ci95=interval,
+        truncated_share=scores.truncated / (2 * games),
     )
 
 
-def summarise_adjusted_pairs(names: Sequence[str], seed: int, scores: Scores) -> Comparison:
-    plain = summarise_pairs(names, len(scores.wins), seed, scores.wins.sum(0).tolist())
+def summarise_pair(names: Sequence[str], seed: int, scores: Scores) -> Comparison:
+    """`names` are those of A, B and the opponent."""
+    plain = _in_games_won(names, seed, scores)
+    if not scores.adjustment.baselines:
+        return plain
     a, b, difference = scores.overall(0), scores.overall(1), scores.overall(2, lowest=-1.0)
     differ = bool(scores.figures[2].sums[2].any())
     needed = _games_needed(difference.value, difference.ci95, scores.figures[2].games)
@@ -121,13 +106,14 @@ def summarise_adjusted_pairs(names: Sequence[str], seed: int, scores: Scores) ->
 
 
 def summarise_exact_pair(
-    names: Sequence[str], players: int, seed: int, a: float, b: float
+    names: Sequence[str], seed: int, first: MatchResult, second: MatchResult
 ) -> Comparison:
+    a, b = first.win_rate, second.win_rate
     difference = a - b if abs(a - b) > _ROUNDING else 0.0
     return Comparison(
         agents=(names[0], names[1]),
-        opponent=names[2],
-        players=players,
+        opponent=first.opponent,
+        players=first.players,
         seed=seed,
         games=None,
         win_rates=(a, b),
@@ -138,6 +124,7 @@ def summarise_exact_pair(
         games_needed=None,
         saving=None,
         method="exact",
+        truncated_share=(first.truncated_share + second.truncated_share) / 2,
     )
 
 

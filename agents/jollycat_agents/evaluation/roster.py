@@ -1,7 +1,7 @@
 """From what a request says about agents and opponents to loaded agents and named line-ups."""
 
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -15,6 +15,7 @@ from jollycat_agents.policies.loading.specs import (
     load_agent,
     name_of,
 )
+from jollycat_agents.policies.loading.training_size import judged_size
 from jollycat_env.checks import brief
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
@@ -83,6 +84,11 @@ class Roster:
         return Match(name or str(opponent), Lineup(members, tuple(drawn.values())))
 
 
+def read_once(agents: Any) -> Any:
+    """A generator of agents as a list, which can be read again."""
+    return list(agents) if isinstance(agents, Iterator) else agents
+
+
 def check_one_lineup(vs: object, seats: object, players: int | None) -> int | None:
     """Refuse two answers to who the opponents are. Gives the table size, if one is implied."""
     if seats is None:
@@ -90,6 +96,14 @@ def check_one_lineup(vs: object, seats: object, players: int | None) -> int | No
     if vs is not None:
         raise UsageError("choose one of --vs, --seats and --pool")
     return len(listed(seats)) + 1 if players is None else players
+
+
+def table_size(agents: Sequence[object], vs: Any, seats: object, players: int | None) -> int | None:
+    """The size that the request names or implies: by its seats, or by the runs that play in it."""
+    opponents = list(vs.values()) if isinstance(vs, Mapping) else [] if vs is None else listed(vs)
+    for pool in [each for each in opponents if isinstance(each, Pool)]:
+        opponents += pool._specs.values()
+    return judged_size([*agents, *opponents], check_one_lineup(vs, seats, players))
 
 
 def _check_name(name: object, opponent: object) -> str:

@@ -28,7 +28,9 @@ class MatchResult:
         seat_win_rates: Counted from the first dealer's right; the last is the first dealer's.
         seat_ci95: The interval of each of those.
         mean_rounds: The mean length of a game.
-        truncated: Games that reached `max_rounds`. They count as played and not won.
+        truncated: Games that reached `max_rounds`. They count as played and not won. An exact
+            result has 0, or `None` if some would.
+        truncated_share: The same as a share of the games.
         method: `plain`, `exact`, or `adjusted`: the rates and intervals have the luck taken out.
         plain_win_rate: The share of the games that it won; `None` for an exact result.
         plain_ci95: The interval of that.
@@ -44,12 +46,13 @@ class MatchResult:
     seat_win_rates: tuple[float, ...]
     seat_ci95: tuple[Interval, ...]
     mean_rounds: float
-    truncated: int
+    truncated: int | None
     exact: bool
     method: str = "plain"
     plain_win_rate: float | None = None
     plain_ci95: Interval | None = None
     saving: float | None = None
+    truncated_share: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -90,14 +93,18 @@ def summarise(opponent: str, games: int, tallies: Iterable[NDArray[np.int64]]) -
         plain_win_rate=win_rate,
         plain_ci95=wilson(win_rate, games),
         saving=1.0,
+        truncated_share=truncated / games,
     )
 
 
 def summarise_adjusted(opponent: str, scores: Scores) -> MatchResult:
     tally = np.array([*scores.wins[:, 1], scores.rounds, scores.truncated])
+    plain = summarise(opponent, scores.figures[0].games, [tally])
+    if not scores.adjustment.baselines:
+        return plain
     overall, by_seat = scores.overall(0), scores.by_seat(0)
     return replace(
-        summarise(opponent, scores.figures[0].games, [tally]),
+        plain,
         method="adjusted",
         win_rate=overall.value,
         ci95=overall.ci95,

@@ -22,6 +22,25 @@ from jollycat_env.arrays import Array
 
 _PRECISION = 1e-15
 _MOST_ROUNDS = 3000
+_NEGLIGIBLE = 1e-9
+
+
+@dataclass(frozen=True)
+class Limited:
+    """A game that is cut short after some rounds, with no winner.
+
+    Attributes:
+        win_rates: The hero's, by seat from the first dealer's right.
+        cut_short: The chance that a game reaches the limit.
+    """
+
+    win_rates: tuple[float, ...]
+    mean_rounds: float
+    cut_short: float
+
+    @property
+    def limit_matters(self) -> bool:
+        return self.cut_short > _NEGLIGIBLE
 
 
 @dataclass(frozen=True)
@@ -41,6 +60,19 @@ class Flow:
         opening = np.zeros(self.chain.places)
         opening[self.chain.opening] = 1 / self.chain.players
         return _sum_rounds(self.onward.T, opening)
+
+    def within(self, max_rounds: int) -> Limited:
+        """`values` and `visits` hold for games of any length. This stops them at a limit."""
+        term = np.c_[self.wins, np.ones(len(self.wins))]  # to win in a round, and to play it
+        total = np.zeros_like(term)
+        for _ in range(max_rounds):
+            total += term
+            term = self.onward @ term
+            if term.max() < _PRECISION:
+                break
+        wins, rounds = total[self.chain.opening].T
+        cut_short = term[self.chain.opening, 1].mean()
+        return Limited(tuple(wins.tolist()), float(rounds.mean()), float(cut_short))
 
 
 def flow_of(chain: Chain, results: list[Array]) -> Flow:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from jollycat_agents import extras, storage
-from jollycat_agents.arena.hidden_state import watching_for_hidden_state
+from jollycat_agents.arena.hidden_state import refuse_hidden_state
 from jollycat_agents.arena.pool import Pool
 from jollycat_agents.luck.rehearsal import require_memoryless
 from jollycat_agents.policies.loading.files import Tensors
@@ -94,8 +94,7 @@ def train(
     opponents = [load_agent(spec, setup.rules, setup.players) for spec in specs]
     if plan.settings.paired:
         require_memoryless(opponents)
-    with watching_for_hidden_state([*opponents, plan.judge], setup, plan.steps):
-        pass  # a warning at the end of a run would come too late
+    refuse_hidden_state([*opponents, plan.judge], setup)
     with torch_threads(plan.settings.threads):
         learner = Learner(plan)
         if start:

@@ -48,8 +48,10 @@ class Runner:
                 future.cancel()
 
 
-def check_workers(workers: int, scheduler: str | None) -> None:
+def check_workers(workers: int, scheduler: str | None, *, exact: bool = False) -> None:
     checks.whole_number("workers", workers, 1, MAX_WORKERS)
+    if exact and scheduler is not None:
+        raise UsageError("--exact computes on this machine's cores, so it takes no --scheduler")
     if scheduler is not None:
         if not isinstance(scheduler, str) or not scheduler.strip():
             raise UsageError(f"scheduler must be an address, not {checks.brief(scheduler)}")

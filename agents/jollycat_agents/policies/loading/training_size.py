@@ -1,7 +1,6 @@
-"""The warning that a network is about to be judged at a table size that it never trained at."""
+"""The table size at which a trained network is judged, if the request names none."""
 
 import os
-import warnings
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -9,19 +8,22 @@ from jollycat_agents.policies.loading import files, specs
 from jollycat_env.errors import UsageError
 
 
-def warn_of_default_size(agents: Iterable[object], asked: object, players: int) -> None:
-    """`asked` is the value of --players, and `players` the size that is played."""
-    for agent in agents if asked is None else ():
-        sizes = _trained_at(agent)
-        if sizes and str(players) not in sizes:
-            warnings.warn(
-                f"{agent} was trained at {', '.join(sizes)} players, but plays here at {players}: "
-                f"pass --players {sizes[0]} for a table like those of its training",
-                stacklevel=3,
-            )
+def judged_size(agents: Iterable[object], players: int | None) -> int | None:
+    """`players` if it is given, or else the smallest size at which all these runs were trained."""
+    if players is not None:
+        return players
+    trained = {str(agent): sizes for agent in agents if (sizes := _trained_at(agent))}
+    if not trained:
+        return None
+    if shared := set.intersection(*map(set, trained.values())):
+        return min(shared)
+    each = (f"{name} at {', '.join(map(str, sizes))}" for name, sizes in trained.items())
+    raise UsageError(
+        f"these were trained at different table sizes ({'; '.join(each)}): choose one with --players"
+    )
 
 
-def _trained_at(agent: object) -> list[str]:
+def _trained_at(agent: object) -> list[int]:
     if not isinstance(agent, str | os.PathLike):
         return []
     with suppress(UsageError, OSError):  # loading the agent reports these
@@ -31,5 +33,5 @@ def _trained_at(agent: object) -> list[str]:
         if path and path.suffix.lower() == files.SUFFIX:
             notes = files.read_tensors(path)[1].get("notes")
             sizes = notes.get("players", "") if isinstance(notes, dict) else ""
-            return [size for size in str(sizes).split(",") if size.isdecimal()]
+            return [int(size) for size in str(sizes).split(",") if size.isdecimal()]
     return []

@@ -1,0 +1,45 @@
+"""The baseline of an agent that plays no pilot: one of ours plays it in the agent's place."""
+
+from functools import lru_cache
+
+from jollycat_agents.arena.lineup import Lineup
+from jollycat_agents.evaluation.roster import Match, Roster
+from jollycat_agents.evaluation.trial import SMALL_PILOT, Adjustment, Trial
+from jollycat_agents.luck.baseline import Baseline
+from jollycat_agents.policies.agent import Agent
+from jollycat_agents.policies.loading.specs import load_agent, parse_spec
+from jollycat_agents.workers.runner import Runner
+from jollycat_env.errors import UsageError
+from jollycat_env.options import Options
+
+_PILOT = 6000
+
+
+def stand_in_adjustment(roster: Roster, match: Match) -> Adjustment:
+    """It depends on neither the agent nor the seed, so among our own agents it is fitted once."""
+    specs = match.lineup.map(roster.specs.__getitem__)
+    if all(isinstance(spec, str) and parse_spec(spec).path is None for spec in specs.members):
+        baseline = _among_ours(roster.options, specs.map(str))
+    else:
+        baseline = _fitted(roster.options, roster.loaded(match), SMALL_PILOT)
+    return Adjustment([baseline], by_stand_in=True)
+
+
+@lru_cache(maxsize=16)
+def _among_ours(options: Options, specs: Lineup[str]) -> Baseline:
+    others = specs.map(lambda spec: load_agent(spec, options.rules, options.players))
+    return _fitted(options, others, _PILOT)
+
+
+def _fitted(options: Options, others: Lineup[Agent], games: int) -> Baseline:
+    agents = [*others.members, _stand_in(options)]
+    *keys, own = range(len(agents))
+    lineup = Lineup(tuple(keys), others.weights)
+    return Trial(Runner(agents, None), options, 0, [own], lineup).fit(own, games)
+
+
+def _stand_in(options: Options) -> Agent:
+    try:
+        return load_agent("builtin:ppo", options.rules, options.players)
+    except UsageError:  # it was trained for the standard rules
+        return load_agent("builtin:odds", options.rules, options.players)

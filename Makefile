@@ -9,8 +9,8 @@ PINS := setup.cfg pyproject.toml constraints.txt
 
 # A second run finds the first, and finishes it if it was interrupted.
 run: .venv/has-train
-	$(BIN)/jollycat train --out $(QUICKSTART) $(if $(wildcard $(QUICKSTART)/settings.json),--resume,--paired)
-	$(BIN)/jollycat evaluate $(QUICKSTART) --exact
+	$(BIN)/jollycat train --out $(QUICKSTART) $(if $(wildcard $(QUICKSTART)/settings.json),--resume)
+	$(BIN)/jollycat evaluate $(QUICKSTART)
 	$(BIN)/jollycat exploit $(QUICKSTART)
 
 # The tests start hundreds of processes, each of which would otherwise compile our source again.

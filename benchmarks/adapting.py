@@ -18,9 +18,7 @@ def memoryless(players: int, folder: Path) -> str:
 
     settings: dict[str, Any] = {"tables": 8192, "rollout_steps": 2, "critic_hidden": (64, 64)}
     settings |= {"eval_every": STEPS, "eval_games": 400, "exact_gain": False}
-    run = train(
-        folder, paired=True, init="ppo", vs="population", players=players, steps=STEPS, **settings
-    )
+    run = train(folder, init="ppo", vs="population", players=players, steps=STEPS, **settings)
     return run.policy
 
 

@@ -1,4 +1,4 @@
-"""Time to an exact gain of 0.05 points at four players: `--paired`, beside the first settings.
+"""Time to an exact gain of 0.05 points at four players: paired training, beside plain PPO.
 
 As in `training`, each seed trains anew for a ladder of lengths until a run meets the gain.
 """

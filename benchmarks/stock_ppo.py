@@ -1,6 +1,5 @@
 """The peer in training: stock `MaskablePPO`, with only its buffer changed to credit each seat."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -48,9 +47,8 @@ class Seats(BaseCallback):
 
 
 def train_stock(steps: int, seed: int) -> Network:
-    warnings.filterwarnings("ignore", "a row of SelfPlayVecEnv")
     torch.distributions.Distribution.set_default_validate_args(False)
-    env = SelfPlayVecEnv(1024)
+    env = SelfPlayVecEnv(1024, by_seat=True)
     model = MaskablePPO(
         "MlpPolicy",
         env,

@@ -5,9 +5,10 @@ import copy
 import numpy as np
 import pytest
 import torch
+from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback, CheckpointCallback
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
-from stable_baselines3.common.vec_env import VecMonitor
+from stable_baselines3.common.vec_env import VecMonitor, VecNormalize
 
 from jollycat_agents import Pool, evaluate
 from jollycat_agents.sb3 import SelfPlayPPO, SelfPlayVecEnv
@@ -96,11 +97,27 @@ def test_a_wrapped_environment_is_refused():
         SelfPlayPPO("MlpPolicy", VecMonitor(SelfPlayVecEnv(32)), **SMALL).learn(ROLLOUT)
 
 
-def test_stepping_self_play_as_one_agents_trajectory_gives_a_warning():
-    env = SelfPlayVecEnv(2)
+@pytest.mark.parametrize("wrapper", [lambda env: env, VecMonitor, VecNormalize])
+def test_a_stock_trainer_is_refused_in_self_play(wrapper):
+    with pytest.raises(ValueError, match=r"SelfPlayPPO.*by_seat=True"):
+        MaskablePPO("MlpPolicy", wrapper(SelfPlayVecEnv(8)), n_steps=8).learn(64)
+
+
+def test_a_stock_trainer_goes_on_from_a_saved_model(tmp_path):
+    saved = SelfPlayPPO("MlpPolicy", SelfPlayVecEnv(32), **SMALL).learn(ROLLOUT)
+    saved.save(tmp_path / "model")
+    model = MaskablePPO.load(tmp_path / "model", SelfPlayVecEnv(32, opponents="random"))
+    model.learn(4 * ROLLOUT)
+    assert not torch.equal(model.policy.action_net.weight, saved.policy.action_net.weight)
+    assert SelfPlayPPO.load(tmp_path / "model").ent_coef(0.5) == 0.02
+
+
+def test_a_trainer_that_credits_each_seat_may_step_self_play():
+    env = SelfPlayVecEnv(2, by_seat=True)
     env.reset()
-    with pytest.warns(UserWarning, match="not one agent's trajectory"):
-        env.step(np.zeros(2, int))
+    first = env.latest.seat.copy()
+    env.step(np.zeros(2, int))
+    assert (env.latest.seat != first).all()
 
 
 def test_the_loss_and_its_gradient_are_those_of_stock_maskable_ppo():

@@ -153,9 +153,9 @@ def test_a_batch_that_strays_past_target_kl_is_not_learned_from():
 
 
 @pytest.mark.filterwarnings("ignore:Evaluation environment is not wrapped")
-@pytest.mark.filterwarnings("ignore:a row of SelfPlayVecEnv")
 def test_an_eval_callback_needs_tables_of_its_own():
-    model, options = small(), {"eval_freq": 9, "deterministic": False, "verbose": 0}
+    model = small(SelfPlayVecEnv(32, by_seat=True))
+    options = {"eval_freq": 9, "deterministic": False, "verbose": 0}
     judge = EvalCallback(started(opponents="random"), **options)
     model.learn(1, judge)
     assert -0.34 < judge.last_mean_reward <= 1
@@ -213,7 +213,6 @@ def test_the_unfilled_rollout_buffer_cannot_be_read():
         _ = small().rollout_buffer.rewards
 
 
-@pytest.mark.filterwarnings("ignore:.*out of date")
 def test_single_environments_take_the_positions_and_give_the_pictures(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     env = make_vec_env("JollyCat-v1", seed=0)
@@ -237,9 +236,8 @@ def test_one_learners_infos_tell_how_each_game_ended(max_rounds):
     assert games > 8
 
 
-@pytest.mark.filterwarnings("ignore:a row of SelfPlayVecEnv")
 def test_self_play_never_asks_for_a_bootstrap_from_another_seats_view():
-    env = started(max_rounds=1)
+    env = started(max_rounds=1, by_seat=True)
     infos = [info for _ in range(4) for info in env.step(KEEPS)[3] if info]
     assert [set(info) for info in infos] == [{"terminal_observation"}] * 4
 

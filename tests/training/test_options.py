@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -49,23 +48,21 @@ def tires(view, memory):
 
 
 @pytest.mark.parametrize(
-    ("settings", "version"),
+    "settings",
     [
-        ({}, 1),
-        ({"vs": ["random"], "max_rounds": 3}, 1),
-        ({"vs": Pool({"keep": 3, "random": 1, "odds": 0})}, 2),
-        ({"seats": ["keep", "random", "careful:4", "keep"]}, 2),
-        ({"init": "ppo"}, 2),
-        ({"vs": [tires, "keep"]}, 1),
+        {"paired": False},
+        {"vs": ["random"], "max_rounds": 3},
+        {"vs": Pool({"keep": 3, "random": 1, "odds": 0})},
+        {"seats": ["keep", "random", "careful:4", "keep"]},
+        {"init": "ppo", "paired": False},
+        {"vs": [tires, "keep"]},
     ],
     ids=["self-play", "truncated", "weights", "seats", "start", "memory"],
 )
-def test_a_run_that_a_callback_stops_resumes_to_the_weights_of_an_unbroken_one(
-    tmp_path, settings, version
-):
+def test_a_run_that_a_callback_stops_resumes_to_the_weights_of_an_unbroken_one(tmp_path, settings):
     stop, broken = StopAt(300), tmp_path / "broken"
     assert train(broken, callback=stop, **TINY, **settings).steps == 384
-    assert (stop.ends, stored(broken)["version"]) == (1, version)
+    assert stop.ends == 1
     live = settings if "tires" in stored(broken)["settings"]["vs"] else {}
     assert train(broken, resume=True, **live).steps == 640
     train(tmp_path / "whole", **TINY, **settings)
@@ -113,7 +110,7 @@ def test_a_start_waits_for_the_critic_and_is_not_needed_again(tmp_path):
         pairs = zip(start.layers, load_policy(tmp_path / "next").layers, strict=True)
         return all(np.array_equal(old[0], new[0]) for old, new in pairs)
 
-    train(tmp_path / "next", init=tmp_path / "first", callback=StopAt(1), **TINY)
+    train(tmp_path / "next", init=tmp_path / "first", paired=False, callback=StopAt(1), **TINY)
     assert is_unchanged()
     shutil.rmtree(tmp_path / "first")
     train(tmp_path / "next", resume=True)
@@ -144,11 +141,3 @@ def test_a_wrong_option_is_named_before_anything_is_written(tmp_path, settings, 
     with pytest.raises(ValueError, match=message):
         train(tmp_path / "run", **settings)
     assert not (tmp_path / "run").exists()
-
-
-def test_a_stored_run_of_version_2_goes_on(tmp_path):
-    shutil.copytree(Path(__file__).parents[1] / "samples" / "run_v2", tmp_path, dirs_exist_ok=True)
-    before = stored(tmp_path)["settings"]
-    assert train(tmp_path, resume=True, steps=64).steps == 64
-    assert stored(tmp_path)["settings"] == before | {"steps": 64}
-    assert (before["vs_weights"], before["init"]) == ([3, 1], "first")

@@ -1,9 +1,5 @@
 """Paired training: its leads are true, it learns quickly, and it resumes exactly."""
 
-import json
-import shutil
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -15,10 +11,17 @@ from jollycat_agents.luck.habits import new_tallies
 from jollycat_agents.luck.rehearsal import Rehearsal
 from jollycat_agents.policies.loading.specs import load_agent
 from jollycat_agents.table_flags import table_options
+from jollycat_agents.training.plan import make_plan
+from jollycat_agents.training.settings import Settings
 from jollycat_env import UsageError
 
-QUIET = {"paired": True, "eval_games": 8, "exact_gain": False}
+QUIET = {"eval_games": 8, "exact_gain": False}
 TINY = QUIET | {"tables": 32, "rollout_steps": 4, "batch_size": 64, "steps": 3072}
+
+
+@pytest.fixture(autouse=True)
+def _no_curves(monkeypatch):
+    monkeypatch.setattr("jollycat_agents.training.folder.as_curve", lambda *_: b"")
 
 
 def test_a_lead_is_the_true_difference_whatever_the_habits():
@@ -70,41 +73,39 @@ def test_a_stopped_run_resumes_to_the_weights_of_an_unbroken_one(tmp_path, more)
         assert first.read() == second.read()
 
 
-@pytest.mark.parametrize(
-    ("more", "cause"),
-    [
-        ({"reward": "tokens"}, "no use for reward"),
-        ({"vs": [lambda v, memory: 0]}, "without --paired"),
-    ],
-)
-def test_what_it_cannot_use_is_refused_before_anything_is_written(tmp_path, more, cause):
-    with pytest.raises(UsageError, match=cause):
-        train(tmp_path / "run", **TINY, **more)
+ONLY_PLAIN = [
+    ({"reward": "tokens"}, "no use for --reward"),
+    ({"gae_lambda": 0.9}, "no use for --gae-lambda"),
+    ({"vs": [lambda view, memory: 0]}, "has memory"),
+    ({"max_rounds": 15}, "ignores --max-rounds 15"),
+]
+
+
+@pytest.mark.parametrize(("more", "cause"), ONLY_PLAIN)
+def test_what_it_cannot_use_is_refused_if_it_was_asked_for(tmp_path, more, cause):
+    with pytest.raises(UsageError, match=f"{cause}.*leave out --paired"):
+        train(tmp_path / "run", paired=True, **TINY, **more)
     assert not (tmp_path / "run").exists()
 
 
-def test_a_run_keeps_its_opponents_whatever_has_taken_their_names(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    train("population", vs="population", **TINY | {"steps": 256})
-    assert stored("population")["settings"]["vs"] == ["builtin:population"]
-
-    plain = TINY | {"paired": False, "steps": 512}
-    whole = train("whole", vs="ppo:1", **plain)
-    train("old", vs="ppo:1", callback=lambda x, _: x["self"].num_timesteps < 200, **plain)
-    content = stored("old")  # as the first release wrote it
-    del content["ppo"]
-    content["settings"]["vs"] = ["ppo"]
-    Path("old/settings.json").write_text(json.dumps(content))
-    resumed = train("old", resume=True, vs=["ppo"])
-    assert Path(resumed.policy).read_bytes() == Path(whole.policy).read_bytes()
+@pytest.mark.parametrize(("more", "cause"), [*ONLY_PLAIN, ({"clip_range": 0.2}, "--clip-range")])
+def test_what_it_cannot_use_selects_plain_ppo_with_its_defaults(more, cause):
+    plan = make_plan(Settings(**more), more)
+    assert cause in plan.why_plain
+    assert (plan.settings.paired, plan.settings.batch_size) == (False, 2048)
 
 
-def stored(folder):
-    return json.loads(Path(folder, "settings.json").read_text())
+@pytest.mark.parametrize(
+    ("flags", "paired", "explained"),
+    [([], True, False), (["--no-paired"], False, False), (["--gamma", 0.9], False, True)],
+)
+def test_it_is_the_default_and_a_run_keeps_its_method(tmp_path, jollycat, flags, paired, explained):
+    small = ["--out", tmp_path, "--tables", 8, "--eval-games", 4, "--no-exact-gain", "--json"]
+    ran = jollycat("train", *small, "--steps", 1, *flags)
+    assert (ran.json["paired"], "by plain PPO" in ran.err) == (paired, explained)
+    assert jollycat("train", *small, "--resume", "--steps", 256).json["paired"] == paired
 
 
-def test_a_stored_paired_run_goes_on(tmp_path):
-    sample = Path(__file__).parents[1] / "samples" / "run_v2_paired"
-    shutil.copytree(sample, tmp_path, dirs_exist_ok=True)
-    assert train(tmp_path, resume=True, steps=64).steps == 64
-    assert json.loads((tmp_path / "settings.json").read_text())["settings"]["paired"]
+def test_the_default_limit_on_rounds_grows_with_the_game():
+    plan = make_plan(Settings(tokens=30))
+    assert (plan.settings.max_rounds, plan.settings.paired) == (2400, True)

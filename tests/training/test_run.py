@@ -1,10 +1,8 @@
 import csv
 import json
-import shutil
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,8 +16,6 @@ from jollycat_agents.training.plan import make_plan
 from jollycat_agents.training.settings import Settings
 from jollycat_env import Rules, layout
 from tests.waiting import wait_until
-
-pytestmark = pytest.mark.filterwarnings("ignore:this run is one rollout")
 
 SMALL = {"tables": 64, "rollout_steps": 8, "batch_size": 256, "eval_games": 40, "exact_gain": False}
 FLAGS = [
@@ -122,15 +118,6 @@ def test_numpy_numbers_and_small_decks_need_no_other_setting(tmp_path):
     assert result.opponent == "careful:1"
 
 
-def test_a_stored_run_goes_on(tmp_path):
-    shutil.copytree(Path(__file__).parents[1] / "samples" / "run_v1", tmp_path, dirs_exist_ok=True)
-    before = weights(tmp_path)
-    assert train(tmp_path, resume=True).steps == 32
-    assert weights(tmp_path) == before
-    assert train(tmp_path, resume=True, steps=64).steps == 64
-    assert [row["step"] for row in metrics(tmp_path)] == ["0", "32", "64"]
-
-
 def test_a_damaged_resume_file_is_refused(tmp_path):
     train(tmp_path, steps=512, **SMALL)
     data = bytearray((tmp_path / "resume.safetensors").read_bytes())
@@ -166,7 +153,7 @@ def test_the_device_reaches_torch(given, device):
 
 
 def test_the_saved_policy_gives_the_probabilities_that_torch_gave():
-    plan = make_plan(Settings(steps=20_000, **SMALL))
+    plan = make_plan(Settings(steps=20_000, paired=False, **SMALL))
     learner = Learner(plan)
     learner.model.learn(plan.steps)
     turns = typical_turns(plan.judged_at)
@@ -190,9 +177,9 @@ def test_the_saved_policy_runs_without_torch(tmp_path):
     ("settings", "least"),
     [({"players": 4}, 0.6), ({"players": 10}, 0.4), ({"players": 4, "vs": "random"}, 0.6)],
 )
-def test_training_learns(tmp_path, settings, least):
+def test_plain_ppo_learns(tmp_path, settings, least):
     quick = {"tables": 256, "eval_games": 2000, "eval_vs": "random", "exact_gain": False}
-    assert train(tmp_path, steps=600_000, **quick, **settings).ci95[0] > least
+    assert train(tmp_path, steps=600_000, paired=False, **quick, **settings).ci95[0] > least
 
 
 def test_the_exact_gain_is_reported_along_the_way(tmp_path):
@@ -201,8 +188,8 @@ def test_the_exact_gain_is_reported_along_the_way(tmp_path):
     assert 0 < last == result.gain < first / 2
 
 
-def test_a_run_too_short_to_learn_says_so(tmp_path, recwarn):
-    with pytest.warns(UserWarning, match="learns nothing.*more --steps"):
-        train(tmp_path, steps=1, **SMALL)
-    train(tmp_path, resume=True, steps=2048)
-    assert not [warning for warning in recwarn if "learns nothing" in str(warning.message)]
+@pytest.mark.parametrize("paired", [True, False])
+def test_a_run_of_one_rollout_learns(tmp_path, paired):
+    train(tmp_path, steps=1, tokens=1, paired=paired)
+    first, last = (float(row["gain"]) for row in metrics(tmp_path))
+    assert last < first - 0.005

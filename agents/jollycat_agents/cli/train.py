@@ -25,6 +25,10 @@ class _Typed(Settings):
 
 
 _NOTHING_TYPED = _Typed()
+_GAIN = (
+    "The gain (exploitability) is how much more than a fair share of the games the best reply\n"
+    "would win against copies of this policy. Lower is better, and 0 is perfect play."
+)
 
 
 def train(
@@ -50,20 +54,23 @@ def train(
             out, resume=resume, overwrite=overwrite, progress=True, **typed
         )
     if json:
-        return output.print_json(result)
+        output.print_json(result)
+        return
     output.say(f"{result.policy}: {result.steps:,} steps, learned in {result.seconds:.0f} s.")
     if len(result.by_size) > 1:
         rows = [(row.players, _win_rate(row), _gain(row)) for row in result.by_size]
         columns = 2 if result.gain is None else 3
         headings = "Players", "Win rate", "Gain"
         output.say(f"Against {result.opponent}:")
-        return output.print_table(headings[:columns], (row[:columns] for row in rows))
-    (row,) = result.by_size
-    output.say(f"Against {result.opponent} at {row.players} players: {_win_rate(row)}.")
-    if row.gain_method == "exact" and row.gain is not None:
-        output.say(f"Exact gain: {output.points(row.gain)}.")
-    elif row.gain is not None:
-        output.say(f"Gain: {_gain(row)}.")
+        output.print_table(headings[:columns], (row[:columns] for row in rows))
+    else:
+        (row,) = result.by_size
+        output.say(f"Against {result.opponent} at {row.players} players it wins {_win_rate(row)}.")
+        output.say(f"An equal player would win {1 / row.players:.1%}.")
+        if row.gain is not None:
+            output.say(f"Gain: {_gain(row)}.")
+    if result.gain is not None:
+        print(_GAIN)
 
 
 def _win_rate(row: "Metrics") -> str:
@@ -77,7 +84,8 @@ def _gain(row: "Metrics") -> str:
         return ""
     if row.gain_method == "exact":
         return f"{output.points(row.gain)} (exact)"
+    if row.gain_too_low:
+        return f"at least {100 * row.gain_ci95[0]:.2f} points (sampled)"
     places = output.places_for(row.gain_ci95)
     gain, low, high = (f"{100 * each:.{places}f}" for each in (row.gain, *row.gain_ci95))
-    warning = ", and too low for so weak a policy" if row.gain_too_low else ""
-    return f"{gain} points ({low} to {high}, sampled{warning})"
+    return f"{gain} points ({low} to {high}, sampled)"

@@ -1,6 +1,5 @@
 """A native Stable-Baselines3 `VecEnv` with one row for each table."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -19,7 +18,15 @@ from jollycat_env.arrays import Array
 from jollycat_env.batch import BatchEnv, BatchStep
 from jollycat_env.errors import UsageError
 from jollycat_env.kernel.chance import TRAINING_STREAMS
-from jollycat_env.options import Options, action_space, check_options, check_seed, unit_box
+from jollycat_env.options import (
+    Options,
+    action_space,
+    check_flag,
+    check_options,
+    check_seed,
+    unit_box,
+)
+from jollycat_env.pickles import upgraded
 from jollycat_env.rules import RulesLike
 
 _FIXED = (
@@ -30,6 +37,7 @@ _FIXED = (
     "reward",
     "max_rounds",
     "history",
+    "by_seat",
     "render_mode",
 )
 
@@ -124,14 +132,11 @@ class SelfPlayVecEnv(VecEnv):
         num_tables: The number of rows.
         num_players: A table size, or several, which then share the rows evenly.
         opponents: If given, the learner plays one seat only, and these play the others.
+        by_seat: Declares that the caller of `step` credits each seat itself, from `latest`.
 
     Attributes:
         latest: The `BatchStep` behind the last step: who acts next, and every seat's reward.
     """
-
-    # With one learner, its reward and its steps in each table's game so far. Games that were
-    # restored, or pickled without these, are not counted: their totals are NaN.
-    _totals: Array | None = None
 
     def __init__(
         self,
@@ -143,6 +148,7 @@ class SelfPlayVecEnv(VecEnv):
         reward: str = "win",
         max_rounds: int = 1000,
         history: bool = False,
+        by_seat: bool = False,
     ) -> None:
         sizes = list(num_players) if isinstance(num_players, Sequence) else [num_players]
         if not sizes:
@@ -159,9 +165,16 @@ class SelfPlayVecEnv(VecEnv):
         self.rules = setups[0].rules
         self.render_mode = None
         self.learning_seats = max(sizes) if opponents is None else 1
+        self.by_seat = check_flag("by_seat", by_seat)
+        # With one learner, its reward and its steps in each table's game so far. They are NaN for
+        # a game that was restored.
+        self._totals = np.zeros((num_tables, 2))
         self.resets = 0
         self._next_seed: int | None = None
         super().__init__(num_tables, unit_box(layout.size(self.rules, history)), action_space())
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(upgraded("self_play:tables", state))
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         self._next_seed = check_seed(seed)
@@ -189,8 +202,6 @@ class SelfPlayVecEnv(VecEnv):
         before = self.latest
         self.latest = self._join([part.step(actions[rows]) for part, rows in parts])
         if self.learning_seats == 1:
-            if self._totals is None:
-                self._totals = np.full((self.num_envs, 2), np.nan)
             self._totals[before.terminated | before.truncated] = 0
             self._totals[:, 0] += self.latest.rewards[:, OWN_SEAT]
             self._totals[:, 1] += 1
@@ -198,16 +209,17 @@ class SelfPlayVecEnv(VecEnv):
 
     def step_async(self, actions: Array) -> None:
         self._require_reset("step")
+        if self.learning_seats > 1 and not self.by_seat:
+            raise UsageError(
+                "in self-play, the steps of a row belong to different seats, and a trainer that "
+                "takes them for one agent's learns to lose: train with SelfPlayPPO, or give the "
+                "tables opponents. If your trainer credits each seat itself, say "
+                "SelfPlayVecEnv(..., by_seat=True)"
+            )
         self._actions = np.array(actions)
 
     def step_wait(self) -> VecEnvStepReturn:
         """The rewards are those of the seats that moved; `latest.rewards` has everyone's."""
-        if self.learning_seats > 1:
-            warnings.warn(
-                "a row of SelfPlayVecEnv is not one agent's trajectory: train with SelfPlayPPO, "
-                "or credit `latest.rewards` with seat_advantages",
-                stacklevel=3,
-            )
         movers = self.latest.seat
         step = self.advance(self._actions)
         rewards = step.rewards[np.arange(self.num_envs), movers]
@@ -219,7 +231,6 @@ class SelfPlayVecEnv(VecEnv):
         dones = step.terminated | step.truncated
         infos: list[dict[str, Any]]
         if self.learning_seats == 1:
-            assert self._totals is not None
             infos = [{"TimeLimit.truncated": cut} for cut in step.truncated.tolist()]
             for row in np.flatnonzero(dones & ~np.isnan(self._totals[:, 0])).tolist():
                 reward, length = self._totals[row].tolist()
@@ -277,7 +288,7 @@ class SelfPlayVecEnv(VecEnv):
             part.restore({name: snapshot[f"{number}.{name}"] for name in part.snapshot()})
             for number, part in enumerate(self._parts)
         ]
-        self.latest, self._totals = self._join(steps), None
+        self.latest, self._totals = self._join(steps), np.full((self.num_envs, 2), np.nan)
         return self.latest.observation
 
     def _join(self, steps: list[BatchStep]) -> BatchStep:

@@ -64,8 +64,9 @@ def _draw_gains(panel: Any, places: Sequence[float], rows: Sequence[Metrics], ti
     for place, row in zip(places, rows, strict=True):
         if row.gain is None or row.gain_ci95 is None:
             continue
-        line.append([place, *(max(100 * x, _LOWEST) for x in (row.gain, *row.gain_ci95))])
-        kind = ("sampled, too low", "^") if row.gain_too_low else ("sampled, 95% interval", ".")
+        figures = [row.gain_ci95[0]] * 3 if row.gain_too_low else [row.gain, *row.gain_ci95]
+        line.append([place, *(max(100 * x, _LOWEST) for x in figures)])
+        kind = ("sampled, at least", "^") if row.gain_too_low else ("sampled, 95% interval", ".")
         marks.setdefault(("exact", "o") if row.gain_method == "exact" else kind, []).append(
             line[-1]
         )
@@ -79,5 +80,5 @@ def _draw_gains(panel: Any, places: Sequence[float], rows: Sequence[Metrics], ti
     panel.locator_params("y", subs=(1, 3) if max(highs) < 30 * min(gains) else (1,))
     panel.yaxis.set_major_formatter("{x:g}")
     panel.minorticks_off()
-    panel.set(title=title, ylabel="points of win rate")
+    panel.set(title=title, ylabel="points of win rate (lower is better)")
     panel.legend(frameon=False)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
@@ -11,24 +11,33 @@ from typing import Any
 
 from jollycat_agents import extras, storage
 from jollycat_agents.arena.pool import Pool
+from jollycat_agents.migrations import runs as migrations
 from jollycat_agents.policies.loading import files
-from jollycat_agents.policies.loading.specs import FIRST_PPO, RUN_POLICY, listed, name_of
+from jollycat_agents.policies.loading.specs import RUN_POLICY
 from jollycat_agents.policies.network import Network
 from jollycat_agents.table_flags import table_sizes
 from jollycat_agents.training.curve import as_curve
+from jollycat_agents.training.fingerprints import Fingerprint, fingerprints_of
 from jollycat_agents.training.metrics import Metrics, as_csv
-from jollycat_agents.training.plan import Plan, drawn_from, settings_from
+from jollycat_agents.training.names import as_spec, stored_name
+from jollycat_agents.training.plan import Plan, drawn_from, limit_matters, settings_from
 from jollycat_agents.training.settings import Settings
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
+from jollycat_env.options import Options
 from jollycat_env.rules import from_mapping
 
-FORMAT, VERSION = "jollycat-run", 2
+FORMAT, VERSION = "jollycat-run", 3
 SETTINGS, RESUME, METRICS, CURVE = "settings.json", "resume.safetensors", "metrics.csv", "curve.png"
 BY_SIZE, CHECKPOINTS, TENSORBOARD = "metrics_by_size.csv", "checkpoints", "tensorboard"
-# What version 2 added to settings.json. A run that uses none of it is still stored as version 1.
-_ADDED: dict[str, Any] = {"seats": [], "init": None, "vs_weights": [], "paired": False}
-_FIRST_COLUMNS = ("step", "seconds", "win_rate", "ci95_low", "ci95_high")
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    """What `settings.json` holds. An earlier release recorded no fingerprints."""
+
+    settings: dict[str, Any]
+    fingerprints: list[Fingerprint] | None
 
 
 @dataclass(frozen=True)
@@ -46,33 +55,25 @@ class Progress:
 
 def stored_form(settings: Settings) -> dict[str, Any]:
     values = {field.name: getattr(settings, field.name) for field in fields(settings)}
-    values |= {"rules": asdict(settings.rules), "eval_vs": name_of(settings.eval_vs)}
-    values |= {"seats": list(map(name_of, settings.seats)), "device": str(settings.device)}
-    values["init"] = None if settings.init is None else name_of(settings.init)
-    values["vs"] = [name_of(spec) for spec, _ in drawn_from(settings)]
+    values |= {"rules": asdict(settings.rules), "eval_vs": stored_name(settings.eval_vs)}
+    values |= {"seats": list(map(stored_name, settings.seats)), "device": str(settings.device)}
+    values["init"] = None if settings.init is None else stored_name(settings.init)
+    values["vs"] = [stored_name(spec) for spec, _ in drawn_from(settings)]
     weights = [weight for _, weight in drawn_from(settings)]
     values["vs_weights"] = weights if len(set(weights)) > 1 else []
     return dict(json.loads(json.dumps(values)))
 
 
-def with_first_ppo(settings: dict[str, Any]) -> dict[str, Any]:
-    """In a run of the first release, `ppo` is the network that was shipped then."""
-
-    def first(spec: Any) -> Any:
-        return FIRST_PPO if isinstance(spec, str) and spec.strip().lower() == "ppo" else spec
-
-    changed = {"eval_vs": first(settings["eval_vs"])} if "eval_vs" in settings else {}
-    if isinstance(vs := settings.get("vs"), str | list | tuple):
-        changed["vs"] = [first(spec) for spec in listed(vs)]
-    return settings | changed
-
-
 def as_keywords(stored: dict[str, Any]) -> dict[str, Any]:
     """Stored settings as `train` takes them."""
     keywords: dict[str, Any] = stored | {"rules": from_mapping(stored["rules"])}
+    keywords |= {name: [as_spec(each) for each in stored[name]] for name in ("vs", "seats")}
+    keywords["eval_vs"] = as_spec(stored["eval_vs"])
+    keywords["init"] = stored["init"] and as_spec(stored["init"])
     if weights := keywords.pop("vs_weights"):
-        pool = keywords["vs"] = Pool()
-        for spec, weight in zip(stored["vs"], weights, strict=True):
+        specs, pool = keywords["vs"], Pool()
+        keywords["vs"] = pool
+        for spec, weight in zip(specs, weights, strict=True):
             pool.add(spec, weight)
     return keywords
 
@@ -98,33 +99,32 @@ class RunFolder:
             for path in (self.path / name).glob(ours):
                 path.unlink()
 
-    def write_settings(self, settings: Settings) -> None:
+    def write_settings(self, settings: Settings, fingerprints: list[Fingerprint]) -> None:
         versions = extras.versions("torch", "stable-baselines3", "sb3-contrib")
-        stored, version = stored_form(settings), VERSION
-        if all(stored[name] == unused for name, unused in _ADDED.items()):
-            stored, version = {name: stored[name] for name in stored if name not in _ADDED}, 1
-        content = {"format": FORMAT, "version": version, "settings": stored, "versions": versions}
-        storage.write_json(self.path / SETTINGS, content | {"ppo": 2})
+        run = asdict(StoredRun(stored_form(settings), fingerprints))
+        content = {"format": FORMAT, "version": VERSION, **run, "versions": versions}
+        storage.write_json(self.path / SETTINGS, content)
 
-    def read_settings(self) -> dict[str, Any]:
+    def read_settings(self) -> StoredRun:
         with self.reading(SETTINGS) as path:
             content = storage.parse_json(checks.read_text(path, 2**20))
-            version = storage.check_format(content, FORMAT, VERSION)
-            stored = {**(_ADDED if version == 1 else {}), **content["settings"]}
+            if storage.check_format(content, FORMAT, VERSION) < VERSION:
+                content = migrations.upgraded_settings(content)
+            stored, recorded = content["settings"], content["fingerprints"]
             # A default in the place of a lost value would go on with another run than this one.
             if lost := [field.name for field in fields(Settings) if field.name not in stored]:
                 raise UsageError(f"it lacks {', '.join(lost)}")
             settings_from(as_keywords(stored))
-            return stored if "ppo" in content else with_first_ppo(stored)
+            return StoredRun(stored, recorded and [Fingerprint(**each) for each in recorded])
 
     def save(self, plan: Plan, state: files.Tensors, network: Network, progress: Progress) -> None:
         # The checkpoint goes first: whatever `resume.safetensors` records has then been written.
         checkpoint = self.path / CHECKPOINTS / f"step_{progress.steps:012}{files.SUFFIX}"
         _write_network(checkpoint, plan, network, progress)
-        header = {"format": FORMAT, "version": 1, "progress": _stored_progress(progress)}
+        header = {"format": FORMAT, "version": VERSION, "progress": asdict(progress)}
         files.write_tensors(self.path / RESUME, state, header | {"digest": _digest(state, header)})
         if isinstance(plan.settings.vs, Pool):  # a callback may have changed it
-            self.write_settings(plan.settings)
+            self.write_settings(plan.settings, fingerprints_of(plan))
         self.publish(plan, network, progress)
 
     def publish(self, plan: Plan, network: Network, progress: Progress) -> None:
@@ -142,15 +142,20 @@ class RunFolder:
             return None
         with self.reading(RESUME) as path:
             state, header = files.read_tensors(path)
-            storage.check_format(header, FORMAT, VERSION)
+            version = storage.check_format(header, FORMAT, VERSION)
             if header.pop("digest", None) != _digest(state, header):
                 raise UsageError("it is damaged: its checksum is wrong")
-            return state, _progress_from(header["progress"], self._smallest_size)
+            stored = header["progress"]
+            if version < VERSION:
+                setups = self._setups()
+                cut_short = limit_matters(setups[-1])
+                stored = migrations.upgraded_progress(stored, setups[0].players, cut_short)
+            rows = (tuple(Metrics(**row) for row in stored[key]) for key in ("metrics", "by_size"))
+            return state, Progress(stored["steps"], stored["seconds"], *rows)
 
-    def _smallest_size(self) -> int:
-        settings = as_keywords(self.read_settings())
-        setups = table_sizes(*(settings[x] for x in ("players", "rules", "tokens", "max_rounds")))
-        return setups[0].players
+    def _setups(self) -> list[Options]:
+        settings = as_keywords(self.read_settings().settings)
+        return table_sizes(*(settings[x] for x in ("players", "rules", "tokens", "max_rounds")))
 
     @contextmanager
     def reading(self, name: str) -> Iterator[Path]:
@@ -161,26 +166,6 @@ class RunFolder:
         except (LookupError, TypeError, RuntimeError, ValueError) as error:
             reason = " ".join(str(error).split())[:200]
             raise UsageError(f"{self.path / name} does not fit this run: {reason}") from None
-
-
-def _stored_progress(progress: Progress) -> dict[str, Any]:
-    """The first release reads `metrics` alone, and takes any gain there for an exact one."""
-    stored = asdict(progress)
-    stored["rows"], stored["metrics"] = stored["metrics"], []
-    for row in stored["rows"]:
-        gain = row["gain"] if row["gain_method"] == "exact" else None
-        stored["metrics"].append({name: row[name] for name in _FIRST_COLUMNS} | {"gain": gain})
-    return stored
-
-
-def _progress_from(stored: dict[str, Any], players: Callable[[], int]) -> Progress:
-    if "rows" in stored:
-        rows = [Metrics(**row) for row in stored["rows"]]
-    else:
-        rows = [Metrics(**row, players=players(), method="plain") for row in stored["metrics"]]
-        rows = [row if row.gain is None else row.with_exact_gain(row.gain) for row in rows]
-    by_size = tuple(Metrics(**row) for row in stored.get("by_size", ()))
-    return Progress(stored["steps"], stored["seconds"], tuple(rows), by_size)
 
 
 def _write_network(path: Path, plan: Plan, network: Network, progress: Progress) -> None:

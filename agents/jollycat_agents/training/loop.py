@@ -4,7 +4,6 @@ import inspect
 import signal
 import threading
 import time
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from types import FrameType
@@ -16,7 +15,6 @@ from stable_baselines3.common.logger import Logger
 from threadpoolctl import threadpool_limits
 
 from jollycat_agents.progress import Report, progress_bar
-from jollycat_agents.training.budget import efforts
 from jollycat_agents.training.event_log import EventLog
 from jollycat_agents.training.folder import TENSORBOARD, Progress, RunFolder
 from jollycat_agents.training.metrics import measure
@@ -80,8 +78,7 @@ class _Recorder(CallbackList):
         network = self.learner.network()
         by_size = self.progress.by_size
         if measuring:
-            work = efforts(self.plan, steps)
-            found = tuple(measure(self.plan, effort, network, steps, seconds) for effort in work)
+            found = measure(self.plan, network, steps, seconds, last=steps >= self.plan.steps)
             rows, by_size = (*rows, found[0]), found if len(found) > 1 else by_size
         self.progress = Progress(steps, seconds, rows, by_size)
         self.folder.save(self.plan, self.learner.state(), network, self.progress)
@@ -118,13 +115,6 @@ def learn(
     callbacks: list[BaseCallback],
     show: bool,
 ) -> Progress:
-    rollout = plan.settings.tables * plan.settings.rollout_steps
-    if plan.steps == rollout:
-        warnings.warn(
-            f"this run is one rollout of {rollout:,} steps, and learns nothing, since the learning "
-            "rate has fallen to 0 by a run's last rollout: give more --steps",
-            stacklevel=3,
-        )
     learner.model.set_logger(Logger(None, [EventLog(folder.path / TENSORBOARD)]))
     with progress_bar("Training", plan.steps, "steps", show=show) as report:
         recorder = _Recorder(plan, folder, learner, start, report)

@@ -1,4 +1,7 @@
-"""The measurements taken along a run."""
+"""The measurements taken along a run.
+
+Their effort is fixed, so a seed gives the same metrics however often its run is stopped.
+"""
 
 import csv
 import io
@@ -7,25 +10,29 @@ from dataclasses import astuple, dataclass, fields, replace
 
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.evaluation.exact import exact_match
-from jollycat_agents.evaluation.gain import sample_gain
+from jollycat_agents.evaluation.gain import SampledGain, sample_gain
 from jollycat_agents.evaluation.intervals import Interval
 from jollycat_agents.evaluation.matches import check_games
-from jollycat_agents.evaluation.planning import ends_in_time
 from jollycat_agents.evaluation.sampled import MatchResult, sample_match, summarise_adjusted
 from jollycat_agents.evaluation.trial import Adjustment, Trial
 from jollycat_agents.policies.agent import Agent, looks_back
 from jollycat_agents.policies.network import Network
 from jollycat_agents.solver.answers import chain_for, has_quick_gain
 from jollycat_agents.solver.response import best_response
+from jollycat_agents.solver.size import size_of
 from jollycat_agents.solver.strategy import strategy_of
-from jollycat_agents.training.budget import Effort
 from jollycat_agents.training.plan import Plan
 from jollycat_agents.workers.runner import Runner
 from jollycat_env.kernel.chance import TRAINING_STREAMS
+from jollycat_env.options import Options
 
 # Deals of their own, so that choosing a checkpoint by its metrics cannot flatter it in `evaluate`.
 _STREAMS = TRAINING_STREAMS // 2
-_PROBE_GAMES = 200
+_PILOT_GAMES = 500  # for each baseline, and as many again to find a win rate's spread
+_FEWEST_ADJUSTED = 1000  # fewer games are not worth a pilot
+_GAIN_SEATS = 1500  # a sampled gain's games, times the table size
+_SMALL_TABLE = 5  # up to this size, a sampled gain is cheap enough for every row
+_SMALL_GAME = 300_000  # information sets; here, exact figures are cheaper than sampled ones
 
 
 @dataclass(frozen=True)
@@ -36,7 +43,7 @@ class Metrics:
         seconds: Of learning alone, without these measurements.
         method: That of the win rate: `exact`, `adjusted` or `plain`.
         gain_method: `exact` or `sampled`, if the row has a gain.
-        gain_too_low: Whether the policy is so weak that its sampled gain falls short.
+        gain_too_low: Whether the gain is only a lower bound, as a weak policy's sampled gain is.
     """
 
     step: int
@@ -71,15 +78,13 @@ class Metrics:
             gain_too_low=bool(too_low),
         )
 
-    def with_exact_gain(self, gain: float) -> "Metrics":
-        return self.with_gain("exact", gain, (gain, gain), too_low=False)
-
     def __str__(self) -> str:
         wins = f"wins {_in_points(self.win_rate, self.ci95, '%')}"
         if self.gain is None or self.gain_ci95 is None:
             return wins
-        warning = ", too low" if self.gain_too_low else ""
-        return f"{wins}, gain {_in_points(self.gain, self.gain_ci95, ' points')}{warning}"
+        if self.gain_too_low:
+            return f"{wins}, gain at least {100 * self.gain_ci95[0]:.2f} points"
+        return f"{wins}, gain {_in_points(self.gain, self.gain_ci95, ' points')}"
 
 
 def _in_points(value: float, ci95: Interval, unit: str) -> str:
@@ -88,53 +93,66 @@ def _in_points(value: float, ci95: Interval, unit: str) -> str:
     return f"{middle}{unit}" + (f" ({low} to {high})" if ci95[0] < ci95[1] else "")
 
 
-def measure(plan: Plan, effort: Effort, network: Network, step: int, seconds: float) -> Metrics:
-    setup, seed, agent = effort.setup, plan.settings.seed, Agent("in training", network)
-    judge = plan.judge
-    runner = Runner([agent, judge], None)
-    trial = Trial(runner, setup, seed, [0], Lineup((1,)), _STREAMS)
-    match = exact_gain = None
-    if effort.exact and has_quick_gain(setup):
-        chain = chain_for(setup, "")
-        strategy = strategy_of(agent, chain)
-        if plan.settings.exact_gain:
-            exact_gain = best_response(chain, [strategy]).gain
-        if _is_ours(judge) and _probe_ends_in_time(trial):
-            match = exact_match(chain, strategy, judge.name, [judge])
-    match = match or _sampled(trial, effort, agent, judge)
-    row = Metrics(
-        step, round(seconds, 3), match.win_rate, *match.ci95, None, setup.players, match.method
-    )
-    if exact_gain is not None:
-        return row.with_exact_gain(exact_gain)
-    if not effort.gain_games:
-        return row
-    found = sample_gain(
-        runner, setup, seed, 0, Lineup((0,)), effort.gain_games, _STREAMS, effort.pilot
-    )
-    return row.with_gain("sampled", found.gain, found.ci95, found.too_low)
+def measure(
+    plan: Plan, network: Network, step: int, seconds: float, *, last: bool
+) -> tuple[Metrics, ...]:
+    """A row for the smallest table size. The last has every size, and is exact where it can be."""
+    agent, rows = Agent("in training", network), []
+    for setup in plan.measured_setups if last else [plan.judged_at]:
+        exact = last or size_of(setup.rules, setup.players).information_sets <= _SMALL_GAME
+        match, gain = _exact_figures(plan, setup, agent) if exact else (None, None)
+        match = match or _sampled_match(plan, setup, agent)
+        figures = match.win_rate, *match.ci95, None, setup.players, match.method
+        row = Metrics(step, round(seconds, 3), *figures)
+        if gain is not None:
+            row = row.with_gain("exact", gain, (gain, gain), too_low=False)
+        elif _has_gains(plan) and (last or setup.players <= _SMALL_TABLE):
+            found = _sampled_gain(plan, setup, agent)
+            row = row.with_gain("sampled", found.gain, found.ci95, found.too_low)
+        rows.append(row)
+    return tuple(rows)
+
+
+def _has_gains(plan: Plan) -> bool:
+    """Both kinds of gain hold only for games that are played to their end."""
+    return plan.settings.exact_gain and not plan.cut_short
+
+
+def _exact_figures(
+    plan: Plan, setup: Options, agent: Agent
+) -> tuple[MatchResult | None, float | None]:
+    """The win rate and the gain, each if it takes only seconds to compute."""
+    if not plan.settings.exact_gain or not has_quick_gain(setup):
+        return None, None
+    chain, judge = chain_for(setup, ""), plan.judge
+    strategy = strategy_of(agent, chain)
+    match = None
+    if _is_ours(judge):
+        match = exact_match(chain, strategy, judge.name, [judge], setup.max_rounds)
+    return match, best_response(chain, [strategy]).gain if _has_gains(plan) else None
 
 
 def _is_ours(judge: Agent) -> bool:
-    """A user's code may be slow, or keep a state, and an exact rate asks it a million questions."""
+    """A user's code may be slow, and an exact rate asks it a million questions."""
     policy = judge.policy
     ours = isinstance(policy, Network) or ".built_in." in type(policy).__module__
     return ours and not looks_back(judge)
 
 
-def _probe_ends_in_time(trial: Trial) -> bool:
-    (probe,) = trial.spare(_PROBE_GAMES)
-    return ends_in_time(probe.rounds, trial.options)
+def _sampled_match(plan: Plan, setup: Options, agent: Agent) -> MatchResult:
+    seed, games = plan.settings.seed, check_games(plan.settings.eval_games, setup.players)
+    if games < _FEWEST_ADJUSTED:
+        return sample_match(setup, seed, games, agent, plan.judge, _STREAMS)
+    trial = Trial(Runner([agent, plan.judge], None), setup, seed, [0], Lineup((1,)), _STREAMS)
+    fitted = Adjustment([trial.fit(0, _PILOT_GAMES)], own_share=1.0, spare=())
+    adjustment = trial.with_more_spare(fitted, _PILOT_GAMES)
+    return summarise_adjusted(plan.judge.name, trial.score(games, adjustment))
 
 
-def _sampled(trial: Trial, effort: Effort, agent: Agent, judge: Agent) -> MatchResult:
-    setup = effort.setup
-    games = check_games(effort.games, setup.players)
-    if not effort.adjusted:
-        return sample_match(setup, trial.seed, games, agent, judge, _STREAMS)
-    fitted = Adjustment([trial.fit(0, effort.pilot)], own_share=1.0, spare=())
-    adjustment = trial.with_more_spare(fitted, effort.spare)
-    return summarise_adjusted(judge.name, trial.score(games, adjustment))
+def _sampled_gain(plan: Plan, setup: Options, agent: Agent) -> SampledGain:
+    runner, games = Runner([agent], None), _GAIN_SEATS // setup.players
+    seed, copies = plan.settings.seed, Lineup((0,))
+    return sample_gain(runner, setup, seed, 0, copies, games, _STREAMS, _PILOT_GAMES)
 
 
 def as_csv(rows: Sequence[Metrics]) -> str:

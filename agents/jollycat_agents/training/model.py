@@ -23,7 +23,7 @@ class Learner:
             opponents=plan.opponents,
             rules=settings.rules,
             reward=settings.reward,
-            max_rounds=settings.max_rounds,
+            max_rounds=plan.judged_at.max_rounds,
         )
         arguments = ppo_arguments(settings) | {"device": _check_device(settings.device)}
         kind = PairedPPO if settings.paired else RunPPO

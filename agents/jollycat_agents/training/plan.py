@@ -1,28 +1,35 @@
 """Settings, checked and worked out: all that a run needs to know before it starts."""
 
 import numbers
+from collections.abc import Container
 from dataclasses import dataclass, fields, replace
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
+from jollycat_agents.arena.games import MatchGames
+from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.pool import Pool
 from jollycat_agents.evaluation.roster import check_one_lineup
 from jollycat_agents.policies.agent import Agent
+from jollycat_agents.policies.built_in.heuristics import Constant
 from jollycat_agents.policies.loading.files import MAX_FILE_BYTES
 from jollycat_agents.policies.loading.specs import (
     AgentLike,
     listed,
     load_agent,
-    pinned,
     usual_opponent,
 )
 from jollycat_agents.table_flags import table_sizes
-from jollycat_agents.training.settings import PAIRED, Settings
+from jollycat_agents.training.method import ignores_the_limit, why_not_paired
+from jollycat_agents.training.names import as_spec
+from jollycat_agents.training.settings import PAIRED, PLAIN, Settings
 from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options, check_flag
 
 MAX_ROLLOUT_BYTES = MAX_BATCH_BYTES = 2**30
+_PROBE_GAMES = 200
 _WHOLE = {
     "steps": (1, 10**13),
     "seed": (0, 2**32 - 1),
@@ -46,19 +53,35 @@ _REAL = {
 
 @dataclass(frozen=True)
 class Plan:
-    settings: Settings  # in one normal form, with the rules read
-    setups: list[Options]  # one for each table size, from the smallest
+    """A run's settings, and what follows from them.
+
+    Attributes:
+        settings: In one normal form, with the rules read and every default filled in.
+        setups: One for each table size, from the smallest.
+        opponents: As the environment takes them. A user's own pool may go on changing.
+        judge: The opponent behind the metrics.
+        steps: In whole rollouts, as is `every`, the steps between two rows of metrics.
+        cut_short: Whether `max_rounds` is low enough to matter.
+        why_plain: What made this a run of plain PPO, if no method was asked for.
+    """
+
+    settings: Settings
+    setups: list[Options]
+    opponents: Pool | tuple[AgentLike, ...] | None
     judge: Agent
     steps: int
     every: int
+    cut_short: bool
+    why_plain: str | None
+
+    def opponent_agents(self) -> list[Agent]:
+        return _loaded(self.opponents, self.judged_at)
 
     @property
-    def opponents(self) -> Pool | tuple[AgentLike, ...] | None:
-        """As the environment takes them. A user's own pool may go on changing."""
-        vs: Any = self.settings.vs
-        if isinstance(vs, Pool):
-            return vs
-        return Pool(vs) if vs else self.settings.seats or None
+    def measured_setups(self) -> list[Options]:
+        """Those of the last row of metrics. A solved policy can judge one table size only."""
+        solved = getattr(self.judge.policy, "only_for_players", None)
+        return self.setups[:1] if solved else self.setups
 
     @property
     def sizes(self) -> list[int]:
@@ -77,19 +100,12 @@ def settings_from(values: dict[str, Any]) -> Settings:
             raise UsageError(
                 f"unknown setting {checks.brief(name)}{checks.suggestion(name, names)}"
             )
-    return Settings(**(PAIRED if values.get("paired") else {}) | values)
+    return Settings(**values)
 
 
-def make_plan(settings: Settings) -> Plan:
-    checked: dict[str, Any] = {
-        name: checks.whole_number(name, getattr(settings, name), *bounds)
-        for name, bounds in _WHOLE.items()
-    }
-    for name, (low, high) in _REAL.items():
-        value = getattr(settings, name)
-        if not isinstance(value, numbers.Real) or not (value >= low and value <= high):  # type: ignore[operator]
-            raise UsageError(f"{name} must be from {low} to {high}, not {checks.brief(value)}")
-        checked[name] = float(value)
+def make_plan(settings: Settings, given: Container[str] = ()) -> Plan:
+    """`given` names the settings that the user gave, whatever their values."""
+    settings = _with_checked_numbers(settings)
     checks.one_of("reward", settings.reward, ("win", "tokens"))
     vs: Any = settings.vs if isinstance(settings.vs, Pool) else _as_tuple(settings.vs)
     seats = _as_tuple(settings.seats)
@@ -102,40 +118,72 @@ def make_plan(settings: Settings) -> Plan:
             f"seats lists {len(seats)} agents, so it is for {len(seats) + 1} players only: "
             "leave out --players, or draw the seats with --pool"
         )
+    eval_vs = as_spec(usual_opponent(first.rules)) if settings.eval_vs is None else settings.eval_vs
+    opponents = vs if isinstance(vs, Pool) else Pool(vs) if vs else seats or None
+    agents, cut_short = _loaded(opponents, first), limit_matters(last)
+    if settings.paired is None:
+        why_plain = why_not_paired(settings, agents, given)
+        why_plain = why_plain or (ignores_the_limit(last.max_rounds) if cut_short else None)
+        paired = why_plain is None
+    else:
+        why_plain, paired = None, check_flag("paired", settings.paired)
+        if paired and (reason := why_not_paired(settings, agents)):
+            raise UsageError(f"paired training {reason}: leave out --paired")
+    defaults = PAIRED if paired else PLAIN
     normal = replace(
         settings,
-        **checked,
+        **{name: value for name, value in defaults.items() if getattr(settings, name) is None},
         players=",".join(map(str, sizes)),
         rules=first.rules,
         tokens=None,
         max_rounds=first.max_rounds,
-        paired=check_flag("paired", settings.paired),
+        paired=paired,
         exact_gain=bool(settings.exact_gain),
-        eval_vs=usual_opponent(first.rules)
-        if settings.eval_vs is None
-        else pinned(settings.eval_vs),
+        eval_vs=eval_vs,
         vs=vs,
         seats=seats,
         critic_hidden=checks.whole_numbers("critic_hidden", settings.critic_hidden, 1, 2048, 8),
         hidden=checks.whole_numbers("hidden", settings.hidden, 1, 2048, 8),
     )
     _check_memory(normal, last)
-    if normal.paired:
-        _check_paired(normal)
     rollout = normal.tables * normal.rollout_steps
     judge = load_agent(normal.eval_vs, first.rules, first.players)
     steps, every = (-(-count // rollout) * rollout for count in (normal.steps, normal.eval_every))
-    return Plan(normal, list(setups), judge, steps, every)
+    return Plan(normal, list(setups), opponents, judge, steps, every, cut_short, why_plain)
 
 
-def _check_paired(settings: Settings) -> None:
-    for name in ("reward", "gamma", "gae_lambda", "clip_range", "vf_coef"):
-        if getattr(settings, name) != getattr(Settings, name):
-            raise UsageError(f"--paired learns to win, and has no use for {name}: leave it out")
+@lru_cache(maxsize=8)
+def limit_matters(setup: Options) -> bool:
+    """Whether some games last half of `max_rounds`. Their length hardly depends on who plays."""
+    anyone = Agent("random", Constant(0.5))
+    games = MatchGames(setup, 0, range(_PROBE_GAMES), anyone, Lineup((anyone,)))
+    games.play()
+    return 2 * int(games.arena.tables["round"].max()) > setup.max_rounds
+
+
+def _with_checked_numbers(settings: Settings) -> Settings:
+    checked: dict[str, Any] = {}
+    for name, (low, high) in (_WHOLE | _REAL).items():
+        value = getattr(settings, name)
+        if value is None and name in PAIRED:  # its default waits for the choice of a method
+            continue
+        if name in _WHOLE:
+            checked[name] = checks.whole_number(name, value, *_WHOLE[name])
+        elif isinstance(value, numbers.Real) and value >= low and value <= high:  # type: ignore[operator]
+            checked[name] = float(value)
+        else:
+            raise UsageError(f"{name} must be from {low} to {high}, not {checks.brief(value)}")
+    return replace(settings, **checked)
+
+
+def _loaded(opponents: Pool | tuple[AgentLike, ...] | None, setup: Options) -> list[Agent]:
+    if isinstance(opponents, Pool):
+        return [agent for agent, _ in opponents._agents(setup)]
+    return [load_agent(spec, setup.rules, setup.players) for spec in opponents or ()]
 
 
 def _as_tuple(agents: Any) -> tuple[AgentLike, ...]:
-    return () if agents is None else tuple(map(pinned, listed(agents)))
+    return () if agents is None else tuple(listed(agents))
 
 
 def drawn_from(settings: Settings) -> list[tuple[AgentLike, float]]:
@@ -147,6 +195,7 @@ def drawn_from(settings: Settings) -> list[tuple[AgentLike, float]]:
 
 
 def _check_memory(settings: Settings, largest: Options) -> None:
+    assert settings.batch_size is not None
     features, tables = layout.size(largest.rules), settings.tables
     networks = [(features, *widths, 3) for widths in (settings.hidden, settings.critic_hidden)]
     rollout = tables * (settings.rollout_steps + largest.players) * features

@@ -6,6 +6,7 @@ library's arithmetic without its general distribution classes.
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,7 @@ from torch.nn import functional
 from jollycat_agents.envs.sb3_env import SelfPlayVecEnv
 from jollycat_agents.training.credit import SeatAdvantages
 from jollycat_agents.training.rollout import Rollout
-from jollycat_agents.training.settings import Settings
+from jollycat_agents.training.settings import PLAIN, Settings
 from jollycat_agents.training.soap import Soap
 from jollycat_env.arrays import Array
 from jollycat_env.batch import BatchStep
@@ -50,12 +51,12 @@ _DEALS = -sum(field.size or 0 for field in FIELDS[[f.name for f in FIELDS].index
 
 
 def ppo_arguments(settings: Settings) -> dict[str, Any]:
-    """The settings in the library's terms."""
+    """The settings in the library's terms. Those that are left out are plain PPO's."""
     return {
         "n_steps": settings.rollout_steps,
-        "batch_size": settings.batch_size,
+        "batch_size": settings.batch_size or PLAIN["batch_size"],
         "n_epochs": settings.epochs,
-        "learning_rate": LinearSchedule(settings.learning_rate, 0.0, 1.0),
+        "learning_rate": LinearSchedule(settings.learning_rate or PLAIN["learning_rate"], 0.0, 1.0),
         "gamma": settings.gamma,
         "gae_lambda": settings.gae_lambda,
         "clip_range": settings.clip_range,
@@ -70,6 +71,22 @@ def ppo_arguments(settings: Settings) -> dict[str, Any]:
     }
 
 
+class EntropySchedule:
+    """A schedule for `ent_coef` that `MaskablePPO` can use too, if it loads a saved model.
+
+    That class takes only a number, and multiplies its loss by it. It gets the schedule's end.
+    """
+
+    def __init__(self, schedule: Callable[[float], float]) -> None:
+        self.schedule = schedule
+
+    def __call__(self, progress_remaining: float) -> float:
+        return self.schedule(progress_remaining)
+
+    def __mul__(self, loss: torch.Tensor) -> torch.Tensor:
+        return self.schedule(0.0) * loss
+
+
 class _NoBuffer:
     """Stands for the library's buffer, in which a callback would find only zeros."""
 
@@ -80,7 +97,7 @@ class _NoBuffer:
 
 
 class SelfPlayPPO(MaskablePPO):
-    """Takes the arguments of `MaskablePPO`, with the defaults of `jollycat train`.
+    """Takes the arguments of `MaskablePPO`, with the defaults of `jollycat train --no-paired`.
 
     `ent_coef` may be a schedule, and `policy_kwargs` add to the default ones.
     The environment must be a `SelfPlayVecEnv`, unwrapped. In a callback's `locals`, `rewards` has
@@ -102,6 +119,8 @@ class SelfPlayPPO(MaskablePPO):
     def _setup_model(self) -> None:
         super()._setup_model()
         self.rollout_buffer = _NoBuffer()  # type: ignore[assignment]
+        if callable(self.ent_coef) and not isinstance(self.ent_coef, EntropySchedule):
+            self.ent_coef = EntropySchedule(self.ent_coef)
         if isinstance(self.policy.optimizer, Soap):
             self.policy.optimizer.speed_up(self.policy.action_net.parameters(), HEAD_SPEED)
 

@@ -1,15 +1,15 @@
 """`train`: start a run in a folder, or go on with the one that is there."""
 
-from dataclasses import dataclass, replace
+import sys
+from dataclasses import dataclass
 from typing import Any
 
 from jollycat_agents import extras, storage
-from jollycat_agents.arena.hidden_state import refuse_hidden_state
-from jollycat_agents.arena.pool import Pool
-from jollycat_agents.luck.rehearsal import require_memoryless
+from jollycat_agents.migrations.runs import upgraded_keywords
 from jollycat_agents.policies.loading.files import Tensors
-from jollycat_agents.policies.loading.specs import FIRST_PPO, RUN_POLICY, load_agent
-from jollycat_agents.training.budget import efforts
+from jollycat_agents.policies.loading.specs import RUN_POLICY
+from jollycat_agents.printable import printable
+from jollycat_agents.training.fingerprints import fingerprints_of, refuse_replaced
 from jollycat_agents.training.folder import (
     RESUME,
     SETTINGS,
@@ -17,10 +17,10 @@ from jollycat_agents.training.folder import (
     RunFolder,
     as_keywords,
     stored_form,
-    with_first_ppo,
 )
+from jollycat_agents.training.method import ignores_the_limit
 from jollycat_agents.training.metrics import Metrics, measure
-from jollycat_agents.training.plan import Plan, drawn_from, make_plan, settings_from
+from jollycat_agents.training.plan import Plan, make_plan, settings_from
 from jollycat_agents.training.start import check_widths, defaults_from, load_start
 from jollycat_env.errors import UsageError
 
@@ -38,8 +38,9 @@ class Training:
         win_rate: At the smallest table size, as are the figures down to `gain_too_low`.
         method: That of the win rate: `exact`, `adjusted` or `plain`.
         gain_method: `exact` or `sampled`. Like the gain's other fields, `None` without a gain.
-        gain_too_low: Whether the policy is so weak that its sampled gain falls short.
+        gain_too_low: Whether the gain is only a lower bound, as a weak policy's sampled gain is.
         by_size: A row of metrics for each table size that was measured, from the smallest.
+        paired: Whether it was paired training, and not plain PPO.
     """
 
     out: str
@@ -55,6 +56,7 @@ class Training:
     gain_ci95: tuple[float, float] | None = None
     gain_too_low: bool | None = None
     by_size: tuple[Metrics, ...] = ()
+    paired: bool = True
 
 
 def train(
@@ -76,29 +78,27 @@ def train(
     folder = RunFolder(storage.folder_path(out))
     _check_folder(folder, resume, overwrite)
     stored = folder.read_settings() if resume else None
-    plan = _resumed_plan(folder, stored, settings) if stored else make_plan(settings_from(settings))
+    plan = _resumed_plan(folder, stored.settings, settings) if stored else _new_plan(settings)
     start = None  # read before the folder, which may hold it, is cleared; not needed once saved
     if plan.settings.init is not None and not (resume and (folder.path / RESUME).exists()):
         start = load_start(plan)
         if not resume:
             untold = {name: x for name, x in defaults_from(start).items() if name not in settings}
-            plan = make_plan(replace(plan.settings, **untold))
+            plan = _new_plan(settings | untold)
         check_widths(start, plan)
     extras.require("train", "Training")
     from jollycat_agents.training.loop import as_callbacks, learn, torch_threads
     from jollycat_agents.training.model import Learner
 
-    setup, callbacks = plan.judged_at, as_callbacks(callback)
-    drawn = Pool(spec for spec, _ in drawn_from(plan.settings))  # which opens a built-in pool
-    specs = [*plan.settings.seats, *drawn._specs.values()]
-    opponents = [load_agent(spec, setup.rules, setup.players) for spec in specs]
-    if plan.settings.paired:
-        require_memoryless(opponents)
-    refuse_hidden_state([*opponents, plan.judge], setup)
+    callbacks = as_callbacks(callback)
     with torch_threads(plan.settings.threads):
         learner = Learner(plan)
         if start:
             learner.start_from(start)
+        fingerprints = fingerprints_of(plan)
+        if stored and stored.fingerprints is not None:
+            with folder.reading(SETTINGS):
+                refuse_replaced(plan, stored.fingerprints, fingerprints)
         with storage.sole_writer(folder.path):
             _check_folder(folder, resume, overwrite)  # another run may have come and gone
             if resume and folder.read_settings() != stored:
@@ -113,14 +113,17 @@ def train(
                     learner.restore(state, done.steps)
                     _check_within(state, learner.state())
             if done.steps < plan.steps:
-                folder.write_settings(plan.settings)
+                folder.write_settings(plan.settings, fingerprints)
+                if plan.why_plain:
+                    note = f"Training by plain PPO, since paired training {plan.why_plain}."
+                    print(printable(note), file=sys.stderr)
                 done = learn(plan, folder, learner, done, callbacks, progress)
             else:
                 folder.publish(plan, learner.network(), done)
-    last = done.metrics[-1]
-    if last.step != done.steps:  # stopped between two rows
-        effort = efforts(plan, done.steps)[0]
-        last = measure(plan, effort, learner.network(), done.steps, done.seconds)
+    rows = done.latest_by_size or done.metrics[-1:]
+    if done.steps < plan.steps or rows[0].step != done.steps:  # it was stopped
+        rows = measure(plan, learner.network(), done.steps, done.seconds, last=True)
+    last = rows[0]
     return Training(
         out=str(folder.path),
         policy=str(folder.path / RUN_POLICY),
@@ -134,7 +137,8 @@ def train(
         gain_method=last.gain_method,
         gain_ci95=last.gain_ci95,
         gain_too_low=last.gain_too_low,
-        by_size=done.latest_by_size or (last,),
+        by_size=rows,
+        paired=bool(plan.settings.paired),
     )
 
 
@@ -166,12 +170,21 @@ def _check_within(some: Tensors, others: Tensors) -> None:
             raise UsageError(f"its tensor {name} does not fit the run's {SETTINGS}")
 
 
+def _new_plan(given: dict[str, Any]) -> Plan:
+    plan = make_plan(settings_from(given), given)
+    if plan.settings.paired and plan.cut_short:
+        reason = ignores_the_limit(plan.judged_at.max_rounds)
+        raise UsageError(f"paired training {reason}: leave out --paired")
+    return plan
+
+
 def _resumed_plan(folder: RunFolder, stored: dict[str, Any], given: dict[str, Any]) -> Plan:
     with folder.reading(SETTINGS):
         keywords = as_keywords(stored)
         before = stored_form(settings_from(keywords))
-    if FIRST_PPO in (*stored["vs"], stored["eval_vs"]):
-        given = with_first_ppo(given)
+    # `None` asks for a default, and those of a run are what it has.
+    given = {name: x for name, x in given.items() if x is not None or name not in stored}
+    given = upgraded_keywords(stored, given)
     try:
         plan = make_plan(settings_from(keywords | given))
     except UsageError as error:

@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.utils import update_learning_rate
 
 from jollycat_agents.policies.network import Layer, Network
 from jollycat_agents.training.ppo import HEAD_SPEED, SelfPlayPPO
@@ -46,6 +47,13 @@ class RunPPO(SelfPlayPPO):
     def _update_current_progress_remaining(self, num_timesteps: int, total_timesteps: int) -> None:
         """One schedule for the whole run, however short the call that finishes it."""
         self._current_progress_remaining = 1.0 - num_timesteps / total_timesteps
+
+    def _update_learning_rate(self, optimizers: Any) -> None:
+        """A rollout has the rate at its start. At its end, that of the last would be 0."""
+        begun = self.num_timesteps - self.n_steps * self.n_envs
+        rate = self.lr_schedule(1.0 - begun / self._total_timesteps)
+        self.logger.record("train/learning_rate", rate)
+        update_learning_rate(optimizers, rate)
 
     def _account_for(
         self, rollout: Rollout, row: int, before: BatchStep, actions: Array

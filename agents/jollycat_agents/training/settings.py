@@ -23,13 +23,13 @@ class Settings:
     """A preset's name or a TOML file."""
     tokens: int | None = None
     """Each player's tokens at the start, if not those of the rules."""
-    max_rounds: int = 1000
-    """Rounds after which a game is truncated."""
+    max_rounds: int | None = None
+    """Rounds after which a game is truncated. By default, far more than a game lasts."""
     reward: str = "win"
-    """win, or tokens for the change at each showdown."""
-    paired: bool = False
-    """Learn from both actions, played on the same cards with the luck taken out. It needs
-    far fewer steps. By default its batch is 4096, and its learning rate 0.02."""
+    """win, or for plain PPO, tokens: the change at each showdown."""
+    paired: bool | None = None
+    """Learn from both actions, played on the same cards with the luck taken out. This is the
+    default, unless a setting or an opponent needs plain PPO."""
     seed: int = 0
     """The same seed and threads give the same weights."""
 
@@ -37,26 +37,27 @@ class Settings:
     """Tables played side by side."""
     rollout_steps: int = 16
     """Steps at each table between updates."""
-    batch_size: int = 2048
-    """Decisions in each gradient step."""
+    batch_size: int | None = None
+    """Decisions in each gradient step: by default 4096, or 2048 for plain PPO."""
     epochs: int = 1
     """Passes over each rollout."""
     hidden: tuple[int, ...] = (64, 64)
     """The width of each hidden layer of the actor."""
     critic_hidden: tuple[int, ...] = (32, 32)
     """And of the critic."""
-    learning_rate: float = 8e-3
-    """The optimiser's rate at the start. It falls in a straight line to 0."""
+    learning_rate: float | None = None
+    """The optimiser's rate at the start: by default 0.02, or 0.008 for plain PPO. It falls in
+    a straight line to 0."""
     gamma: float = 1.0
-    """The discount from one decision of a seat to its next."""
+    """For plain PPO: the discount from one decision of a seat to its next."""
     gae_lambda: float = 0.0
-    """0 trusts the critic fully; later rounds add only the luck of their deals."""
+    """For plain PPO: 0 trusts the critic fully; later rounds add only the luck of their deals."""
     clip_range: float = 0.2
-    """How far PPO lets one rollout move an action's probability."""
+    """How far plain PPO lets one rollout move an action's probability."""
     ent_coef: float = 0.04
     """The weight of the entropy bonus at the start. It too falls to 0."""
     vf_coef: float = 4.0
-    """The weight of the critic's loss."""
+    """For plain PPO: the weight of the critic's loss."""
 
     threads: int = 1
     """Threads for torch."""
@@ -64,13 +65,14 @@ class Settings:
     """The torch device."""
     eval_every: int = 2**20
     """Steps between rows of metrics.csv and between checkpoints, rounded up to whole rollouts."""
-    eval_games: int = 10_000
-    """The most games behind each row's win rate. An adjusted rate may play only a tenth."""
+    eval_games: int = 2000
+    """The games behind a row's win rate, unless it is exact. From 1000, the luck is taken out."""
     eval_vs: Any = None
     """The opponent in those games: by default careful:4."""
     exact_gain: bool = True
-    """Measure the gain too: exactly where that is quick, and otherwise by sampling."""
+    """Measure the gain (exploitability) too: exactly where that is quick, or else by sampling."""
 
 
-# The defaults that differ for a paired run.
+# The defaults that depend on the method.
 PAIRED: dict[str, Any] = {"batch_size": 4096, "learning_rate": 0.02}
+PLAIN: dict[str, Any] = {"batch_size": 2048, "learning_rate": 0.008}

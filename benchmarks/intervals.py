@@ -38,8 +38,12 @@ def coverage(seeds: range, games: int, **table: Any) -> dict[str, float]:
 
     for seed in seeds:
         sample: dict[str, Any] = {"games": games, "seed": seed} | table
-        count("evaluate", evaluate(odd, vs=usual, **sample).results[0].ci95, truth)
-        count("compare", compare(odd, usual, vs=usual, **sample).ci95, truth - 1 / players)
+        count("evaluate", evaluate(odd, vs=usual, adjust=False, **sample).results[0].ci95, truth)
+        count(
+            "compare",
+            compare(odd, usual, vs=usual, adjust=False, **sample).ci95,
+            truth - 1 / players,
+        )
         with tempfile.TemporaryDirectory() as out:
             board = leaderboard(odd, [usual] * players, out=out, gain=False, workers=1, **sample)
         entries: dict[str, Any] = {entry.name: entry for entry in board.entries}
@@ -58,7 +62,9 @@ def main() -> None:
 
     shares = coverage(range(1000, 1400), 4000)
     show("Intervals over 400 seeds, %", [Row(name, 100 * share) for name, share in shares.items()])
-    savings = {pair: compare(*pair, games=200_000, seed=1).saving or 0 for pair in PAIRS}
+    savings = {
+        pair: compare(*pair, games=200_000, adjust=False, seed=1).saving or 0 for pair in PAIRS
+    }
     show("Games that pairing saves, times", [Row(" and ".join(p), s) for p, s in savings.items()])
 
 

@@ -24,7 +24,7 @@ def test_the_table_shows_percentages_and_keeps_names_as_text(jollycat, tmp_path)
     agent = tmp_path / "[bold]\x1b[2J.py"
     agent.write_text("def policy(view): return False\n")
     out = jollycat("evaluate", "keep", "--vs", agent, "--games", 8).out
-    assert "Fair share 25.00%" in out
+    assert "equal players win 25.00%" in out
     assert "[bold]\\x1b[2J.py" in out
     assert "\x1b" not in out
 

@@ -74,7 +74,7 @@ def test_copies_get_their_fair_share(players):
 )
 def test_it_agrees_with_many_plain_games_on_another_seed(match):
     plain, adjusted = (
-        one(**match, tokens=2, games=60_000, seed=1),
+        one(**match, tokens=2, games=60_000, seed=1, adjust=False),
         one(**match, **QUICK, adjust=True),
     )
     widths = [high - low for low, high in (plain.ci95, adjusted.ci95)]
@@ -127,7 +127,7 @@ def test_identical_agents_differ_by_exactly_zero():
 def test_a_comparison_agrees_with_the_exact_difference_and_is_its_own_mirror():
     pair, match = ("odds", "careful:3"), {"vs": "random", "tokens": 2}
     result, mirror = (compare(*p, **match, games=2000, adjust=True) for p in (pair, pair[::-1]))
-    plain, exact = compare(*pair, **match, games=2000), compare(*pair, **match, precision=1e-6)
+    plain, exact = compare(*pair, **match, games=2000, adjust=False), compare(*pair, **match)
     assert (exact.method, exact.games) == ("exact", None)
     assert abs(result.difference - exact.difference) < 0.9 * (result.ci95[1] - result.ci95[0])
     assert result.difference == pytest.approx(result.win_rates[0] - result.win_rates[1])
@@ -149,13 +149,9 @@ def test_two_workers_give_the_figures_of_one():
     assert evaluate(Wary, **match, workers=2) == evaluate(Wary, **match)
 
 
-def test_the_commands_show_the_plain_figure_and_the_saving(jollycat):
-    flags = ["--vs", "keep", "--tokens", 1, "--games", 400]
-    plain = jollycat("evaluate", "odds", *flags)
-    assert "--adjust" in plain.out.splitlines()[-1]
-    assert "--adjust" in jollycat("compare", "odds", "keep", *flags).out.splitlines()[-1]
-    won = one("odds", vs="keep", tokens=1, games=400).win_rate
-    shown = jollycat("evaluate", "odds", *flags, "--adjust").out
+def test_the_details_show_the_plain_figure_and_the_saving(jollycat):
+    won = one("odds", vs="keep", tokens=1, games=400, adjust=False).win_rate
+    flags = ["--vs", "keep", "--tokens", 1, "--games", 400, "--details"]
+    shown = jollycat("evaluate", "odds", *flags).out
     assert "Saving" in shown
     assert f"{won:.2%} (" in shown
-    assert "times the games" in jollycat("compare", "odds", "keep", *flags, "--adjust").out

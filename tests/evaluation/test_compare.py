@@ -37,14 +37,14 @@ def test_the_default_opponent_suits_the_rules():
 
 
 def test_like_agents_need_under_a_third_of_the_games():
-    assert compare("careful:4", "threshold:4", games=20_000).saving > 3
+    assert compare("careful:4", "threshold:4", games=20_000, adjust=False).saving > 3
 
 
 def test_when_it_cannot_tell_it_says_how_many_games_would():
-    few = compare("careful:4", "threshold:4", games=400)
+    few = compare("careful:4", "threshold:4", games=400, adjust=False)
     assert few.verdict == "indistinguishable"
     assert few.games_needed > 400
-    assert compare("careful:4", "threshold:4", games=20_000).verdict == "better"
+    assert compare("careful:4", "threshold:4", games=20_000, adjust=False).verdict == "better"
 
 
 def test_the_intervals_cover_the_true_value_about_95_times_in_100():

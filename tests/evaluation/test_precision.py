@@ -11,7 +11,7 @@ from tests.arena.remembering import Hashing
         ({"precision": 0.01}, "exact"),
         ({"precision": 0.1, "players": 6}, "adjusted"),
         ({"precision": 0.1, "adjust": True}, "adjusted"),
-        ({"precision": 0.1, "max_rounds": 4}, "adjusted"),
+        ({"precision": 0.1, "max_rounds": 4}, "exact"),
         ({"precision": 0.1, "vs": Pool(["keep", "careful:2"])}, "adjusted"),
         ({"precision": 0.2, "vs": Hashing()}, "adjusted"),
     ],

@@ -13,18 +13,18 @@ from tests.figures import SEAT_WIN_RATES, WIN_RATES, agrees
 
 @pytest.mark.parametrize(("agent", "opponent", "expected"), WIN_RATES)
 def test_sampled_win_rates_agree_with_the_exact_ones(agent, opponent, expected):
-    (result,) = evaluate(agent, vs=opponent, games=60_000, seed=1).results
+    (result,) = evaluate(agent, vs=opponent, games=60_000, seed=1, adjust=False).results
     assert agrees(result.win_rate, expected, 60_000)
 
 
 def test_seats_are_counted_from_the_first_dealers_right():
-    (result,) = evaluate("threshold:4", vs="threshold:4", games=200_000).results
+    (result,) = evaluate("threshold:4", vs="threshold:4", games=200_000, adjust=False).results
     assert all(map(agrees, result.seat_win_rates, SEAT_WIN_RATES, [50_000] * 4))
 
 
 @pytest.mark.parametrize("players", [4, 7, 10])
 def test_a_policy_against_itself_wins_its_fair_share(players):
-    (result,) = evaluate("random", vs=["random"], players=players, games=5000).results
+    (result,) = evaluate("random", vs=["random"], players=players, games=5000, adjust=False).results
     assert result.games % players == 0
     assert 5000 <= result.games < 5000 + players
     assert result.fair_share == 1 / players
@@ -33,21 +33,25 @@ def test_a_policy_against_itself_wins_its_fair_share(players):
 
 
 def test_the_default_opponents_are_the_five_heuristics():
-    opponents = [row.opponent for row in evaluate("keep", games=4).results]
+    opponents = [row.opponent for row in evaluate("keep", games=4, adjust=False).results]
     assert opponents == ["random", "keep", "threshold:4", "careful:4", "odds"]
 
 
 def test_a_truncated_game_is_played_and_not_won():
-    (result,) = evaluate("keep", vs="keep", games=100, max_rounds=3).results
+    (result,) = evaluate("keep", vs="keep", games=100, max_rounds=3, adjust=False).results
     assert (result.games, result.truncated, result.win_rate, result.mean_rounds) == (100, 100, 0, 3)
 
 
 def test_the_mask_applies_to_a_policy_that_ignores_it():
     class Blind:
+        on_illegal = "mask"
+
         def probabilities(self, observations, action_masks):
             return np.full((len(observations), 3), 1 / 3)
 
-    blind, random = (evaluate(agent, vs="keep", games=400) for agent in (Blind(), "random"))
+    blind, random = (
+        evaluate(agent, vs="keep", games=400, adjust=False) for agent in (Blind(), "random")
+    )
     assert blind.results == random.results
 
 

@@ -20,6 +20,7 @@ from jollycat_agents.arena.consistency import (
 from jollycat_agents.arena.games import MatchGames
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.questions import Listener, Questions
+from jollycat_agents.policies import built_in
 from jollycat_agents.policies.agent import Agent, Player
 from jollycat_agents.policies.interface import Chances, PolicyError
 from jollycat_agents.policies.loading.snapshots import Snapshot
@@ -72,6 +73,7 @@ class Suspect:
         self, player: Player, options: Options, others: Lineup[Player] | None, count: int
     ) -> None:
         options, start = replace(options, max_rounds=min(options.max_rounds, 250)), _STREAMS
+        heard = []
         for wanted in (_FIRST_QUESTIONS, count):
             listener = Listener(player)
             seats = 1 if others else options.players
@@ -81,7 +83,10 @@ class Suspect:
             first = FirstAnswers(*listener.game_by_game(options.rules, wanted))
             if change := second_opinion(player, first.questions, first.answers, one_by_one):
                 raise HiddenStateError(self.agent, change)
-        self.first_answers.append(first)
+            heard.append(first)
+        if change := heard[0].change_in(player):
+            raise HiddenStateError(self.agent, change)
+        self.first_answers += heard
 
     def require_no_change(self) -> None:
         for first in self.first_answers:
@@ -96,9 +101,7 @@ def suspects_among(agents: Sequence[Agent]) -> list[Suspect]:
 
 def _is_ours(agent: Agent) -> bool:
     kind = type(agent.policy)
-    return kind in (Network, Lstm) or kind.__module__.startswith(
-        "jollycat_agents.policies.built_in"
-    )
+    return kind in (Network, Lstm) or kind.__module__.startswith(built_in.__name__)
 
 
 @contextmanager

@@ -71,9 +71,7 @@ def evaluate(
     if "adjusted" in methods:
         output.say(output.ADJUSTED)
     if any(row.truncated_share for row in rows):
-        output.say(
-            "Nobody wins a game that --max-rounds cuts short, so equal players win less here."
-        )
+        output.say("Nobody wins a game that --max-rounds cuts short, so all win less here.")
     if result.hidden_state:
         output.say(output.HIDDEN_STATE)
     if details:

@@ -39,7 +39,6 @@ from jollycat_env.options import Options
 PILOT_STREAMS, SPARE_STREAMS = 2**60, 2**60 + 2**59  # past a trial's first stream
 SMALL_PILOT, FULL_PILOT, SPARE_GAMES = 2000, 12_000, 4000
 _PRIOR = 0.5  # the slope is held to 1 as firmly as by games whose squared luck adds up to this
-_GAMES_IN_A_REPORT = 200  # of those that are played one at a time
 
 
 @dataclass(frozen=True)
@@ -222,10 +221,9 @@ class Trial:
         """`games` must be a multiple of the table size. The first `recorded` become replays."""
         wins = np.zeros((self.options.players, 2 ** len(self.agents)), np.int64)
         totals, replays = np.zeros(2, np.int64), list[Replay]()
-        size = [_GAMES_IN_A_REPORT] if self.one_at_a_time else []
 
         def counted() -> Iterator[Played]:
-            parts = batches(games, self.first_stream, *size)
+            parts = batches(games, self.first_stream)
             for played in self._play(parts, adjustment.baselines, self.first_stream + recorded):
                 winners = 2 ** np.arange(len(self.agents))[::-1] @ played.won.astype(np.int64)
                 np.add.at(wins, (played.seats, winners), 1)

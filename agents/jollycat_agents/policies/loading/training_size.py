@@ -19,7 +19,7 @@ def judged_size(agents: Iterable[object], players: int | None) -> int | None:
         return min(shared)
     each = (f"{name} at {', '.join(map(str, sizes))}" for name, sizes in trained.items())
     raise UsageError(
-        f"these were trained at different table sizes ({'; '.join(each)}): choose one with --players"
+        f"these were trained at different table sizes ({'; '.join(each)}): choose with --players"
     )
 
 

@@ -1,6 +1,7 @@
 """Self-play with Stable-Baselines3, as a user would run it."""
 
 import copy
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -110,6 +111,15 @@ def test_a_stock_trainer_goes_on_from_a_saved_model(tmp_path):
     model.learn(4 * ROLLOUT)
     assert not torch.equal(model.policy.action_net.weight, saved.policy.action_net.weight)
     assert SelfPlayPPO.load(tmp_path / "model").ent_coef(0.5) == 0.02
+
+
+@pytest.mark.parametrize("release", ["pickles_v1", "pickles_v2"])
+def test_a_stock_trainer_is_told_how_to_go_on_from_a_released_model(release):
+    path = Path(__file__).parents[1] / "samples" / release / "self_play_ppo.zip"
+    env = SelfPlayVecEnv(4, opponents="random")
+    with pytest.raises(ValueError, match=r"SelfPlayPPO\.load.*ent_coef=0\.0"):
+        MaskablePPO.load(path, env).learn(1)
+    assert MaskablePPO.load(path, env, ent_coef=0.0).learn(1).num_timesteps > 0
 
 
 def test_a_trainer_that_credits_each_seat_may_step_self_play():

@@ -120,7 +120,7 @@ class SelfPlayPPO(MaskablePPO):
         super()._setup_model()
         self.rollout_buffer = _NoBuffer()  # type: ignore[assignment]
         if callable(self.ent_coef) and not isinstance(self.ent_coef, EntropySchedule):
-            self.ent_coef = EntropySchedule(self.ent_coef)
+            self.ent_coef = EntropySchedule(self.ent_coef)  # type: ignore[assignment]
         if isinstance(self.policy.optimizer, Soap):
             self.policy.optimizer.speed_up(self.policy.action_net.parameters(), HEAD_SPEED)
 

@@ -114,9 +114,7 @@ def train(
                     _check_within(state, learner.state())
             if done.steps < plan.steps:
                 folder.write_settings(plan.settings, fingerprints)
-                if plan.why_plain:
-                    note = f"Training by plain PPO, since paired training {plan.why_plain}."
-                    print(printable(note), file=sys.stderr)
+                _explain(plan)
                 done = learn(plan, folder, learner, done, callbacks, progress)
             else:
                 folder.publish(plan, learner.network(), done)
@@ -140,6 +138,14 @@ def train(
         by_size=rows,
         paired=bool(plan.settings.paired),
     )
+
+
+def _explain(plan: Plan) -> None:
+    if plan.why_plain:
+        note = f"Training by plain PPO, since paired training {plan.why_plain}."
+        print(printable(note), file=sys.stderr)
+    if plan.cut_short and plan.settings.exact_gain:
+        print("No gain is measured, since a gain holds only for whole games.", file=sys.stderr)
 
 
 def _check_folder(folder: RunFolder, resume: bool, overwrite: bool) -> None:

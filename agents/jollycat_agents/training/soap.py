@@ -13,6 +13,10 @@ from typing import Any
 
 import torch
 
+from jollycat_agents.migrations.sb3_models import refuse_schedules_as_numbers
+
+refuse_schedules_as_numbers()  # here, since opening a saved model imports its optimiser
+
 _REFRESH = 20  # steps between eigendecompositions
 _WARM_UP = 20
 _WIDEST = 512  # a wider matrix gets plain Adam

@@ -55,7 +55,7 @@ def test_a_stored_gain_that_was_too_low_becomes_a_lower_bound(tmp_path):
     copy("run_v1_sampled", tmp_path)
     result = train(tmp_path, resume=True)
     assert (result.method, result.gain_method, result.gain_too_low) == ("adjusted", "sampled", True)
-    assert result.gain_ci95 == pytest.approx((0.27, 0.8), abs=1e-3)
+    assert (result.gain, *result.gain_ci95) == pytest.approx((0.27, 0.27, 0.8), abs=1e-3)
 
 
 def test_a_stored_gain_that_ignored_the_limit_on_rounds_is_dropped(tmp_path):

@@ -75,5 +75,5 @@ def _with_true_gain(row: dict[str, Any], cut_short: bool) -> dict[str, Any]:
     if cut_short:
         return row | {name: None for name in row if name.startswith("gain")}
     if row.get("gain_too_low"):  # only a lower bound, though it was stored with an upper end
-        return row | {"gain_ci95_high": 1 - 1 / row["players"]}
+        return row | {"gain": row["gain_ci95_low"], "gain_ci95_high": 1 - 1 / row["players"]}
     return row

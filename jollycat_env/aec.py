@@ -20,7 +20,7 @@ from jollycat_env.options import (
 )
 from jollycat_env.pickles import upgraded
 from jollycat_env.rendering import RENDER_FPS, RENDER_MODES, Renderer
-from jollycat_env.rules import RulesLike
+from jollycat_env.rules import DEFAULT_RULES, RulesLike
 from jollycat_env.running_game import MASKS, NOBODY, Game
 from jollycat_env.view import LastRound
 from jollycat_env.views.state import state_space
@@ -65,7 +65,7 @@ class JollyCatEnv(AECEnv):
         *,
         version: int = 1,
         flat: bool = False,
-        rules: RulesLike = "jolly_cat",
+        rules: RulesLike = DEFAULT_RULES,
         reward: str = "win",
         on_illegal: str = "raise",
         max_rounds: int = 1000,

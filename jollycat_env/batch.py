@@ -17,7 +17,7 @@ from jollycat_env.kernel import tables
 from jollycat_env.kernel.records import new_tables, rules_record, sized
 from jollycat_env.options import action_space, check_options, check_seed, observation_space
 from jollycat_env.pickles import upgraded
-from jollycat_env.rules import RulesLike
+from jollycat_env.rules import DEFAULT_RULES, RulesLike
 from jollycat_env.snapshot import restore_snapshot, take_snapshot
 from jollycat_env.threads import in_threads
 from jollycat_env.view import LastRound
@@ -67,7 +67,7 @@ class BatchEnv:
         num_tables: int,
         num_players: int = 4,
         *,
-        rules: RulesLike = "jolly_cat",
+        rules: RulesLike = DEFAULT_RULES,
         reward: str = "win",
         on_illegal: str = "raise",
         max_rounds: int = 1000,

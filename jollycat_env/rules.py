@@ -15,6 +15,8 @@ TIES = ("all_pay", "dealer_wins")
 JOLLY_PAIRS = ("nobody_pays", "next_lowest_pays", "off")
 FILE_VERSION = 1
 MAX_FILE_BYTES = 64 * 1024
+BUILT_IN = "builtin:"  # before a preset's name, it rules out a file of that name
+DEFAULT_RULES = "builtin:jolly_cat"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,7 +78,14 @@ class Rules:
             raise UsageError(
                 f"rules must be a Rules, a preset's name or a path, not {checks.brief(rules)}"
             )
+        if isinstance(rules, str) and rules.startswith(BUILT_IN):
+            return PRESETS[checks.one_of("a preset", _plain(rules.removeprefix(BUILT_IN)), PRESETS)]
         if isinstance(rules, str) and _plain(rules) in PRESETS:
+            if os.path.isfile(rules):
+                raise UsageError(
+                    f"rules {checks.brief(rules)} is both a preset and a file: write "
+                    f"./{rules} for the file, or {BUILT_IN}{_plain(rules)} for the preset"
+                )
             return PRESETS[_plain(rules)]
         path = Path(os.path.expanduser(rules))
         if not os.path.exists(path):
@@ -149,6 +158,8 @@ def _parse(text: str) -> Rules:
             f"version must be the number {FILE_VERSION}, the one format that this release reads, "
             f"not {checks.brief(version)}"
         )
+    if not values:
+        raise UsageError("it sets no rule: add one, or for the standard rules name no file")
     return from_mapping(values)
 
 

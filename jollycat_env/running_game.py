@@ -7,12 +7,13 @@ from numpy.typing import NDArray
 
 from jollycat_env import layout
 from jollycat_env.actions import check_action
+from jollycat_env.errors import UsageError
 from jollycat_env.kernel import tables
 from jollycat_env.kernel.game import MOVED, SHOWDOWN, TRUNCATED, WON
 from jollycat_env.kernel.records import TABLE, Record, new_tables, rules_record
 from jollycat_env.options import Options, check_seed
 from jollycat_env.pickles import upgraded
-from jollycat_env.scenario import Scenario, check_scenario, unseen_cards
+from jollycat_env.scenario import Scenario, check_scenario
 from jollycat_env.view import LastRound
 from jollycat_env.views.last_round import lazy_last_round
 from jollycat_env.views.state import encode_states
@@ -103,10 +104,13 @@ class Game:
         if number >= len(self.scenario.decks):
             return
         needed = int(self.table["living"]) + 1
-        deck = list(self.scenario.decks[number][:needed])
+        deck = self.scenario.decks[number][:needed]
         if len(deck) < needed:
-            rng = np.random.default_rng([int(self.table["game_key"]), number])
-            deck += unseen_cards(self.options.rules, deck, needed - len(deck), rng)
+            self.seat = NOBODY
+            raise UsageError(
+                f"decks[{number}] has {len(deck)} cards, but its round takes {needed}, one for "
+                "each player who is in and one to draw: add cards, and reset the game"
+            )
         self.table["cards"][:needed] = self.table["dealt"][:needed] = deck
         self._row = None
 

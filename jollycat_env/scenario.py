@@ -12,6 +12,8 @@ from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
 from jollycat_env.rules import Rules
 
+_KEYS = {"token": "tokens", "dealer": "dealer", "deck": "decks"}  # by their usual misspellings
+
 
 @dataclass(frozen=True)
 class Scenario:
@@ -24,6 +26,10 @@ def check_scenario(given: Any, options: Options) -> Scenario:
     """The scenario that `reset`'s options ask for. Other keys are ignored, as PettingZoo wants."""
     if not isinstance(given, Mapping):
         raise UsageError(f"options must be a dictionary, not {checks.brief(given)}")
+    for key in given:
+        meant = _KEYS.get(str(key).lower().removesuffix("s"), key)
+        if key != meant:
+            raise UsageError(f"unknown option {checks.brief(key)} (did you mean {meant}?)")
     rules, players = options.rules, options.players
     tokens, dealer, decks = given.get("tokens"), given.get("dealer"), given.get("decks")
     living = players
@@ -60,12 +66,4 @@ def _check_deck(number: int, deck: Any, living: int, rules: Rules) -> tuple[int,
             raise UsageError(
                 f"{name} has {count} cards of rank {rank}; the rules have {rules.copies[rank]}"
             )
-    return cards
-
-
-def unseen_cards(rules: Rules, seen: list[int], count: int, rng: np.random.Generator) -> list[int]:
-    """`count` cards from a shuffle of the deck without those seen."""
-    ranks = len(rules.copies)
-    left = np.array(rules.copies) - np.bincount(np.array(seen, np.intp), minlength=ranks)
-    cards: list[int] = rng.permutation(np.repeat(np.arange(ranks), left))[:count].tolist()
     return cards

@@ -100,3 +100,16 @@ def test_a_killed_writer_frees_its_folder_and_its_fragments_go(tmp_path):
     with storage.sole_writer(tmp_path):
         assert not fragment.exists()
         assert [path for path in tmp_path.iterdir() if not storage.is_leftover(path)] == [result]
+
+
+@pytest.mark.parametrize("code", [errno.ENOLCK, errno.EOPNOTSUPP])
+def test_a_file_system_without_locks_is_named_as_the_cause(tmp_path, monkeypatch, code):
+    def refuse(*_):
+        raise OSError(code, "no locks available")
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", refuse)
+    with (
+        pytest.raises(ValueError, match=r"has no locks.*local disk"),
+        storage.sole_writer(tmp_path),
+    ):
+        pass

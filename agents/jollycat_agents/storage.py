@@ -19,6 +19,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 LOCK = ".lock"
 _PARTIAL = ".partial"
 _IN_USE = (5, 32)  # Windows: access denied, and a sharing violation
+_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP)
 _PAUSE_SECONDS, _QUIET_TRIES, _TRIES = 0.1, 10, 3000
 
 
@@ -152,6 +153,13 @@ def is_leftover(path: Path) -> bool:
     return path.name == LOCK or _is_fragment(path)
 
 
+def no_locks(folder: Path) -> UsageError:
+    return UsageError(
+        f"the file system of {folder} has no locks, so two runs could damage each other's files "
+        "there: choose an --out on a local disk, and copy the result afterwards"
+    )
+
+
 @contextmanager
 def sole_writer(folder: Path) -> Iterator[None]:
     """Hold a folder against other runs. The system frees the lock if this process dies."""
@@ -164,6 +172,12 @@ def sole_writer(folder: Path) -> Iterator[None]:
         held = filelock.FileLock(folder / LOCK).acquire(blocking=False)
     except filelock.Timeout:
         raise UsageError(f"another run is writing to {folder}") from None
+    except NotImplementedError:  # filelock's word for ENOSYS
+        raise no_locks(folder) from None
+    except OSError as error:
+        if error.errno in _NO_LOCKS:
+            raise no_locks(folder) from None
+        raise
     with held:
         for fragment in filter(_is_fragment, folder.iterdir()):
             fragment.unlink()

@@ -27,7 +27,9 @@ def tree_of(parameters: Mapping[str, Any]) -> Tree:
     for name in parameters:
         checks.one_of("a parameter", name, DEFAULTS)
     given = DEFAULTS | dict(parameters)
-    rules = _changed(Rules.load(given["rules"]), given["changes"])
+    # OpenSpiel fills in the default, and `parameters_of` writes presets' names, so one is no file.
+    preset = PRESETS.get(given["rules"]) if isinstance(given["rules"], str) else None
+    rules = _changed(preset or Rules.load(given["rules"]), given["changes"])
     players = check_players(rules, given["players"], "players")
     dealer = checks.whole_number("dealer", given["dealer"], _DRAWN, players - 1)
     options = check_options(players, rules, "win", "raise", given["max_rounds"], given["history"])

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from jollycat_env import layout
 from jollycat_env.checks import MAX_PLAYERS, brief
 from jollycat_env.errors import UsageError
-from jollycat_env.rules import Rules, RulesLike
+from jollycat_env.rules import DEFAULT_RULES, Rules, RulesLike
 from jollycat_env.view import LastRound, Move, View, move_of
 
 Reading = TypeVar("Reading")
@@ -26,7 +26,7 @@ _PARTS = ("card", "living", "kept", "last_position", "last_card", "last_kept", "
 _MINUS_ONE = bytes([255, *range(255)])  # for `bytes.translate`
 
 
-def decode(observation: Any, rules: RulesLike = "jolly_cat") -> View:
+def decode(observation: Any, rules: RulesLike = DEFAULT_RULES) -> View:
     """Turn one observation (the flat array, or the dictionary that holds it) into a `View`."""
     rules = Rules.load(rules)
     if isinstance(observation, Mapping) and "observation" in observation:

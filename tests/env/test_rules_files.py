@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import jollycat_env
 from jollycat_env import Rules
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "rules_v1.toml"
@@ -47,7 +48,7 @@ def test_any_kind_of_space_is_a_space(load, space):
 
 
 def test_what_a_file_leaves_out_comes_from_jolly_cat(load):
-    assert load("") == Rules() == Rules.load("Jolly-Cat")
+    assert load("tokens = 5") == Rules() == Rules.load("Jolly-Cat")
     assert load("tokens = 2") == Rules(tokens=2)
 
 
@@ -97,3 +98,21 @@ def test_a_damaged_file_gives_rules_or_a_value_error(load):
             data[at : at + rng.randrange(6)] = rng.choice([*pieces, rng.randbytes(2)])
         with contextlib.suppress(ValueError):
             assert isinstance(load(bytes(data)), Rules)
+
+
+@pytest.mark.parametrize("text", ["", "\n", "# tokens = 3\n", "version = 1\n"])
+def test_a_file_that_sets_no_rule_is_refused(tmp_path, text):
+    (tmp_path / "rules.toml").write_text(text)
+    with pytest.raises(ValueError, match=r"rules\.toml: it sets no rule"):
+        Rules.load(tmp_path / "rules.toml")
+
+
+@pytest.mark.parametrize("name", ["cuckoo", "jolly_cat"])
+def test_a_file_with_a_presets_name_is_refused_with_both_ways_out(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    preset = Rules.load(name)
+    (tmp_path / name).write_text("tokens = 9")
+    with pytest.raises(ValueError, match=f"./{name} for the file, or builtin:{name} for"):
+        Rules.load(name)
+    assert (Rules.load(f"./{name}").tokens, Rules.load(f"builtin:{name}")) == (9, preset)
+    assert jollycat_env.env().rules == jollycat_env.BatchEnv(1).rules == Rules()

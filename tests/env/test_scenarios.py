@@ -35,11 +35,18 @@ def test_rounds_after_the_given_decks_are_the_seeds_own():
     assert deal_of(table) == deal_of(plain)
 
 
-def test_a_later_deck_that_is_short_is_filled_from_the_cards_left():
-    for seed in range(20):
-        table = set_up(seed, decks=[[1, 2, 3, 4, 5], [7, 7, 7, 7]])
-        play(table, 4)
-        assert deal_of(table)[1].count(7) == 4 > deal_of(table)[1].index(7)
+def test_a_later_deck_that_is_too_short_is_refused_when_its_round_comes():
+    table = set_up(decks=[[1, 2, 3, 4, 5], [7, 7, 7, 7]])
+    play(table, 3)
+    with pytest.raises(ValueError, match=r"decks\[1\] has 4 cards, but its round takes 5"):
+        table.step(0)
+    assert not table.turn()[2].any()
+
+
+@pytest.mark.parametrize("key", ["deck", "token", "Dealer"])
+def test_a_misspelt_option_is_refused(key):
+    with pytest.raises(ValueError, match="did you mean"):
+        set_up(**{key: 1})
 
 
 def test_a_scenario_holds_for_one_game_only():

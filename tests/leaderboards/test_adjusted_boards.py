@@ -1,22 +1,16 @@
 """Boards with the luck taken out, and boards with sampled gains."""
 
-import json
-import shutil
 from itertools import permutations
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from jollycat_agents import evaluate, exploit, leaderboard
 from jollycat_agents.leaderboards.adjusted import AdjustedTask
-from jollycat_agents.leaderboards.store import open_store
-from jollycat_agents.table_flags import table_options
-from jollycat_agents.workers.parcel import parcel_of
+from jollycat_agents.leaderboards.gains import Gain, GainScores, mean_gain
 
 FIELD = ["careful:3", "keep", "random", "threshold:3", "threshold:7"]
 QUICK = {"tokens": 1, "gain": False, "workers": 1, "seed": 5}
-SAMPLE = Path(__file__).parents[1] / "samples" / "board_v1"
 
 
 def exact(agent, **lineup):
@@ -99,9 +93,9 @@ def test_a_late_entry_gives_the_board_of_a_fresh_run_on_any_workers(tmp_path, mo
 
 
 @pytest.mark.filterwarnings("ignore:this run changes")
-def test_a_board_of_format_1_can_be_adjusted_and_keeps_its_plain_games(tmp_path, monkeypatch):
-    shutil.copytree(SAMPLE, tmp_path, dirs_exist_ok=True)
-    stored = [e["win_rate"] for e in json.loads((SAMPLE / "results.json").read_text())["entries"]]
+def test_a_plain_board_can_be_adjusted_and_keeps_its_plain_games(tmp_path, monkeypatch):
+    board = leaderboard("keep", "random", out=tmp_path, games=80, adjust=False, **QUICK)
+    stored = [entry.win_rate for entry in board.entries]
     board = leaderboard("keep", "random", out=tmp_path, adjust=True, workers=1)
     assert (board.method, board.games) == ("adjusted", 80)
     assert [entry.plain_win_rate for entry in board.entries] == stored
@@ -110,22 +104,17 @@ def test_a_board_of_format_1_can_be_adjusted_and_keeps_its_plain_games(tmp_path,
     assert [entry.win_rate for entry in board.entries] == stored
 
 
-def test_a_stored_board_of_format_2_keeps_its_flags_games_gains_and_answers(tmp_path, monkeypatch):
-    shutil.copytree(SAMPLE.with_name("board_v2"), tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
-    stored = json.loads(Path("results.json").read_text())["entries"]
-    monkeypatch.setattr("jollycat_agents.leaderboards.gains.GainTask.__call__", None)
-    with monkeypatch.context() as patch:
-        patch.setattr("jollycat_agents.leaderboards.adjusted.AdjustedTask.__call__", None)
-        board = leaderboard("low.py", "keep", out=".", workers=1)
-    assert (board.method, board.seed) == ("adjusted", 3)
-    assert [(e.win_rate, e.gain) for e in board.entries] == [
-        (e["win_rate"], e["gain"]) for e in stored
-    ]
-    with open_store(tmp_path) as store:
-        answers = store.lookup(parcel_of("low.py", "").digest, table_options(2, "le_her", None))
-    exact = {"vs": "keep", "rules": "le_her", "exact": True}
-    assert evaluate(answers, **exact).results == evaluate("low.py", **exact).results
+def test_a_lower_bound_puts_an_entry_surely_behind_and_never_surely_ahead():
+    bounds = [Gain(low, (low, 0.75), True) for low in (0.06, 0.4)]
+    scores = GainScores([Gain(0.01, (0.009, 0.011)), *bounds])
+    assert scores.ranks() == [(1, (1, 1)), (2, (2, 3)), (3, (2, 3))]
+    first, second, _ = scores.leads()
+    assert first.ci95 == pytest.approx((0.049, 0.74), abs=1e-4) and second.ci95[0] < 0
+
+
+def test_a_mean_of_gains_with_a_lower_bound_among_them_is_a_lower_bound():
+    mean = mean_gain([Gain(0.04, (0.02, 0.06)), Gain(0.1, (0.1, 0.8), True)])
+    assert mean.too_low and mean.gain == mean.ci95[0] == pytest.approx(0.06)
 
 
 def test_a_sampled_gain_ranks_entries_where_no_exact_one_is_quick(tmp_path, monkeypatch):

@@ -1,7 +1,5 @@
 import json
 import random
-import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +11,6 @@ from tests.figures import agrees
 
 QUICK = {"tokens": 1, "gain": False, "workers": 1}
 FIVE = ["keep", "random", "threshold:4", "careful:3", "threshold:9"]
-SAMPLE = Path(__file__).parents[1] / "samples" / "board_v1"
 
 
 @pytest.fixture
@@ -141,24 +138,14 @@ def test_an_added_or_changed_entry_reuses_the_games_that_still_hold(tmp_path, pl
         assert 0 < again < 0.4 * (sum(played) - again)
 
 
-def test_a_stored_board_opens_whole(tmp_path, played):
-    shutil.copytree(SAMPLE, tmp_path / "board")
-    stored = json.loads((SAMPLE / "results.json").read_text())
-    leaderboard("keep", "random", out=tmp_path / "board", games=80, tokens=1, workers=1)
-    assert not played
-    entries = json.loads((tmp_path / "board" / "results.json").read_text())["entries"]
-    for key in ("name", "hash", "rank", "win_rate", "gain"):
-        assert [entry[key] for entry in entries] == [entry[key] for entry in stored["entries"]]
-
-
-@pytest.mark.filterwarnings("ignore:.*does not tell the board")
 def test_damaged_games_give_the_right_board_or_a_clear_error(tmp_path):
     def reopen(data):
         (tmp_path / "games.sqlite").write_bytes(data)
         (tmp_path / "results.json").write_text("{}")
         return leaderboard("keep", "random", out=tmp_path, games=80, **QUICK)
 
-    whole, rng, refused = (SAMPLE / "games.sqlite").read_bytes(), random.Random(0), 0
+    leaderboard("keep", "random", out=tmp_path, games=80, **QUICK)
+    whole, rng, refused = (tmp_path / "games.sqlite").read_bytes(), random.Random(0), 0
     right, used = reopen(whole), [k for k, byte in enumerate(whole) if byte]
     for attempt in range(80):
         data, at = bytearray(whole), rng.choice(used)

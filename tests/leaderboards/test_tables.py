@@ -83,17 +83,18 @@ def test_the_released_columns_of_the_csv_keep_their_places_and_new_ones_follow()
     }
     assert {column: float(first[column]) for column in figures} == figures
     assert (first["gain_too_low"], third["looks_back"]) == ("True", "True")
+    assert (first["gain_is"], third["gain_is"]) == ("at least", "")
 
 
 def test_people_see_labels_narrow_intervals_and_what_a_gain_is_worth():
     narrow = {"win_rate": 0.3, "ci95": (0.29995, 0.30005)}
-    sampled = {"gain": 0.06, "gain_ci95": (0.05, 0.07), "gain_too_low": True}
+    sampled = {"gain": 0.06, "gain_ci95": (0.06, 0.75), "gain_too_low": True}
     board = made_up.board(pools=made_up.POOLS, method="adjusted")
     board = made_up.changed(board, 0, label="Team 1", **narrow, **sampled)
     headings, rows = summary(board)
     assert headings[2:] == ["Win rate", "Panel", "Population", "Held out", "Gain (points)"]
     assert (rows[0][0], rows[0][2]) == ("Team 1", "30.000% (29.995 to 30.005)")
-    assert (rows[0][-1], rows[2][-1]) == ("6.000 (5.000 to 7.000) or more", "has memory")
+    assert (rows[0][-1], rows[2][-1]) == ("at least 6.000", "has memory")
     text = as_markdown(board)
     assert "plays like Team 1" in text and "whiskers" not in text
     assert "adjusted for the luck" in text and "| 0.17 (-0.03 to 0.37) |" in text

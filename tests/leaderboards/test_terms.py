@@ -95,3 +95,20 @@ def test_answers_that_do_not_fit_are_neither_played_from_nor_stored(tmp_path, mo
     assert leaderboard(low, "keep", out=tmp_path / "b", **table) == roomy
     stored = [b"answers " in (tmp_path / name / "games.sqlite").read_bytes() for name in "ab"]
     assert stored == [True, False]
+
+
+def test_a_new_boards_limit_on_rounds_grows_with_the_game(tmp_path):
+    flags = {"players": 10, "tokens": 100, "games": 1, "head_to_head": 0, "workers": 1}
+    board = leaderboard("keep", out=tmp_path, **flags)
+    assert board.max_rounds == 20_000 and board.entries[0].win_rate == pytest.approx(0.1)
+
+
+@pytest.mark.parametrize("sampled", [False, True])
+def test_an_entry_whose_games_are_cut_short_has_no_gain(tmp_path, monkeypatch, sampled):
+    monkeypatch.setattr("jollycat_agents.leaderboards.terms.has_quick_gain", lambda _: not sampled)
+    flags = {"tokens": 1, "max_rounds": 3, "games": 4, "sampled_gain": sampled, "workers": 1}
+    (entry,) = leaderboard("keep", out=tmp_path / "field", **flags).entries
+    assert (entry.gain, entry.gain_ci95, entry.gain_cut_short) == (None, None, True)
+    assert "games cut short" in (tmp_path / "field" / "results.md").read_text()
+    with pytest.raises(ValueError, match="a limit of 3 rounds cuts some short"):
+        leaderboard("keep", out=tmp_path / "gain", rank_by="gain", **flags)

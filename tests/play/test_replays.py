@@ -30,7 +30,7 @@ def saved(tmp_path, content):
     "players, rules, limit", [(4, "jolly_cat", 20), (10, "jolly_cat", 1000), (2, "le_her", 1000)]
 )
 def test_replays_are_the_games_that_evaluate_counted(tmp_path, players, rules, limit):
-    table = {"players": players, "rules": rules, "max_rounds": limit, "seed": 5}
+    table = {"players": players, "rules": rules, "max_rounds": limit, "seed": 5, "adjust": False}
     result = jollycat_agents.evaluate(
         "threshold:4", vs="random", games=20, replays=tmp_path, replay_games=99, **table
     )

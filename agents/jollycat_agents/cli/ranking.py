@@ -46,7 +46,7 @@ class Terms:
     tokens: int | None = None
     """Each player's tokens at the start, if not those of the rules."""
     max_rounds: int | None = None
-    """Rounds after which a game is truncated: 1,000 at first."""
+    """Rounds after which a game is truncated: at first so many that no ordinary one is."""
     time_limit: float | None = None
     """Seconds of CPU time for one call, of at most 1,024 observations: 10 at first."""
     load_limit: float | None = None

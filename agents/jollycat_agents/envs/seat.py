@@ -15,7 +15,7 @@ from jollycat_env.errors import UsageError
 from jollycat_env.options import action_space, check_options, check_seed, check_version, unit_box
 from jollycat_env.pickles import upgraded
 from jollycat_env.rendering import RENDER_FPS, RENDER_MODES, Renderer
-from jollycat_env.rules import RulesLike
+from jollycat_env.rules import DEFAULT_RULES, RulesLike
 from jollycat_env.running_game import Game
 from jollycat_env.scenario import check_scenario
 from jollycat_env.view import LastRound
@@ -46,7 +46,7 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
         *,
         opponents: Opponents = "careful:4",
         num_players: int = 4,
-        rules: RulesLike = "jolly_cat",
+        rules: RulesLike = DEFAULT_RULES,
         reward: str = "win",
         max_rounds: int = 1000,
         history: bool = False,

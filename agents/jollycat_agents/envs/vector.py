@@ -14,7 +14,7 @@ from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
 from jollycat_env.options import action_space, check_options, check_seed, check_version, unit_box
 from jollycat_env.pickles import upgraded
-from jollycat_env.rules import RulesLike
+from jollycat_env.rules import DEFAULT_RULES, RulesLike
 
 Flags = NDArray[np.bool_]
 Infos = dict[str, Any]
@@ -38,7 +38,7 @@ class OneSeatVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         *,
         opponents: Opponents = "careful:4",
         num_players: int = 4,
-        rules: RulesLike = "jolly_cat",
+        rules: RulesLike = DEFAULT_RULES,
         reward: str = "win",
         max_rounds: int = 1000,
         history: bool = False,

@@ -14,7 +14,7 @@ from jollycat_agents.leaderboards.admission import ProfileTask
 from jollycat_agents.leaderboards.audit import audited
 from jollycat_agents.leaderboards.entries import Entry, Field
 from jollycat_agents.leaderboards.exports import is_clutter
-from jollycat_agents.leaderboards.gains import GainTask
+from jollycat_agents.leaderboards.gains import GainTask, mean_gain
 from jollycat_agents.leaderboards.labels import own_labels
 from jollycat_agents.leaderboards.reasons import own_reason
 from jollycat_agents.policies import advice
@@ -99,7 +99,7 @@ def _try(
     with closing(Cast([parcel], rules, [setup.players for setup in setups], limits)) as cast:
         gain &= not trying_again(ProfileTask(digest, setups), cast).looks_back
         gains = [
-            trying_again(GainTask(digest, setup), cast)[0].gain
+            trying_again(GainTask(digest, setup), cast).gain
             for setup in setups
             if gain and has_quick_gain(setup)
         ]
@@ -111,5 +111,5 @@ def _try(
             )
         )
     speed = sum(result.games or 0 for result in results) / sum(seconds.values())
-    mean_gain = sum(gains) / len(gains) if gains else None
-    return Check(parcel.name, digest, "ok", None, speed, results, mean_gain)
+    mean = mean_gain(gains).gain if gains and not any(g.cut_short for g in gains) else None
+    return Check(parcel.name, digest, "ok", None, speed, results, mean)

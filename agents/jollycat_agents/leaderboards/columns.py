@@ -16,11 +16,11 @@ _POOLS = {
 
 @dataclass(frozen=True)
 class Figure:
-    """A fraction. An exact one has no interval."""
+    """A fraction. An exact one has no interval, nor has a lower bound."""
 
     value: float
     ci95: Interval | None = None
-    too_low: bool = False
+    at_least: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,12 +37,15 @@ class Column:
     places: int = 2
 
     def number(self, figure: Figure) -> str:
-        return f"{100 * figure.value:z.{self.places}f}{'' if self.in_points else '%'}"
+        number = f"{100 * figure.value:z.{self.places}f}{'' if self.in_points else '%'}"
+        return "at least " * figure.at_least + number
 
     def span(self, figure: Figure) -> str:
         return " to ".join(f"{100 * end:z.{self.places}f}" for end in figure.ci95 or ())
 
     def absence(self, entry: Standing) -> str:
+        if self.key == "gain" and entry.gain_cut_short:
+            return "games cut short"
         return "has memory" if self.key == "gain" and entry.looks_back else MISSING
 
 
@@ -68,7 +71,8 @@ def scores(board: Board) -> list[Column]:
         *(_pool(board, pool) for pool in board.pools),
     ]
     gains = _gains(board)
-    return [*found, gains] if gains.figures or board.rank_by == "gain" else found
+    cut_short = any(entry.gain_cut_short for entry in board.entries)
+    return [*found, gains] if gains.figures or cut_short or board.rank_by == "gain" else found
 
 
 def deciding(board: Board) -> Column:
@@ -153,7 +157,9 @@ def _pool(board: Board, pool: str) -> Column:
 
 def _gains(board: Board) -> Column:
     figures = {
-        entry.name: Figure(entry.gain, entry.gain_ci95, entry.gain_too_low)
+        entry.name: Figure(
+            entry.gain, None if entry.gain_too_low else entry.gain_ci95, entry.gain_too_low
+        )
         for entry in board.entries
         if entry.gain is not None
     }

@@ -8,11 +8,11 @@ from jollycat_agents.leaderboards import defaults
 from jollycat_agents.leaderboards.descriptions import preset_of
 from jollycat_agents.leaderboards.results import Board
 from jollycat_agents.printable import printable
+from jollycat_agents.table_flags import usual_max_rounds
 from jollycat_env.rules import PRESETS, from_mapping
 
 _RULES_FILE, _OUT = "reproduced-rules.toml", "reproduced"
 _USUAL = {
-    "max_rounds": defaults.MAX_ROUNDS,
     "time_limit": defaults.TIME_LIMIT,
     "load_limit": defaults.LOAD_LIMIT,
     "memory_limit": defaults.MEMORY_LIMIT,
@@ -48,7 +48,9 @@ def _flags(board: Board) -> list[str]:
         words.append("--sampled-gain")
     elif not board.exact_gains:
         words.append("--no-gain")
-    for name, value in ({"max_rounds": board.max_rounds} | board.limits).items():
+    if board.max_rounds != usual_max_rounds(from_mapping(board.rules), max(board.players)):
+        words += ["--max-rounds", str(board.max_rounds)]
+    for name, value in board.limits.items():
         if value != _USUAL.get(name):
             words += [f"--{name.replace('_', '-')}", str(value).removesuffix(".0")]
     if not board.seed_is_secret:

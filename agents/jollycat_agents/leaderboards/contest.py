@@ -14,7 +14,7 @@ from jollycat_agents.leaderboards.admission import Profile, ProfileTask
 from jollycat_agents.leaderboards.audit import CAUGHT, AuditTask, WitnessedTask, turn_type
 from jollycat_agents.leaderboards.cost import LOOKUP, Cost
 from jollycat_agents.leaderboards.entries import Entry
-from jollycat_agents.leaderboards.gains import GainTask
+from jollycat_agents.leaderboards.gains import Gain, GainTask, mean_gain
 from jollycat_agents.leaderboards.schedule import FixturesTask, Schedule, plain_row
 from jollycat_agents.leaderboards.store import Store
 from jollycat_agents.leaderboards.terms import Terms
@@ -68,16 +68,8 @@ class Contest:
         terms, running = self.terms, self.running
         names, pools = [p.name for p in running], {p: len(POOLS[p]) for p in terms.pools}
         digests = [p.digest for p in (*running, *self.panel, *self._pool_members)]
-        contents = list(map(self.stored_as, digests))
         games = terms.games, terms.panel_games, terms.head_to_head
-        return [
-            Schedule(setup, self.seed, games, names, digests, contents, pools)
-            for setup in terms.setups
-        ]
-
-    def stored_as(self, digest: str) -> str:
-        """What an admitted entry's games and gains are filed under: its content, and its play."""
-        return digest
+        return [Schedule(setup, self.seed, games, names, digests, pools) for setup in terms.setups]
 
     def play(self, venue: Venue) -> None:
         """The first stage holds one entry at a time in each worker. The games have workers of
@@ -92,6 +84,7 @@ class Contest:
                 if self._show and self.running:
                     self._announce_cost(venue, runner)
                 self._compute_gains(runner)
+            self._require_gains_to_rank_by()
         if self.running:
             held = self._process_bytes(self._lookups)
             venue.warn_if_short(self._parcels, held)
@@ -170,7 +163,7 @@ class Contest:
             for sampled, setups in ((False, terms.exact_gains), (True, terms.sampled_gains))
             for setup in setups
             for digest, parcel in parcels.items()
-            if self.store.gain(self.stored_as(digest), setup.players, sampled) is None
+            if self.store.gain(digest, setup.players, sampled) is None
             and (terms.rank_by == "gain" or not self.profiles[digest].looks_back)
         ]
 
@@ -180,11 +173,30 @@ class Contest:
             digest, players = task.digest, task.setup.players
             heard = {digest: turns} if digest in code else {}
             kept = lookup if self._hold(digest, players, lookup) else None
-            self.store.add_gain(self.stored_as(digest), players, gain, kept, heard)
+            self.store.add_gain(digest, players, task.sampled, gain, kept, heard)
+
+    def gain(self, digest: str) -> Gain | None:
+        """An admitted entry's mean gain over the table sizes, if it has one."""
+        terms = self.terms
+        found = [
+            self.store.gain(digest, setup.players, setup in terms.sampled_gains)
+            for setup in (*terms.exact_gains, *terms.sampled_gains)
+        ]
+        gains = [gain for gain in found if gain]
+        return mean_gain(gains) if gains and not self.profiles[digest].looks_back else None
+
+    def _require_gains_to_rank_by(self) -> None:
+        gains = [self.gain(parcel.digest) for parcel in self.running]
+        if self.terms.rank_by == "gain" and any(gain and gain.cut_short for gain in gains):
+            raise UsageError(
+                "a gain needs games that are played to their end, and a limit of "
+                f"{self.terms.setups[0].max_rounds:,} rounds cuts some short: use --rank-by field, "
+                "or a higher --max-rounds with --overwrite"
+            )
 
     def _fetch_lookups(self) -> None:
         for digest, setup in product({p.digest: p for p in self.running}, self.terms.setups):
-            self._hold(digest, setup.players, self.store.lookup(self.stored_as(digest), setup))
+            self._hold(digest, setup.players, self.store.lookup(digest, setup))
 
     def _hold(self, digest: str, players: int, lookup: Lookup | None) -> bool:
         """Let the lookup play for its entry, if there is room for it."""

@@ -3,7 +3,6 @@
 import datetime
 import json
 import secrets
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -14,14 +13,14 @@ from jollycat_agents import storage
 from jollycat_agents.leaderboards import store
 from jollycat_agents.leaderboards.page import as_page
 from jollycat_agents.leaderboards.reports import as_csv, as_markdown
-from jollycat_agents.leaderboards.results import Board
+from jollycat_agents.leaderboards.results import VERSION, Board
 from jollycat_agents.leaderboards.terms import Terms
+from jollycat_agents.migrations import boards
 from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import KEYS, from_mapping
 
 _PUBLISHED = ("results.json", "results.csv", "results.md", "index.html")
-_MAX_RESULTS_BYTES = 2**28
 
 
 def kept_flags(folder: Path) -> dict[str, Any]:
@@ -33,26 +32,12 @@ def kept_flags(folder: Path) -> dict[str, Any]:
     if setting is None:
         return {}
     rules = from_mapping({key: value for key, value in setting.items() if key in KEYS})
-    return (flags or _published_flags(folder)) | {
+    if flags is None and setting["version"] < VERSION:
+        flags = boards.flags_of_format_1(folder)
+    return (flags or {}) | {
         "rules": rules,
         "max_rounds": setting.get("max_rounds"),
     }
-
-
-def _published_flags(folder: Path) -> dict[str, Any]:
-    """A board of format 1 has its flags only in its results."""
-    try:
-        board = storage.parse_json(checks.read_text(folder / "results.json", _MAX_RESULTS_BYTES))
-        flags = {key: board[key] for key in ("players", "games", "rank_by")} | board["limits"]
-        has_gains = any(entry["gain"] is not None for entry in board["entries"])
-        return dict(flags, gain=has_gains or min(board["players"]) > 4)
-    except (OSError, ValueError, LookupError, TypeError):
-        warnings.warn(
-            f"{folder / 'results.json'} does not tell the board's flags, "
-            "so those that are left out take their defaults",
-            stacklevel=4,
-        )
-        return {}
 
 
 @contextmanager
@@ -90,6 +75,9 @@ def open_board(
             drawn = (games.flags() or {}).get("seed_was_drawn", seed is None)
             games.keep_flags(terms.flags | {"seed_was_drawn": drawn})
             seed = checks.whole_number("its seed", stored.get("seed"), 0, checks.MAX_SEED)
+            if stored.get("version", VERSION) < VERSION:
+                boards.announce_upgrade(folder)
+                games.begin_again(stored, boards.still_holds)
             yield games, seed, drawn
 
 

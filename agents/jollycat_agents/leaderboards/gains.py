@@ -1,38 +1,51 @@
 """The entries' gains: exact where that is quick, and sampled elsewhere if that is asked for."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from jollycat_agents.arena.games import MatchGames
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.questions import decisions_in_a_game
-from jollycat_agents.evaluation.gain import PILOT_GAMES, sample_gain, usual_games
-from jollycat_agents.evaluation.intervals import Interval
+from jollycat_agents.evaluation.gain import PILOT_GAMES, TRIAL_STREAMS, sample_gain, usual_games
+from jollycat_agents.evaluation.intervals import Z95, Interval
 from jollycat_agents.leaderboards.audit import Witness
+from jollycat_agents.leaderboards.scores import Scores
 from jollycat_agents.policies.agent import Player
 from jollycat_agents.policies.built_in.lookup import Lookup
 from jollycat_agents.solver.answers import chain_for
 from jollycat_agents.solver.response import best_response
 from jollycat_agents.solver.size import size_of
 from jollycat_agents.solver.strategy import as_lookup, strategy_of
+from jollycat_agents.solver.values import match_flow
 from jollycat_agents.workers.cast import blaming
 from jollycat_agents.workers.runner import Runner
 from jollycat_env.arrays import Array
 from jollycat_env.options import Options
 
 _SAMPLED_STREAMS = 2**59  # past the board's own deals
+_PROBE_GAMES = 500
 _ASKED_AGAIN = 20  # the questions of a sampled gain, as a multiple of its games' decisions
 
 
 @dataclass(frozen=True)
 class Gain:
-    """An exact one has no interval."""
+    """An exact one has no interval. One that is `too_low` is only a lower bound."""
 
     gain: float
     ci95: Interval | None = None
     too_low: bool = False
+
+    @property
+    def cut_short(self) -> bool:
+        return math.isnan(self.gain)
+
+
+# A game that reaches the limit on rounds has no winner, so there is no fair share to gain on.
+CUT_SHORT = Gain(math.nan)
 
 
 def mean_gain(gains: Sequence[Gain]) -> Gain:
@@ -41,7 +54,25 @@ def mean_gain(gains: Sequence[Gain]) -> Gain:
     if all(each.ci95 is None for each in gains):
         return Gain(value)
     low, high = np.mean([each.ci95 or (each.gain, each.gain) for each in gains], 0).tolist()
-    return Gain(value, (low, high), any(each.too_low for each in gains))
+    too_low = any(each.too_low for each in gains)
+    return Gain(low if too_low else value, (low, high), too_low)
+
+
+class GainScores(Scores):
+    """Gains as scores, of which less is better. Sampled ones count as independent.
+
+    Each side of an interval has its own error. So a lower bound can put an entry surely behind
+    another, and never surely ahead.
+    """
+
+    def __init__(self, gains: Sequence[Gain]) -> None:
+        values = np.array([each.gain for each in gains])
+        ends = np.array([each.ci95 or (each.gain, each.gain) for each in gains])
+        self._below, self._above = ((ends.T - values) / Z95) ** 2
+        super().__init__(-values, np.maximum(self._below, self._above), 0)
+
+    def _differences(self) -> tuple[Array, Array]:
+        return self.means[:, None] - self.means, np.sqrt(self._above[:, None] + self._below)
 
 
 class Findings(NamedTuple):
@@ -78,9 +109,22 @@ class GainTask:
             chain = chain_for(self.setup, "use --rank-by field or panel", [agent])
             strategy = strategy_of(agent, chain)
         lookup = as_lookup(chain, strategy) if self.tabulate else None
-        return Findings(Gain(best_response(chain, [strategy]).gain), lookup, agent.turns())
+        response = best_response(chain, [strategy])
+        game = match_flow(chain, response.strategy, [strategy]).within(self.setup.max_rounds)
+        gain = CUT_SHORT if game.limit_matters else Gain(response.gain)
+        return Findings(gain, lookup, agent.turns())
+
+    def _reaches_limit(self, agent: Player) -> bool:
+        """Long games thin out geometrically, so next to none is twice a probe's longest."""
+        start = _SAMPLED_STREAMS + TRIAL_STREAMS
+        streams = range(start, start + _PROBE_GAMES)
+        probe = MatchGames(self.setup, self.seed, streams, agent, Lineup((agent,)))
+        probe.play()
+        return bool(2 * probe.arena.tables["round"].max() - 1 > self.setup.max_rounds)
 
     def _sample(self, agent: Player) -> Gain:
+        if self._reaches_limit(agent):
+            return CUT_SHORT
         runner, games = Runner({self.digest: agent}, None), usual_games(self.setup)
         match = self.setup, self.seed, self.digest, Lineup((self.digest,))
         found = sample_gain(runner, *match, games, _SAMPLED_STREAMS)

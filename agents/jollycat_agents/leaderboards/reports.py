@@ -36,7 +36,7 @@ def as_csv(board: Board) -> str:
         values: _Cells = {name: [figure and figure.value for figure in found]}
         return values | ends(name, [figure.ci95 if figure else None for figure in found])
 
-    # Programs read the first release's columns by their places, so new ones go at the end.
+    # Programs read the columns by their places, so new ones go at the end.
     table = fields("rank") | ends("rank", [entry.rank_ci95 for entry in entries])
     table |= fields("name", "status") | figures("win_rate", scores["field"]) | fields("games")
     table |= figures("panel", scores["panel"])
@@ -52,10 +52,17 @@ def as_csv(board: Board) -> str:
     table |= fields("gain_too_low", "looks_back")
     for pool in board.pools:
         table |= figures(f"vs_{pool}", scores[pool])
+    table["gain_is"] = list(map(_kind_of_gain, entries))
     text = io.StringIO()
     rows = [table, *zip(*table.values(), strict=True)]
     csv.writer(text, lineterminator="\n").writerows(map(_inert, row) for row in rows)
     return text.getvalue()
+
+
+def _kind_of_gain(entry: Standing) -> str | None:
+    if entry.gain is None:
+        return None
+    return "at least" if entry.gain_too_low else "sampled" if entry.gain_ci95 else "exact"
 
 
 def as_markdown(board: Board) -> str:
@@ -111,7 +118,7 @@ def _cell(column: Column, entry: Standing) -> str:
     if (figure := column.figures.get(entry.name)) is None:
         return column.absence(entry)
     interval = f" ({column.span(figure)})" if figure.ci95 else ""
-    return column.number(figure) + interval + " or more" * figure.too_low
+    return column.number(figure) + interval
 
 
 def _inert(cell: object) -> object:

@@ -5,7 +5,7 @@ from typing import Any
 
 from jollycat_agents.evaluation.intervals import Interval
 
-FORMAT, VERSION = "jollycat-leaderboard", 2
+FORMAT, VERSION = "jollycat-leaderboard", 3
 PANEL_VERSION = 1  # the five heuristics; a change to them is a new version
 
 
@@ -51,7 +51,9 @@ class Standing:
         head_to_head: Its win rate among copies of each other entry.
         gain: What a best response gains on it, where that was computed.
         gain_ci95: Its interval, if it is not exact.
-        gain_too_low: Whether the entry is so weak that a sampled gain is likely to be too low.
+        gain_too_low: Whether `gain` is only a lower bound, to be read as "at least". The upper
+            end of its interval is then all the games that the entry does not win.
+        gain_cut_short: Whether it has no gain because the limit on rounds cuts its games short.
         looks_back: Whether it has memory or reads the history. It then has no gain.
         plays_like: The entries that play almost exactly as it does.
         plays_like_shipped: The built-in agents that do.
@@ -83,6 +85,7 @@ class Standing:
     gain: float | None = None
     gain_ci95: Interval | None = None
     gain_too_low: bool = False
+    gain_cut_short: bool = False
     looks_back: bool = False
     plays_like: tuple[str, ...] = ()
     plays_like_shipped: tuple[str, ...] = ()

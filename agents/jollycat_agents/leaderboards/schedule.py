@@ -92,8 +92,7 @@ class Schedule:
     """All the fixtures of one table size. `digests` lists the entries, the panel and the pools.
 
     `games` are an entry's at the mixed tables, against each member of the panel, and against each
-    other entry. `contents` is what each member's games are stored under, if not its digest.
-    `pools` has the number of members of each, in that order.
+    other entry. `pools` has the number of members of each, in that order.
     """
 
     def __init__(
@@ -103,7 +102,6 @@ class Schedule:
         games: tuple[int, int, int],
         names: Sequence[str],
         digests: Sequence[str],
-        contents: Sequence[str] = (),
         pools: Mapping[str, int] | None = None,
     ) -> None:
         self.options, self.seed, self.digests = options, seed, tuple(digests)
@@ -116,7 +114,7 @@ class Schedule:
             -(-count // options.players) for count in games
         )
         self._names = np.array([_number(name) for name in names], np.uint64)
-        self._contents = np.array([_number(content) for content in contents or digests], np.uint64)
+        self._contents = np.array([_number(digest) for digest in digests], np.uint64)
         self.identity = (self._names.tolist(), self._contents.tolist())
 
     def field_sheets(self) -> Iterator[Sheet]:

@@ -51,12 +51,12 @@ class Scores:
         (leads, errors), order = self._differences(), np.argsort(-self.means, kind="stable")
         found: list[Lead | None] = [None] * len(order)
         for pair in pairwise(order):
-            lead, half = float(leads[pair]), Z95 * float(errors[pair])
-            found[pair[0]] = Lead(lead, (lead - half, lead + half))
+            lead, below, above = map(float, (leads[pair], errors[pair], errors.T[pair]))
+            found[pair[0]] = Lead(lead, (lead - Z95 * below, lead + Z95 * above))
         return found
 
     def _differences(self) -> tuple[Array, Array]:
-        """Of each pair, with their standard errors."""
+        """How far each is ahead of each other, and the standard error on the low side of that."""
         own = self.variances
         errors = np.sqrt(np.maximum(own[:, None] + own - 2 * self.covariance, 0))
         return self.means[:, None] - self.means, errors

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from jollycat_agents.evaluation.intervals import Z95
 from jollycat_agents.leaderboards import adjusted
 from jollycat_agents.leaderboards.admission import shipped_answers
 from jollycat_agents.leaderboards.contest import Contest
-from jollycat_agents.leaderboards.gains import Gain, mean_gain
+from jollycat_agents.leaderboards.gains import GainScores
 from jollycat_agents.leaderboards.reasons import nameless_reason, own_reason
 from jollycat_agents.leaderboards.results import Standing
 from jollycat_agents.leaderboards.schedule import Schedule, Sheet, plain_row
@@ -109,13 +108,15 @@ def _rank(contest: Contest) -> list[Standing]:
     sizes = list(by_size.values())
     field, panel = average([c.field for c in sizes]), average([c.panel for c in sizes])
     plain = average([counts.plain_field for counts in sizes])
-    gains = [_gain(contest, parcel.digest) for parcel in running]
+    gains = [contest.gain(parcel.digest) for parcel in running]
     pools = {name: average([c.pools[name] for c in sizes]) for name in contest.terms.pools}
     scores = {"field": field, "panel": panel} | pools
-    score = _by_gain(gains) if rank_by == "gain" else scores[rank_by]
+    score = GainScores([gain for gain in gains if gain]) if rank_by == "gain" else scores[rank_by]
     ranks, leads = score.ranks(), score.leads()
     ranked = []
     for index, (parcel, gain) in enumerate(zip(running, gains, strict=True)):
+        cut_short = bool(gain and gain.cut_short)
+        gain = None if cut_short else gain
         by_panel = average([counts.by_panel[index] for counts in sizes])
         head_to_head = {}
         if contest.terms.head_to_head:
@@ -140,28 +141,12 @@ def _rank(contest: Contest) -> list[Standing]:
                 gain=gain.gain if gain else None,
                 gain_ci95=gain.ci95 if gain else None,
                 gain_too_low=bool(gain and gain.too_low),
+                gain_cut_short=cut_short,
                 looks_back=contest.profiles[parcel.digest].looks_back,
                 chart=tuple(map(tuple, contest.profiles[parcel.digest].chart.round(3).tolist())),
             )
         )
     return ranked
-
-
-def _gain(contest: Contest, digest: str) -> Gain | None:
-    key, terms = contest.stored_as(digest), contest.terms
-    found = [
-        contest.store.gain(key, setup.players, setup in terms.sampled_gains)
-        for setup in (*terms.exact_gains, *terms.sampled_gains)
-    ]
-    gains = [gain for gain in found if gain]
-    return mean_gain(gains) if gains and not contest.profiles[digest].looks_back else None
-
-
-def _by_gain(gains: list[Gain | None]) -> Scores:
-    """Less is better. Sampled gains count as independent, with their intervals' longer sides."""
-    found = [gain for gain in gains if gain]
-    reach = [max(abs(end - each.gain) for end in each.ci95 or (each.gain,)) for each in found]
-    return Scores(-np.array([each.gain for each in found]), np.diag(np.divide(reach, Z95) ** 2), 0)
 
 
 def _flag_lookalikes(contest: Contest, ranked: list[Standing]) -> list[Standing]:

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import astuple
 from pathlib import Path
@@ -14,13 +14,14 @@ import safetensors.numpy
 
 from jollycat_agents import storage
 from jollycat_agents.leaderboards.gains import Gain
+from jollycat_agents.leaderboards.results import VERSION
 from jollycat_agents.policies.built_in.lookup import Lookup
 from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
 
 FILE = "games.sqlite"
-FORMAT, VERSION = "jollycat-games", 1
+FORMAT = "jollycat-games"
 
 
 class Store:
@@ -41,11 +42,18 @@ class Store:
         return None
 
     def begin(self, setting: dict[str, Any]) -> None:
-        content = {"format": FORMAT, "version": VERSION} | setting
+        content = setting | {"format": FORMAT, "version": VERSION}
         self._add({"setting": json.dumps(content).encode()})
 
+    def begin_again(self, setting: dict[str, Any], keeps: Callable[[str], bool]) -> None:
+        """In one transaction, drop the rows whose keys are not kept, and begin in this format."""
+        self._connection.create_function("keeps", 1, keeps)
+        with self._connection:
+            self._connection.execute("DELETE FROM results WHERE NOT keeps(key)")
+            self.begin(setting)
+
     def flags(self) -> dict[str, Any] | None:
-        """Those of the latest run, with whether the seed was drawn. Format 1 stored none."""
+        """Those of the latest run, with whether the seed was drawn."""
         stored = self._read("flags")
         return storage.parse_json(stored[-1].decode()) if stored else None
 
@@ -63,23 +71,20 @@ class Store:
 
     def gain(self, digest: str, players: int, sampled: bool) -> Gain | None:
         for data in self._read(_gain_key(digest, players, sampled)):
-            if not sampled:
-                return Gain(float(data))
-            gain, (low, high), too_low = json.loads(data)
-            return Gain(gain, (low, high), too_low)
+            gain, ci95, too_low = json.loads(data)
+            return Gain(gain, ci95 and tuple(ci95), too_low)
         return None
 
     def add_gain(
         self,
         digest: str,
         players: int,
+        sampled: bool,
         gain: Gain,
         lookup: Lookup | None,
         turns: Mapping[str, Array],
     ) -> None:
-        sampled = gain.ci95 is not None
-        data = json.dumps(astuple(gain) if sampled else gain.gain)
-        items = {_gain_key(digest, players, sampled): data.encode()}
+        items = {_gain_key(digest, players, sampled): json.dumps(astuple(gain)).encode()}
         if lookup:
             tensors = safetensors.numpy.save(lookup.tensors())
             items[f"answers {digest} {players}"] = zlib.compress(tensors, 1)
@@ -152,8 +157,13 @@ def open_store(folder: Path) -> Iterator[Store]:
             yield Store(connection)
     except (sqlite3.Error, UnicodeDecodeError) as error:
         kind = getattr(error, "sqlite_errorname", "")
+        if kind in ("SQLITE_IOERR_LOCK", "SQLITE_IOERR_RDLOCK"):
+            raise storage.no_locks(folder) from None
         if kind.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")):
             raise OSError(f"{path} cannot be written ({error}); finished games are kept") from None
         if kind.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
-            raise OSError(f"another program holds {path}; finished games are kept") from None
+            raise OSError(  # SQLite gives some failures of the lock itself as "busy"
+                f"another program holds {path}, or its file system has no locks; "
+                "finished games are kept"
+            ) from None
         raise UsageError(f"{path} is damaged ({error}): pass --overwrite to play anew") from None

@@ -17,6 +17,7 @@ from jollycat_agents.workers.limits import Limits
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options, check_flag
+from jollycat_env.rules import DEFAULT_RULES
 
 MAX_GAMES = 10**8
 CELL_SHARE = 20  # a match against one opponent gets a twentieth of the games
@@ -29,9 +30,9 @@ _DEFAULTS: dict[str, Any] = _SWITCHES | {
     "folders": "auto",
     "names": False,
     "players": None,
-    "rules": "jolly_cat",
+    "rules": DEFAULT_RULES,
     "tokens": None,
-    "max_rounds": defaults.MAX_ROUNDS,
+    "max_rounds": None,
     "time_limit": defaults.TIME_LIMIT,
     "load_limit": defaults.LOAD_LIMIT,
     "memory_limit": defaults.MEMORY_LIMIT,

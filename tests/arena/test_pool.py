@@ -22,7 +22,7 @@ def next_lineups(envs):
 
 def test_each_seat_is_drawn_by_weight_and_on_its_own():
     pool, games = Pool({"keep": 3, "random": 1, "careful:4": 0}), 4000
-    envs = gymnasium.make_vec("JollyCat-v0", games, opponents=pool)
+    envs = gymnasium.make_vec("JollyCat-v1", games, opponents=pool)
     envs.reset(seed=0)
     counts = Counter(next_lineups(envs))
     assert len(counts) == 8
@@ -32,7 +32,7 @@ def test_each_seat_is_drawn_by_weight_and_on_its_own():
 
 def test_a_change_reaches_the_single_environment_from_its_next_game():
     pool = Pool(["keep"])
-    env = gymnasium.make("JollyCat-v0", opponents=pool)
+    env = gymnasium.make("JollyCat-v1", opponents=pool)
     env.reset(seed=0)
     pool.add(lambda view: view.card < 4, name="mine")
     pool.remove("keep")
@@ -45,7 +45,7 @@ def test_a_change_reaches_the_single_environment_from_its_next_game():
 
 def test_a_change_reaches_each_table_from_its_next_game():
     pool = Pool(["keep"])
-    envs = gymnasium.make_vec("JollyCat-v0", 50, opponents=pool)
+    envs = gymnasium.make_vec("JollyCat-v1", 50, opponents=pool)
     envs.reset(seed=0)
     pool.add("random")
     pool.set_weight("keep", 0)
@@ -59,7 +59,7 @@ def test_a_change_reaches_each_table_from_its_next_game():
 def test_members_that_have_left_are_not_kept_for_ever():
     pool = Pool()
     pool.add("keep", name="latest")
-    envs = gymnasium.make_vec("JollyCat-v0", 2, opponents=pool)
+    envs = gymnasium.make_vec("JollyCat-v1", 2, opponents=pool)
     for seed in range(20):
         pool.add("random", name="latest")
         envs.reset(seed=seed)

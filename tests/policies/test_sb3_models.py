@@ -46,7 +46,7 @@ SETTINGS = {
 
 
 def tables(wrapper=None, **options):
-    return make_vec_env("jollycat_env:JollyCat-v0", seed=0, wrapper_class=wrapper, **options)
+    return make_vec_env("jollycat_env:JollyCat-v1", seed=0, wrapper_class=wrapper, **options)
 
 
 def trained(algorithm, env=None, policy="MlpPolicy", steps=16, **network):
@@ -105,7 +105,7 @@ def test_a_model_plays_as_in_training_in_every_form(algorithm, policy, situation
     forms += [save_policy(archive, tmp_path / "z.safetensors")]
     expected = as_in_training(model, *situations())
     assert all(plays(form, expected, situations) for form in forms)
-    assert files.read_tensors(saved)[1]["version"] == (1 if algorithm is MaskablePPO else 2)
+    assert files.read_tensors(saved)[1]["version"] == files.VERSION
 
 
 @pytest.mark.parametrize("algorithm", [PPO, DQN, ARS])
@@ -143,7 +143,7 @@ def test_a_policy_follows_training_and_its_deep_copy_is_frozen(situations):
     assert plays(frozen, before, situations)
     assert not plays(following, before, situations)
     assert plays(following, as_in_training(model, model.env.normalize_obs(rows), masks), situations)
-    gymnasium.make("JollyCat-v0", opponents=frozen).reset(seed=0)
+    gymnasium.make("JollyCat-v1", opponents=frozen).reset(seed=0)
 
 
 def transformed(change, space=None):
@@ -301,3 +301,12 @@ def test_on_illegal_overrides_what_the_algorithm_suggests(situations):
     chances = model.policy.get_distribution(torch.tensor(rows)).distribution.probs.detach().numpy()
     answer = torch_policy(model, on_illegal="keep").probabilities(rows, masks)
     assert np.allclose(answer[:, 1:], (chances * masks)[:, 1:], atol=1e-5)
+
+
+def test_an_archive_plays_whatever_its_name_and_numpys_print_options(situations, tmp_path):
+    model = trained(PPO)
+    with np.printoptions(threshold=5, edgeitems=1, formatter={"float": "{:.0%}".format}):
+        model.save(tmp_path / "ppo_lr0.001")
+    for form in (tmp_path / "ppo_lr0.001", parcel_of(tmp_path / "ppo_lr0.001", "ppo")):
+        policy = form if isinstance(form, Path) else form.load(tmp_path, Rules())
+        assert plays(policy, as_in_training(model, *situations()), situations)

@@ -37,7 +37,7 @@ class Touching:
         return open, (str(self.path), "w")
 
 
-def model(algorithm=PPO, env="JollyCat-v0", **network):
+def model(algorithm=PPO, env="JollyCat-v1", **network):
     env = SelfPlayVecEnv(2) if algorithm is SelfPlayPPO else gymnasium.make(env)
     return algorithm("MlpPolicy", env, seed=0, device="cpu", policy_kwargs=network)
 

@@ -1,11 +1,14 @@
+import pickle
 import random
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jollycat_agents import load_policy
+from jollycat_agents import Pool, UsageError, evaluate, load_policy
+from jollycat_agents.policies.loading.specs import HEURISTICS, parse_spec
 
 AGENT = "def policy(view):\n    return True\n\ndef other(view):\n    return False\n"
 
@@ -86,3 +89,34 @@ def test_any_jumble_of_specs_gives_a_policy_or_a_message(folder):
     pieces, rng = [*words, *":: '\"4-\0\n\ud800", "other", "C:\\"], random.Random(0)
     for _ in range(2000):
         loads_or_is_refused("".join(rng.choices(pieces, k=rng.randint(1, 5))))
+
+
+@pytest.mark.parametrize("name", ["ppo", "odds", "adaptive", "population", "careful:4"])
+def test_a_built_in_name_that_is_also_an_agents_path_is_refused(folder, name):
+    Path(name).mkdir()
+    assert parse_spec(name).path is None  # a folder that holds no agent disputes nothing
+    Path(name, "agent.py").write_text(AGENT)
+    for use in (load_policy, lambda spec: evaluate("keep", vs=Pool([spec]), games=8)):
+        with pytest.raises(UsageError, match=rf"\./{name} for yours, or builtin:{name} for ours"):
+            use(name)
+    assert parse_spec(f"./{name}").path == parse_spec(Path(name)).path == Path(name)
+    assert parse_spec(f"builtin:{name}").path is None
+
+
+@pytest.mark.parametrize("file", ["ppo", "ppo.zip"])
+def test_a_model_saved_as_ppo_is_not_taken_for_ours(folder, file):
+    shutil.copy(Path(__file__).parents[1] / "samples" / "sb3_ppo.zip", file)
+    with pytest.raises(UsageError, match=rf"\./{file} for yours"):
+        load_policy("ppo")
+    assert load_policy(f"./{file}").on_illegal == "keep"
+
+
+def test_the_opponents_that_we_choose_are_ours_under_their_plain_names(folder):
+    for name in (*HEURISTICS, "population:timid"):
+        Path(name).mkdir()
+        Path(name, "agent.py").write_text("raise SystemExit")
+    results = evaluate("my agénts", games=8).results
+    assert [result.opponent for result in results] == list(HEURISTICS)
+    pool = pickle.loads(pickle.dumps(Pool(["population"])))
+    assert {"odds", "population:timid"} <= set(pool.weights)
+    assert evaluate("my agénts", vs=pool, games=8).results[0].games == 8

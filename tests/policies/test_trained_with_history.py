@@ -25,7 +25,7 @@ SHORT = {"n_steps": 8, "batch_size": 8, "n_epochs": 1, "seed": 0, "device": "cpu
 
 
 def tables(history):
-    return make_vec_env("jollycat_env:JollyCat-v0", seed=0, env_kwargs={"history": history})
+    return make_vec_env("jollycat_env:JollyCat-v1", seed=0, env_kwargs={"history": history})
 
 
 def recurrent(env, policy="MlpLstmPolicy", **network):

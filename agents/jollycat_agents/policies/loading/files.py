@@ -13,6 +13,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from jollycat_agents import storage
+from jollycat_agents.migrations import policy_files
 from jollycat_agents.policies.network import Layer, Network, Scaling
 from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
@@ -55,7 +56,7 @@ def write_policy(path: Path, policy: Network | Lookup | Adaptive, **notes: Any) 
     """`notes` say where the policy came from. They never affect its play."""
     header = {
         "format": FORMAT,
-        "version": 1,  # unless it needs more, so that earlier releases read what they can play
+        "version": VERSION,
         "observation_version": layout.VERSION,
         "rules": asdict(policy.rules),
         "notes": notes,
@@ -63,15 +64,12 @@ def write_policy(path: Path, policy: Network | Lookup | Adaptive, **notes: Any) 
     tensors: Tensors = {}
     if isinstance(policy, Network):
         header |= {"kind": "network", "activation": policy.activation}
+        header |= {name: getattr(policy, name) for name in ("on_illegal", "greedy", "history")}
         tensors |= _layer_tensors(policy.layers)
-        if not policy.is_plain:
-            header |= {"version": 2, "on_illegal": policy.on_illegal, "greedy": policy.greedy}
-        if policy.history:
-            header["history"] = True
         if policy.scaling:
             tensors |= {f"input.{name}": array for name, array in vars(policy.scaling).items()}
     elif is_adaptive(policy):
-        header |= {"kind": "adaptive", "version": 2}
+        header["kind"] = "adaptive"
         tensors |= _layer_tensors(policy.layers) | {"habits": policy.habits}
     else:
         header |= {"kind": "table", "players": policy.only_for_players}
@@ -101,6 +99,7 @@ def _layers(tensors: Tensors, others: int) -> list[Layer]:
 def read_policy(path: Path) -> Network | Lookup | Adaptive:
     tensors, header = read_tensors(path)
     header["version"] = storage.check_format(header, FORMAT, VERSION)
+    header = policy_files.upgraded(header, tensors)
     if header.get("observation_version") != layout.VERSION:
         raise UsageError(
             f"it was made for observation version {checks.brief(header.get('observation_version'))}"
@@ -120,10 +119,8 @@ def read_policy(path: Path) -> Network | Lookup | Adaptive:
 
 
 def _network(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Network:
-    inputs = [name for name in tensors if name.startswith("input.") and header["version"] > 1]
+    inputs = [name for name in tensors if name.startswith("input.")]
     layers, activation = _layers(tensors, len(inputs)), header.get("activation", "")
-    if header["version"] == 1:
-        return Network(rules, layers, activation)
     scaling = Scaling(*(tensors[f"input.{f.name}"] for f in fields(Scaling))) if inputs else None
     on_illegal, greedy = header.get("on_illegal", ""), header.get("greedy", False)
     return Network(

@@ -6,6 +6,7 @@ An archive holds `data`, a JSON object in which each pickled value also has a re
 
 import base64
 import io
+import os
 import pickletools
 import re
 import warnings
@@ -60,6 +61,17 @@ _FAMILIES = {
     ),
     "sb3_contrib.ars.policies": _Family("action_net", (), (), _RELU),
 }
+
+
+def is_archive(path: Path) -> bool:
+    """By its content, since `save("ppo_lr0.001")` adds no suffix to such a name."""
+    if not os.path.isfile(path):
+        return False
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return {"data", "policy.pth"} <= set(archive.namelist())
+    except Exception:  # as in `_opened`
+        return False
 
 
 def read_archive(path: Path, rules: Rules) -> Network | Lstm:
@@ -137,11 +149,20 @@ def _check_training(data: dict[str, Any], size: int) -> None:
     count = actions.get("n") if actions.get("start", 0) in (0, "0") else None
     sb3_signs.check_actions(count)
     try:
-        low, high = (np.array(space[end].strip("[]").split(), float) for end in ("low", "high"))
+        low, high = (_bound(space[f"{end}_repr"]) for end in ("low", "high"))
         last, original = (_rows(data.get(key), size) for key in ("_last_obs", "_last_original_obs"))
+    except UsageError:
+        raise
     except (AttributeError, LookupError, TypeError, ValueError):
         raise _unsupported("its record of its observations cannot be read") from None
     sb3_signs.check_observations(low, high, last, original, off_policy="buffer_size" in data)
+
+
+def _bound(text: str) -> NDArray[Any]:
+    """A `Box` prints a bound as one number if all features share it, whatever NumPy's options."""
+    if text.startswith("["):
+        raise sb3_signs.wrapped("its observations' bounds are not 0 and 1")
+    return np.array([float(text)])
 
 
 def _rows(entry: Any, size: int) -> NDArray[Any] | None:

@@ -3,7 +3,6 @@
 import itertools
 import os
 import re
-import warnings
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from typing import Any, TypeAlias, cast
 
 from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.built_in.heuristics import Constant, Threshold
+from jollycat_agents.policies.built_in.names import BuiltIn
 from jollycat_agents.policies.built_in.population import POOLS
 from jollycat_agents.policies.interface import (
     AnyPolicy,
@@ -27,15 +27,14 @@ from jollycat_env.rules import Rules, RulesLike
 
 AgentLike: TypeAlias = str | os.PathLike[str] | AnyPolicy | Callable[..., Any]
 
-HEURISTICS = ("random", "keep", "threshold:4", "careful:4", "odds")
+HEURISTICS = tuple(map(BuiltIn, ("random", "keep", "threshold:4", "careful:4", "odds")))
 RUN_POLICY, FOLDER_AGENT = "policy.safetensors", "agent.py"
 MAX_SPEC_LENGTH = 4096
 SHIPPED = ("ppo", "equilibrium", "adaptive")
-FIRST_PPO = "ppo:1"  # that of the first release, which its runs go on playing against
+FIRST_PPO = BuiltIn("ppo:1")  # the first release's, which its runs go on playing against
 _WORDS = ("random", "keep", "odds", *SHIPPED)
 _RANKED = ("threshold", "careful")
 _STYLED, _OURS = "population", "builtin:"
-_NEWER = ("adaptive", _STYLED)  # a file or folder may have had such a name before we did
 _SUFFIXES = (files.SUFFIX, sb3_zip.SUFFIX, ".py")
 
 
@@ -51,8 +50,8 @@ class Spec:
 def load_policy(spec: AgentLike, rules: RulesLike = "jolly_cat") -> Any:
     """The policy that a spec names, such as `careful:4` or a path; docs/agents.md lists them all.
 
-    A class is built, and a function of a `View`, a torch module or a model is wrapped. A live
-    policy comes back as it is, unless it says `on_illegal = "keep"`: then that is applied.
+    A class is built, and a function of a `View` or a Stable-Baselines3 model is wrapped. A live
+    policy comes back as it is, unless it has an `on_illegal` to apply or is a torch module.
     The result has `probabilities`, or `initial_state` and `act` if the agent has memory.
     """
     return load_agent(spec, Rules.load(rules)).policy
@@ -70,7 +69,7 @@ def load_agent(spec: AgentLike, rules: Rules, players: int | None = None) -> Age
 
 def name_of(spec: AgentLike) -> str:
     if isinstance(spec, str | os.PathLike):
-        return os.fspath(spec)
+        return str(os.fspath(spec))
     if isinstance(spec, FilePolicy):
         return Path(spec.spec).name
     return str(getattr(spec, "__name__", type(spec).__name__))
@@ -98,7 +97,7 @@ def listed(agents: Any) -> list[AgentLike]:
 def heuristics(rules: Rules) -> tuple[str, ...]:
     """`HEURISTICS` for any rules: the threshold is a third of the ranks, so 4 in Jolly Cat."""
     rank = max(round(len(rules.copies) / 3), 1)
-    return tuple(spec.replace(":4", f":{rank}") for spec in HEURISTICS)
+    return tuple(BuiltIn(spec.replace(":4", f":{rank}")) for spec in HEURISTICS)
 
 
 def usual_opponent(rules: Rules) -> str:
@@ -111,7 +110,7 @@ def shipped_file(word: str) -> Path:
 
 
 def is_agent_folder(folder: Path) -> bool:
-    return any((folder / name).is_file() for name in (FOLDER_AGENT, RUN_POLICY))
+    return any(os.path.isfile(folder / name) for name in (FOLDER_AGENT, RUN_POLICY))
 
 
 @contextmanager
@@ -134,16 +133,12 @@ def parse_spec(spec: str | os.PathLike[str]) -> Spec:
     bare = text.strip().strip("\"'").strip()
     if not bare:
         raise UsageError("the spec is empty")
-    lower, exists = bare.lower(), os.path.exists(text) or os.path.exists(bare)
     word, colon, argument = _split(text)
     is_word = (word in _WORDS and not colon) or f"{word}:{argument}" == FIRST_PPO
     if isinstance(spec, str) and (is_word or word in (*_RANKED, _STYLED)):
-        if not (exists and word in _NEWER and not lower.startswith(_OURS)):
-            return Spec(word=word, argument=argument)
-        warnings.warn(
-            f"{bare} means the file or folder of that name here; for ours, write {_OURS}{lower}",
-            stacklevel=2,
-        )
+        if not (isinstance(spec, BuiltIn) or bare.lower().startswith(_OURS)):
+            _refuse_namesake(bare)
+        return Spec(word=word, argument=argument)
     # Only a name after `.py:` is an argument, so the colon of `C:\agents` stays in its path.
     named = re.fullmatch(r"(.*\.py)[\"']?\s*:\s*(\w+)", bare, re.IGNORECASE | re.DOTALL)
     typed = [named[1]] if named else [text, bare]
@@ -158,6 +153,16 @@ def parse_spec(spec: str | os.PathLike[str]) -> Spec:
     )
 
 
+def _refuse_namesake(name: str) -> None:
+    """Stable-Baselines3's `save("ppo")` writes ppo.zip, which its `load("ppo")` then finds."""
+    for path in (name, name + sb3_zip.SUFFIX):
+        if is_agent_folder(Path(path)) or sb3_zip.is_archive(Path(path)):
+            raise UsageError(
+                f"it names both a built-in agent and one in the working directory: "
+                f"write ./{path} for yours, or {_OURS}{name.lower()} for ours"
+            )
+
+
 def _split(text: str) -> list[str]:
     """As a built-in name: its word, its colon and its argument."""
     name = text.strip().strip("\"'").strip().lower().removeprefix(_OURS)
@@ -165,11 +170,9 @@ def _split(text: str) -> list[str]:
 
 
 def pinned(spec: AgentLike) -> AgentLike:
-    """The same agent, under a name that no later file or folder can take over."""
-    word, colon, _ = _split(spec) if isinstance(spec, str) else ("", "", "")
-    if word in _NEWER and not colon and not os.path.exists(str(spec)):
-        return _OURS + word
-    return spec
+    """The same agent, as a `BuiltIn` if it is one, so that no later file or folder disputes it."""
+    with naming(spec):
+        return BuiltIn(spec) if isinstance(spec, str) and parse_spec(spec).word else spec
 
 
 def built_in_pool(spec: object) -> tuple[str, ...] | None:
@@ -195,9 +198,12 @@ def build(spec: Spec, rules: Rules) -> AnyPolicy:
         return cast(AnyPolicy, FilePolicy(path, spec.argument or "policy", rules))
     if suffix == files.SUFFIX:
         return files.read_policy(path)
-    if suffix == sb3_zip.SUFFIX:
+    if suffix == sb3_zip.SUFFIX or sb3_zip.is_archive(path):
         return sb3_zip.read_archive(path, rules)
-    raise UsageError(f"an agent's file must end in one of {', '.join(_SUFFIXES)}")
+    raise UsageError(
+        f"an agent's file must end in one of {', '.join(_SUFFIXES)}, "
+        "or be a Stable-Baselines3 model"
+    )
 
 
 def _styled(name: str, rules: Rules) -> AnyPolicy:

@@ -1,0 +1,11 @@
+"""Names of built-in agents that we chose ourselves, and that no user typed."""
+
+
+class BuiltIn(str):
+    """A spec, such as `BuiltIn("odds")`, that is ours whatever lies in the working directory.
+
+    It prints and compares as its plain name, and stays a `BuiltIn` when it is copied or pickled.
+    Text that is made from it does not, so wrap a name again when it comes back from JSON.
+    """
+
+    __slots__ = ()

@@ -19,8 +19,11 @@ def ask(policy, situations):
     return load_agent(policy, Rules()).exchange_chances(situations()[0][:2], MASKS)
 
 
-def test_forbidden_probability_is_dropped_and_the_rest_rescaled(situations):
-    assert ask(answering([[0.2, 0.2, 0.6]] * 2), situations) == pytest.approx([0.5, 0.75])
+def test_a_mask_drops_the_forbidden_probability_and_rescales_the_rest(situations):
+    masked = answering([[0.2, 0.2, 0.6]] * 2, on_illegal="mask")
+    assert ask(masked, situations) == pytest.approx([0.5, 0.75])
+    with pytest.raises(PolicyError, match="all its probability"):
+        ask(answering([[0, 1, 0]] * 2, on_illegal="mask"), situations)
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,15 @@
 import pickle
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 
-from jollycat_agents import evaluate, load_policy, save_policy, torch_policy
+from jollycat_agents import UsageError, evaluate, load_policy, save_policy, torch_policy
 from jollycat_agents.policies.loading import files
+from jollycat_agents.policies.loading.specs import load_agent
+from jollycat_env import Rules
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "policy_network_v2.safetensors"
 ALWAYS_TRADE = """
@@ -32,12 +35,34 @@ def test_a_class_can_say_that_a_forbidden_action_counts_as_keep(tmp_path, situat
 def test_a_module_can_say_so_and_its_file_does_too(tmp_path, situations):
     module, (rows, masks) = torch.nn.Linear(80, 3), situations()
     exchange = (module(torch.tensor(rows)).softmax(1).detach().numpy() * masks)[:, 1:]
-    policy = torch_policy(module, on_illegal="keep")
+    policy = torch_policy(module, outputs="logits", on_illegal="keep")
     saved = save_policy(policy, tmp_path / "mine.safetensors")
-    module.on_illegal = "keep"
-    for spec in (policy, module, saved):
+    for spec in (policy, saved):
         assert np.allclose(load_policy(spec).probabilities(rows, masks)[:, 1:], exchange, atol=1e-6)
     assert files.read_tensors(saved)[1]["version"] == 2
+
+
+@pytest.mark.parametrize("count", [1, 2])
+@pytest.mark.parametrize("remembers", [False, True])
+def test_weight_on_the_forbidden_action_needs_a_stated_meaning(count, remembers, situations):
+    def chance(row, **attributes):
+        answer = np.tile(row, (count, 1))
+        methods = {"probabilities": lambda rows, masks: answer}
+        if remembers:
+            methods = {"initial_state": np.zeros, "act": lambda rows, masks, state: (answer, state)}
+        agent = load_agent(SimpleNamespace(**methods, **attributes), Rules())
+        question = situations()[0][:count], np.int8([[1, 1, 0]] * count)
+        if remembers:
+            slots = np.arange(count)
+            return agent.new_memory().exchange_chances(*question, slots, slots >= 0)[0]
+        return agent.exchange_chances(*question)[0]
+
+    for row in ([0.2, 0.2, 0.6], [0.5, 0.499, 0.001]):
+        with pytest.raises(UsageError, match=r'on_illegal = "mask".*on_illegal = "keep"'):
+            chance(row)
+    assert chance([0.2, 0.2, 0.6], on_illegal="mask") == pytest.approx(0.5)
+    assert chance([0.2, 0.2, 0.6], on_illegal="keep") == pytest.approx(0.2)
+    assert chance([0.5, 0.5, 1e-6]) == pytest.approx(0.5)
 
 
 def test_a_misspelt_word_is_refused(tmp_path):

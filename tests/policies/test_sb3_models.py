@@ -310,3 +310,18 @@ def test_an_archive_plays_whatever_its_name_and_numpys_print_options(situations,
     for form in (tmp_path / "ppo_lr0.001", parcel_of(tmp_path / "ppo_lr0.001", "ppo")):
         policy = form if isinstance(form, Path) else form.load(tmp_path, Rules())
         assert plays(policy, as_in_training(model, *situations()), situations)
+
+
+def test_a_live_model_that_learned_without_masks_plays_without(situations):
+    model = trained(MaskablePPO)
+    assert load_policy(model).on_illegal == "mask"
+    assert load_policy(model.learn(8, use_masking=False)).on_illegal == "keep"
+
+
+def test_a_policy_without_its_model_plays_only_when_told_how(situations):
+    model = trained(PPO, steps=0)
+    orphan = copy.deepcopy(model.policy)
+    with pytest.raises(ValueError, match="pass the model"):
+        load_policy(orphan)
+    told = torch_policy(orphan, on_illegal="keep")
+    assert plays(told, as_in_training(model, *situations()), situations)

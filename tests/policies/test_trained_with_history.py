@@ -1,6 +1,7 @@
 """Recurrent models, and networks that were trained with history."""
 
 import copy
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -134,10 +135,12 @@ def test_a_modules_input_tells_whether_it_takes_history(turns, tmp_path):
             return rows[:, -23:-20]
 
     dense, narrow = torch.nn.Linear, layout.size(Rules())
-    assert not load_policy(torch.nn.Sequential(dense(narrow, WIDE), dense(WIDE, 3))).history
-    assert not load_policy(LastThree()).history
-    assert torch_policy(LastThree(), history=True).history
-    module = dense(WIDE, 3)
+    told = partial(torch_policy, outputs="logits", on_illegal="mask")
+    assert not told(torch.nn.Sequential(dense(narrow, WIDE), dense(WIDE, 3))).history
+    with pytest.raises(ValueError, match="history=True or history=False"):
+        told(LastThree())
+    assert told(LastThree(), history=True).history
+    module = told(dense(WIDE, 3))
     saved = load_policy(save_policy(module, tmp_path / "module.safetensors"))
     assert saved.history
     assert np.allclose(saved.probabilities(*turns), load_policy(module).probabilities(*turns))

@@ -1,5 +1,7 @@
+import importlib
 import pickle
 import sys
+import types
 from pathlib import Path
 
 import numpy as np
@@ -92,3 +94,76 @@ def test_a_broken_file_names_its_cause(tmp_path, source, cause):
     (tmp_path / "agent.py").write_text(source)
     with pytest.raises(ValueError, match=cause):
         load_policy(tmp_path / "agent.py")
+
+
+HERE = "str(pathlib.Path(__file__).parent / {!r})".format
+LAYOUTS = {  # where the module lies, what the agent does first, and its import
+    "subfolder": ("src/tactics.py", f"sys.path.insert(0, {HERE('src')})", "tactics"),
+    "appended": ("a/b/tactics.py", f"sys.path.append({HERE('a/b')})", "tactics"),
+    "replaced": ("src/tactics.py", f"sys.path = [{HERE('src')}, *sys.path]", "tactics"),
+    "relative": ("src/tactics.py", "'src' in sys.path or sys.path.append('src')", "tactics"),
+    "next door": ("../lib/tactics.py", f"sys.path.append({HERE('../lib')})", "tactics"),
+    "package": ("tactics/__init__.py", "", "tactics"),
+    "namespace": ("tactics/deep/low.py", "", "tactics.deep.low"),
+    "inner namespace": ("src/tactics/low.py", "sys.path.append('src')", "tactics.low"),
+}
+
+
+@pytest.mark.parametrize("callers", [False, True])
+@pytest.mark.parametrize("lazy", [False, True])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_each_agent_plays_its_own_module_from_any_depth(
+    layout, lazy, callers, tmp_path, situations, monkeypatch, request
+):
+    file, first, name = LAYOUTS[layout]
+    if callers:
+        (tmp_path / "tactics.py").write_text("CHANCE = 1")
+        monkeypatch.syspath_prepend(tmp_path)
+        importlib.import_module("tactics")
+        request.addfinalizer(lambda: sys.modules.pop("tactics"))
+    start = f"{first or 'pass'}; from {name} import CHANCE"
+    source = f"import pathlib, sys\n{start * (not lazy)}\ndef policy(view):\n    {start * lazy}\n"
+    path, before, policies = list(sys.path), sys.modules.get("tactics"), []
+    for chance in (0.25, 0.75):
+        folder = tmp_path / str(chance) / "agent"
+        folder.mkdir(parents=True)
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        (folder / file).write_text(f"CHANCE = {chance}")
+        (folder / "agent.py").write_text(source + "    return CHANCE")
+        policies.append(load_policy(folder))
+    assert [exchange(policy, situations) for policy in policies * 2] == [0.25, 0.75] * 2
+    assert (sys.path, sys.modules.get("tactics")) == (path, before)
+
+
+def test_a_shared_module_finds_each_agents_own(tmp_path, situations, monkeypatch):
+    (tmp_path / "common.py").write_text("from model import CHANCE")
+    monkeypatch.syspath_prepend(tmp_path)
+    for chance in (0.25, 0.75):
+        folder = write_agent(tmp_path / str(chance), chance)
+        (folder / "agent.py").write_text("import common\npolicy = lambda view: common.CHANCE")
+        assert exchange(load_policy(folder), situations) == chance
+
+
+def test_an_agent_gets_the_callers_module_if_it_has_none_of_that_name(
+    tmp_path, situations, monkeypatch
+):
+    settings = types.ModuleType("settings")
+    vars(settings).update(__file__=str(tmp_path / "elsewhere" / "settings.py"), CHANCE=0.5)
+    monkeypatch.setitem(sys.modules, "settings", settings)
+    (tmp_path / "settings").mkdir()  # a folder of data is no module
+    (tmp_path / "agent.py").write_text("import settings\npolicy = lambda view: settings.CHANCE")
+    assert exchange(load_policy(tmp_path), situations) == 0.5
+    assert sys.modules["settings"] is settings
+
+
+def test_an_agent_may_play_through_another(tmp_path, situations):
+    inner, outer = write_agent(tmp_path / "inner", 0.25), write_agent(tmp_path / "outer", 0.5)
+    (outer / "agent.py").write_text(
+        "import model\nfrom jollycat_agents import load_policy\n"
+        f"inner = load_policy({str(inner)!r})\n"
+        "class policy:\n    def probabilities(self, rows, masks):\n"
+        "        theirs = inner.probabilities(rows, masks)\n        import late\n"
+        "        return late.CHANCE * theirs + model.CHANCE * masks * [1, 0, 0]"
+    )
+    policy = load_policy(outer)
+    assert [exchange(policy, situations) for _ in range(2)] == [0.125] * 2

@@ -17,8 +17,19 @@ GUARD = 'put the command line under if __name__ == "__main__":'
 NAME_IT = "call the function, class or object that plays policy"
 MISSING_FILE = "keep that file in the agent's folder, and open it as Path(__file__).parent / NAME"
 MISSING_MODULE = "keep that module in the agent's folder, or use only packages that are installed"
+ON_ILLEGAL = (
+    'give its class on_illegal = "mask" if that action is dropped and the rest rescaled, '
+    'or on_illegal = "keep" if it counts as keep, as in training without masks'
+)
+TORCH_POLICY = (
+    'say how it plays, as in torch_policy(module, outputs="logits", on_illegal="mask"). outputs is '
+    '"logits", "probabilities" or "values" (the highest is played), and on_illegal is "mask", or '
+    '"keep" if it was trained without masks'
+)
 
 ALL = (
+    ON_ILLEGAL,
+    TORCH_POLICY,
     NOT_ACTIONS,
     ONE_CHANCE,
     ALWAYS_RETURN,

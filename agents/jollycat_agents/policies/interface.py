@@ -21,6 +21,7 @@ Chances = NDArray[np.float64]
 
 ON_ILLEGAL = ("keep", "mask")  # a forbidden action counts as keep, or is never chosen
 _TOLERANCE = 1e-3  # of a row's sum
+_DUST = 1e-4  # less on the forbidden action comes from rounding, or a guard against log(0)
 
 
 class Policy(Protocol):
@@ -58,11 +59,8 @@ class OwnPolicy:
 class Wrapper:
     """Stands for a user's policy, and says of itself what that policy does."""
 
-    history = False  # for the first release's pickles
-    wrapped: Any = None
-
     def _describe(self, policy: object) -> None:
-        self.wrapped = policy
+        self.wrapped: Any = policy
         self.rules = getattr(policy, "rules", None)
         self.only_for_players = getattr(policy, "only_for_players", None)
         self.history = wants_history(policy)
@@ -112,11 +110,10 @@ def declared_on_illegal(thing: object) -> str | None:
     return one_of("on_illegal", word, ON_ILLEGAL)
 
 
-def forbidden_as_keep(answer: Any, action_masks: Masks) -> Chances:
-    """Three probabilities, with that of the forbidden action moved to keep."""
-    chances = _check_answer(answer, len(action_masks))
-    legal = from_exchange(np.ones(len(chances)), action_masks)
-    return from_exchange((chances * legal).sum(1) / chances.sum(1), action_masks)
+def legal_probabilities(answer: Any, action_masks: Masks, on_illegal: str | None) -> Chances:
+    """A policy's answer, with nothing left on the forbidden action."""
+    masks = checked_masks(action_masks, action_masks)
+    return from_exchange(chances_in(answer, masks[:, DRAW] > 0, on_illegal), masks)
 
 
 def from_torch(answer: Any) -> Any:
@@ -147,7 +144,7 @@ def exchange_chances(policy: Any, observations: Observations, masks: Masks) -> C
             try:
                 return chances_in(answer, deals)
             except PolicyError as error:
-                raise _bad_answer(error, answer, policy, "probabilities") from None
+                raise bad_answer(error, answer, policy, "probabilities") from None
         chances: Chances = policy.exchange(observations, masks)
     except PolicyError:
         raise
@@ -164,7 +161,7 @@ def act(policy: Recurrent, observations: Observations, masks: Masks, state: Any)
         raise PolicyError(f"act returned {brief(result)}, not (probabilities, the new state)")
     if _holds_actions(result[0]):
         error = f"act returned shape {np.shape(result[0])}, not ({len(masks)}, 3)"
-        raise _bad_answer(error, result[0], policy, "act")
+        raise bad_answer(error, result[0], policy, "act")
     return result[0], result[1]
 
 
@@ -174,7 +171,7 @@ def _holds_actions(answer: Any) -> bool:
     return getattr(answer, "ndim", None) == 1 or isinstance(answer, numbers.Integral)
 
 
-def _bad_answer(error: object, answer: Any, policy: Any, method: str) -> PolicyError:
+def bad_answer(error: object, answer: Any, policy: Any, method: str) -> PolicyError:
     while isinstance(policy, Wrapper):
         policy = policy.wrapped
     change = f": {advice.NOT_ACTIONS}" if _holds_actions(answer) else ""
@@ -185,13 +182,18 @@ def raised(error: BaseException) -> PolicyError:
     return PolicyError(f"the policy raised {describe_exception(error)}")
 
 
-def chances_in(answer: Any, deals: NDArray[np.bool_]) -> Chances:
+def chances_in(answer: Any, deals: NDArray[np.bool_], on_illegal: str | None = None) -> Chances:
     """The chances of exchanging in a policy's answer, which is checked."""
     if len(deals) == 1 and (chance := _lone_chance(answer, deals[0])) is not None:
         return np.array([chance])
     keep, trade, draw = _check_answer(answer, len(deals)).T
-    exchange = np.where(deals, draw, trade)
-    legal = keep + exchange
+    exchange, forbidden = np.where(deals, draw, trade), np.where(deals, trade, draw)
+    if on_illegal is None and (most := forbidden.max(initial=0)) >= _DUST:
+        raise PolicyError(
+            f"the policy put a probability of {most:.2g} on an action that the mask forbids: "
+            f"{advice.ON_ILLEGAL}"
+        )
+    legal = keep + exchange + (forbidden if on_illegal == "keep" else 0)
     if not legal.all():
         raise PolicyError("the policy put all its probability on an action that the mask forbids")
     chances: Chances = exchange / legal
@@ -199,13 +201,13 @@ def chances_in(answer: Any, deals: NDArray[np.bool_]) -> Chances:
 
 
 def _lone_chance(answer: Any, deals: bool) -> float | None:
-    """A sound answer of one row, which Python checks far faster than NumPy; otherwise `None`."""
+    """A sound, masked answer of one row, which Python checks far faster than NumPy, or `None`."""
     if type(answer) is not np.ndarray or answer.shape != (1, 3) or answer.dtype != np.float64:
         return None
     keep, trade, draw = row = answer[0].tolist()
-    exchange: float = draw if deals else trade
-    sound = abs(keep + trade + draw - 1) < _TOLERANCE and min(row) >= 0 and keep + exchange > 0
-    return exchange / (keep + exchange) if sound else None
+    exchange, forbidden = (draw, trade) if deals else (trade, draw)
+    sound = abs(keep + trade + draw - 1) < _TOLERANCE and min(row) >= 0 and forbidden == 0
+    return float(exchange / (keep + exchange)) if sound else None
 
 
 def _check_answer(answer: Any, rows: int) -> Chances:

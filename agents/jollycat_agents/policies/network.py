@@ -46,10 +46,6 @@ class Scaling:
 class Network(OwnPolicy):
     """Dense layers with one activation between them. The last gives the three logits."""
 
-    # These four also serve the first release's pickles.
-    on_illegal, greedy, history = "mask", False, False
-    scaling: Scaling | None = None
-
     def __init__(
         self,
         rules: Rules,

@@ -1,6 +1,10 @@
 """Sending the caller's live objects to another process."""
 
+import io
+import sys
 import threading
+import warnings
+from typing import Any
 
 import cloudpickle
 
@@ -8,6 +12,22 @@ from jollycat_agents.policies.loading.user_modules import user_modules
 from jollycat_env.errors import UsageError
 
 _registering = threading.Lock()
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, thing: Any) -> Any:
+        """A TorchScript module refuses to be pickled, and has a format of its own."""
+        torch = sys.modules.get("torch")
+        if torch is not None and issubclass(type(thing), torch.jit.ScriptModule):
+            return _load_script, (thing.save_to_buffer(),)
+        return super().reducer_override(thing)
+
+
+def _load_script(content: bytes) -> Any:
+    import torch
+
+    with warnings.catch_warnings(action="ignore"):  # that TorchScript is deprecated
+        return torch.jit.load(io.BytesIO(content))  # type: ignore[no-untyped-call]
 
 
 def pickle_live(thing: object) -> bytes:
@@ -22,7 +42,8 @@ def pickle_live(thing: object) -> bytes:
         for module in modules:
             cloudpickle.register_pickle_by_value(module)
         try:
-            return bytes(cloudpickle.dumps(thing))
+            _Pickler(file := io.BytesIO()).dump(thing)
+            return file.getvalue()
         except Exception as error:
             raise UsageError(
                 f"a live policy cannot be sent to another process ({error}); "

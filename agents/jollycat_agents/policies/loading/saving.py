@@ -18,6 +18,7 @@ from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules, RulesLike
 
 _PROBES = 2048
+_LOWEST_LEAD = -80  # the logarithm of a probability that float32 still holds in full
 _ADVICE = (
     "a policy file holds Linear layers with ReLU or Tanh between them. "
     "Share any other policy as a folder with an agent.py"
@@ -30,7 +31,7 @@ def save_policy(
     """Write a plain MLP as a `.safetensors` file, which plays with NumPy alone, and give its path.
 
     Args:
-        policy: A torch module, a Stable-Baselines3 model, or a network or lookup or its spec.
+        policy: A `torch_policy`, a Stable-Baselines3 model, or a network or lookup or its spec.
         path: The file to write.
         rules: The rules that it was made for.
         overwrite: Whether to replace a file that exists.
@@ -64,13 +65,19 @@ def _as_network(policy: TorchPolicy) -> Network:
         raise UsageError("it runs no Linear layer")
     if policy.greedy:
         layers[-1] = mean_of_quantiles(layers[-1])
-    expected = np.diff(policy.logits(rows))  # only the differences matter to a softmax
+    expected = _leads(policy.logits(rows), policy)
     for activation in ACTIVATIONS:
         choice = (policy.on_illegal, policy.greedy, policy.scaling, policy.history)
         network = Network(policy.rules, layers, activation, *choice)
-        if abs(np.diff(network.logits(rows)) - expected).max() <= 1e-6 + 1e-4 * abs(expected).max():
+        if abs(_leads(network.logits(rows), policy) - expected).max() <= 1e-6 + 1e-4 * abs(expected).max():
             return network
     raise UsageError("its Linear layers alone do not give its probabilities")
+
+
+def _leads(logits: Any, policy: TorchPolicy) -> Any:
+    """Only the differences between outputs matter, and a softmax rounds the largest ones off."""
+    leads = logits - logits.max(1, keepdims=True)
+    return np.maximum(leads, _LOWEST_LEAD) if policy.outputs == "probabilities" else leads
 
 
 def _layers_run(policy: TorchPolicy, rows: Observations) -> list[Layer]:

@@ -71,8 +71,11 @@ class LiveModel:
         return vars(self) | {"statistics": self.scaling}
 
 
-def read_model(thing: Any) -> LiveModel | None:
-    """A model or its bare policy, read or refused. Anything else gives `None`."""
+def read_model(thing: Any, on_illegal: str | None = None) -> LiveModel | None:
+    """A model or its bare policy, read or refused. Anything else gives `None`.
+
+    A policy without its model is like any torch module: the user has to give its `on_illegal`.
+    """
     if isinstance(thing, LiveModel):
         return thing
     if "stable_baselines3" not in sys.modules:  # then nobody can have made one
@@ -86,7 +89,14 @@ def read_model(thing: Any) -> LiveModel | None:
         model, module = _owner(thing, BaseAlgorithm), thing
     else:
         return None
+    if model is None and on_illegal is None:
+        raise UsageError(
+            "it is a policy that was copied or has outlived its model, and only the model knows "
+            "its wrappers: pass the model, or copy.deepcopy(load_policy(model)) to freeze it. If "
+            'it had none, torch_policy(policy, on_illegal="keep") plays it, or "mask" with masks'
+        )
     masks = hasattr(getattr(module, "action_dist", None), "apply_masking")
+    masks = masks and not _learned_without_masks(model)
     live = LiveModel(module, declared_on_illegal(thing) or ("mask" if masks else "keep"))
     space: Any = module.observation_space
     if len(space.shape or ()) != 1 or not hasattr(space, "low"):
@@ -100,6 +110,12 @@ def read_model(thing: Any) -> LiveModel | None:
     if not type(module).__module__.startswith(_LIBRARIES):
         _check_own_class(live)
     return live
+
+
+def _learned_without_masks(model: Any) -> bool:
+    """After `learn(use_masking=False)`, a `MaskablePPO`'s last rollout allowed every action."""
+    buffer = getattr(getattr(model, "rollout_buffer", None), "__dict__", {})
+    return bool(buffer.get("full") and "action_masks" in buffer and buffer["action_masks"].all())
 
 
 def portable(agent: Any) -> Any:

@@ -3,36 +3,27 @@
 import inspect
 import itertools
 import sys
-import threading
 import types
-from collections.abc import Iterator
-from contextlib import chdir, contextmanager, nullcontext, suppress
+from contextlib import chdir, nullcontext, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, cast
-
-import numpy as np
+from typing import Any
 
 from jollycat_agents.policies import advice
 from jollycat_agents.policies.blame import describe_exception, place_of
 from jollycat_agents.policies.interface import (
     AnyPolicy,
-    Chances,
-    Masks,
-    Observations,
-    Policy,
     PolicyError,
-    Recurrent,
     Wrapper,
-    act,
     declared_on_illegal,
-    forbidden_as_keep,
     has_memory,
     is_policy,
 )
+from jollycat_agents.policies.loading.agent_imports import AgentImports
 from jollycat_agents.policies.loading.functions import MemoryFunction, ViewFunction, takes_memory
 from jollycat_agents.policies.loading.torch_module import RecurrentModel, TorchPolicy, from_module
-from jollycat_agents.policies.loading.user_modules import FILE_MODULE, user_modules
+from jollycat_agents.policies.loading.user_modules import FILE_MODULE
+from jollycat_agents.policies.loading.wrappers import wrapped
 from jollycat_agents.policies.network import Network
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
@@ -41,7 +32,6 @@ from jollycat_env.rules import Rules
 MAX_SOURCE_BYTES = 16 * 2**20
 _ARGUMENTS = {"probabilities": 2, "initial_state": 1, "act": 3}
 _serial = itertools.count()
-_importing = threading.RLock()
 
 
 def _build(kind: Any, rules: Rules) -> Any:
@@ -84,9 +74,7 @@ def as_policy(thing: Any, rules: Rules) -> AnyPolicy:
             _check_call(
                 getattr(thing, method), _ARGUMENTS[method], advice.METHOD_SIGNATURES[method]
             )
-        if declared_on_illegal(thing) != "keep":
-            return cast(AnyPolicy, thing)
-        return UnmaskedRecurrent(thing) if has_memory(thing) else Unmasked(thing)
+        return wrapped(thing, declared_on_illegal(thing))
     if (policy := from_module(thing, rules)) is not None:
         return policy
     if callable(thing):
@@ -101,57 +89,27 @@ def as_policy(thing: Any, rules: Rules) -> AnyPolicy:
     )
 
 
-class Unmasked(Wrapper):
-    """A user's policy that says `on_illegal = "keep"`, with that applied to its answers."""
-
-    def __init__(self, policy: Policy) -> None:
-        self.policy = policy
-        self._describe(policy)
-
-    def probabilities(self, observations: Observations, action_masks: Masks) -> Chances:
-        masks = np.array(action_masks)  # the policy may write into the one that it is given
-        return forbidden_as_keep(self.policy.probabilities(observations, action_masks), masks)
-
-
-class UnmaskedRecurrent(Wrapper):
-    """The same for a policy with memory."""
-
-    def __init__(self, policy: Recurrent) -> None:
-        self.policy = policy
-        self._describe(policy)
-
-    def initial_state(self, count: int) -> Any:
-        return self.policy.initial_state(count)
-
-    def act(self, observations: Observations, action_masks: Masks, state: Any) -> tuple[Any, Any]:
-        masks = np.array(action_masks)
-        answer, state = act(self.policy, observations, action_masks, state)
-        return forbidden_as_keep(answer, masks), state
-
-
 class FilePolicy(Wrapper):
-    """The policy in a Python file, which may import the modules beside it.
-
-    Those modules are visible only while the policy runs, so two agents can each have a `model.py`.
-    """
+    """The policy in a Python file, with the modules that it imports, which are its alone."""
 
     def __init__(self, path: Path, name: str, rules: Rules, *, in_folder: bool = False) -> None:
         self.path, self.name, self.in_folder = path.absolute(), name, in_folder
         self._made_for = rules
-        self._siblings: dict[str, types.ModuleType] = {}
-        self._namesakes = _namesakes(self.path.parent)
+        self._imports = AgentImports(self.path.parent, self.path.parent if in_folder else Path.cwd())
         source = checks.read_text(path, MAX_SOURCE_BYTES)
-        with self._own_modules(), chdir(self.path.parent) if in_folder else nullcontext():
+        with self._imports.active(), chdir(self.path.parent) if in_folder else nullcontext():
             module = self._run(source)
             if not hasattr(module, name):
                 raise UsageError(_no_policy(path.name, name, module))
-            self._policy = as_policy(getattr(module, name), rules)
+            self._policy = self._as_policy(getattr(module, name), rules)
         self._describe(self._policy)
         for method in ("initial_state", "act") if has_memory(self._policy) else ("probabilities",):
             setattr(self, method, partial(self._call, method))
 
+    _as_policy = staticmethod(as_policy)
+
     def _call(self, method: str, *arguments: Any, **named: Any) -> Any:
-        with self._own_modules():
+        with self._imports.active():
             return getattr(self._policy, method)(*arguments, **named)
 
     @property
@@ -162,7 +120,7 @@ class FilePolicy(Wrapper):
         return str(self.path) if self.name == "policy" else f"{self.path}:{self.name}"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _reload, (self.path, self.name, self._made_for, self.in_folder)
+        return partial(type(self), in_folder=self.in_folder), (self.path, self.name, self._made_for)
 
     def _run(self, source: str) -> types.ModuleType:
         module = types.ModuleType(f"{FILE_MODULE}{next(_serial)}")
@@ -173,38 +131,6 @@ class FilePolicy(Wrapper):
         except (Exception, SystemExit) as error:
             raise PolicyError(f"loading it raised {describe_exception(error)}") from error
         return module
-
-    @contextmanager
-    def _own_modules(self) -> Iterator[None]:
-        folder = str(self.path.parent)
-        with _importing:
-            clashes = {*self._siblings, *self._namesakes} & sys.modules.keys()
-            hidden = {name: sys.modules.pop(name) for name in clashes}
-            sys.modules.update(self._siblings)
-            count, caching = len(sys.modules), sys.dont_write_bytecode
-            sys.path.insert(0, folder)
-            sys.dont_write_bytecode = True  # leave the user's folder as it was
-            try:
-                yield
-            finally:
-                sys.dont_write_bytecode = caching
-                if folder in sys.path:
-                    sys.path.remove(folder)
-                if len(sys.modules) > count:
-                    self._adopt(list(sys.modules)[count:])
-                for name in self._siblings:
-                    sys.modules.pop(name, None)
-                sys.modules.update(hidden)
-
-    def _adopt(self, imported: list[str]) -> None:
-        for name in imported:
-            top = name.partition(".")[0]
-            module = sys.modules.get(top)
-            spec = getattr(module, "__spec__", None)
-            places = (spec.submodule_search_locations or [spec.origin]) if spec else []
-            beside = any(place and Path(place).parent == self.path.parent for place in places)
-            if beside and (top in imported or top in self._siblings):
-                self._siblings[name] = sys.modules[name]
 
 
 def _no_policy(file: str, name: str, module: types.ModuleType) -> str:
@@ -221,17 +147,3 @@ def _no_policy(file: str, name: str, module: types.ModuleType) -> str:
     )
 
 
-def _namesakes(folder: Path) -> list[str]:
-    """The caller's modules that come from elsewhere, but are named like one in this folder."""
-    return [
-        name
-        for name, module in user_modules().items()
-        if any(
-            (folder / f"{name.partition('.')[0]}{end}").exists() for end in (".py", "/__init__.py")
-        )
-        and folder not in Path(module.__file__ or "").absolute().parents
-    ]
-
-
-def _reload(path: Path, name: str, rules: Rules, in_folder: bool) -> FilePolicy:
-    return FilePolicy(path, name, rules, in_folder=in_folder)

@@ -12,7 +12,7 @@ def main(argv: list[str] | None = None) -> Counter[str]:
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args(argv)
 
-    env = jollycat_env.env(num_players=4, version=1)
+    env = jollycat_env.env(num_players=4)
     for seat, agent in enumerate(env.possible_agents):
         env.action_space(agent).seed(args.seed + seat)
 

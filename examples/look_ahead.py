@@ -46,7 +46,7 @@ def main(argv: list[str] | None = None) -> float:
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args(argv)
 
-    env = jollycat_env.env(num_players=4, version=1)
+    env = jollycat_env.env(num_players=4)
     rng, wins = np.random.default_rng(args.seed), 0
     for game in range(args.games):
         env.reset(seed=args.seed if game == 0 else None)

@@ -33,7 +33,7 @@ class Greedy:
 
 def make() -> PettingZooEnv:
     # Not flat=True: Tianshou looks for the mask only in the observation.
-    return PettingZooEnv(jollycat_env.env(PLAYERS, version=1, reward="tokens"))
+    return PettingZooEnv(jollycat_env.env(PLAYERS, reward="tokens"))
 
 
 def main(argv: list[str] | None = None) -> float:

@@ -70,7 +70,7 @@ def main(argv: list[str] | None = None) -> float:
     )
 
     fresh = args.seed + 10**6  # deals that training has not seen
-    policy = torch_policy(layers, on_illegal="keep")  # it was trained without masks
+    policy = torch_policy(layers, outputs="logits", on_illegal="keep")  # trained without masks
     result = evaluate(policy, vs="random", games=args.games, seed=fresh).results[0]
     low, high = result.ci95
     print(f"Against random: {result.win_rate:.1%} ({low:.1%} to {high:.1%})")

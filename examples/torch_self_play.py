@@ -71,7 +71,8 @@ def main(argv: list[str] | None = None) -> float:
         schedule.step()
 
     fresh = args.seed + 10**6  # deals that training has not seen
-    result = evaluate(torch_policy(actor), vs="random", games=args.games, seed=fresh).results[0]
+    policy = torch_policy(actor, outputs="logits", on_illegal="mask")
+    result = evaluate(policy, vs="random", games=args.games, seed=fresh).results[0]
     low, high = result.ci95
     print(f"Against random: {result.win_rate:.1%} ({low:.1%} to {high:.1%})")
     return result.win_rate

@@ -12,7 +12,7 @@ from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
 import jollycat_env
-from jollycat_agents import evaluate
+from jollycat_agents import evaluate, torch_policy
 
 ROLLOUT = 256
 OBSERVATION, LOGITS, VALUE = (("seats", key) for key in ("observation", "logits", "state_value"))
@@ -30,7 +30,7 @@ def main(argv: list[str] | None = None) -> float:
     args = parser.parse_args(argv)
     torch.manual_seed(args.seed)
 
-    table = jollycat_env.env(version=1, flat=True, reward="tokens")
+    table = jollycat_env.env(flat=True, reward="tokens")
     env = PettingZooWrapper(
         table, group_map={"seats": table.possible_agents}, use_mask=True, seed=args.seed
     )
@@ -80,7 +80,8 @@ def main(argv: list[str] | None = None) -> float:
 
     fresh = args.seed + 10**6  # deals that training has not seen
     # A bare module is masked and sampled from, as it was in training.
-    result = evaluate(layers, vs="random", games=args.games, seed=fresh).results[0]
+    agent = torch_policy(layers, outputs="logits", on_illegal="mask")
+    result = evaluate(agent, vs="random", games=args.games, seed=fresh).results[0]
     low, high = result.ci95
     print(f"Against random: {result.win_rate:.1%} ({low:.1%} to {high:.1%})")
     return result.win_rate

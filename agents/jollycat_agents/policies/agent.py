@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Protocol, cast
+from typing import Any, Protocol, cast
 
 from jollycat_agents.policies.interface import (
     AnyPolicy,
@@ -18,6 +18,7 @@ from jollycat_agents.policies.interface import (
 from jollycat_agents.policies.memory import PolicyMemory
 from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
+from jollycat_env.pickles import upgraded
 
 
 class Memory(Protocol):
@@ -86,3 +87,9 @@ class Agent:
 
     def new_memory(self) -> Memory:
         return PolicyMemory(cast(Recurrent, self.policy), self.name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.name, self.policy)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(upgraded("policies:agent", state))

@@ -17,6 +17,7 @@ from jollycat_agents.policies.interface import (
 )
 from jollycat_env.arrays import Array
 from jollycat_env.layout import DRAW
+from jollycat_env.pickles import upgraded
 
 _NONE = -1
 
@@ -29,7 +30,7 @@ class PolicyMemory:
     """
 
     def __init__(self, policy: Recurrent, name: str | None = None) -> None:
-        self._policy, self._name = policy, name
+        self._recurrent, self._name = policy, name
         self._form: states.Form | None = None
         self._shelves: list[states.Shelf] = []
         self._row = np.empty(0, np.int64)  # for each slot; few slots may be in use
@@ -50,10 +51,10 @@ class PolicyMemory:
         self, observations: Observations, masks: Masks, slots: Array, fresh: Array
     ) -> Chances:
         if self._form is None:
-            self._form = states.form_of(*map(self._policy.initial_state, states.PROBE_COUNTS))
+            self._form = states.form_of(*map(self._recurrent.initial_state, states.PROBE_COUNTS))
         form = self._form
         if len(starting := slots[self._admit(slots) | fresh]):
-            first = form.split(self._policy.initial_state(len(starting)), len(starting))
+            first = form.split(self._recurrent.initial_state(len(starting)), len(starting))
             self._store(starting, [states.unshared(column) for column in first])
         chances, shelves = np.empty(len(slots)), self._shelf[slots]
         for number in range(len(self._shelves)):
@@ -62,7 +63,7 @@ class PolicyMemory:
             # Indexing copies, so `act` may keep or overwrite whatever it is given.
             shelf, rows = self._shelves[number], self._row[slots[asked]]
             state = form.join(shelf.take(rows))
-            answer, state = act(self._policy, observations[asked], masks[asked], state)
+            answer, state = act(self._recurrent, observations[asked], masks[asked], state)
             chances[asked] = chances_in(answer, masks[asked, DRAW] > 0)
             columns = form.split(state, len(asked))
             if any(map(states.holds_objects, columns)):
@@ -88,3 +89,6 @@ class PolicyMemory:
             self._shelves.append(states.Shelf(columns))
         self._shelves[number].put(self._row[slots], columns, self._rows_used)
         self._shelf[slots] = number
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(upgraded("policies:memory", state))

@@ -17,6 +17,7 @@ from jollycat_agents.policies.interface import (
 from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
 from jollycat_env.layout import DRAW, KEEP, TRADE
+from jollycat_env.pickles import upgraded
 from jollycat_env.rules import Rules
 
 Weights = NDArray[np.float32]
@@ -80,6 +81,9 @@ class Network(OwnPolicy):
     def logits(self, values: Weights) -> Weights:
         scaled = self.scaling.apply(values) if self.scaling else values
         return run_layers(self.layers, self.activation, scaled)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(upgraded("policies:network", state))
 
 
 def run_layers(layers: Sequence[Layer], activation: str, values: Weights) -> Weights:

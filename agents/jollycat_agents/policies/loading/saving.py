@@ -69,7 +69,10 @@ def _as_network(policy: TorchPolicy) -> Network:
     for activation in ACTIVATIONS:
         choice = (policy.on_illegal, policy.greedy, policy.scaling, policy.history)
         network = Network(policy.rules, layers, activation, *choice)
-        if abs(_leads(network.logits(rows), policy) - expected).max() <= 1e-6 + 1e-4 * abs(expected).max():
+        if (
+            abs(_leads(network.logits(rows), policy) - expected).max()
+            <= 1e-6 + 1e-4 * abs(expected).max()
+        ):
             return network
     raise UsageError("its Linear layers alone do not give its probabilities")
 

@@ -71,10 +71,10 @@ class LiveModel:
         return vars(self) | {"statistics": self.scaling}
 
 
-def read_model(thing: Any, on_illegal: str | None = None) -> LiveModel | None:
+def read_model(thing: Any, *, needs_model: bool = True) -> LiveModel | None:
     """A model or its bare policy, read or refused. Anything else gives `None`.
 
-    A policy without its model is like any torch module: the user has to give its `on_illegal`.
+    With `needs_model`, a policy whose model is gone is refused, since its wrappers are unknown.
     """
     if isinstance(thing, LiveModel):
         return thing
@@ -89,7 +89,7 @@ def read_model(thing: Any, on_illegal: str | None = None) -> LiveModel | None:
         model, module = _owner(thing, BaseAlgorithm), thing
     else:
         return None
-    if model is None and on_illegal is None:
+    if model is None and needs_model:
         raise UsageError(
             "it is a policy that was copied or has outlived its model, and only the model knows "
             "its wrappers: pass the model, or copy.deepcopy(load_policy(model)) to freeze it. If "

@@ -149,27 +149,30 @@ def _check_training(data: dict[str, Any], size: int) -> None:
     count = actions.get("n") if actions.get("start", 0) in (0, "0") else None
     sb3_signs.check_actions(count)
     try:
-        low, high = (_bound(space[f"{end}_repr"]) for end in ("low", "high"))
+        low, high = (_bound(space, end, size) for end in ("low", "high"))
         last, original = (_rows(data.get(key), size) for key in ("_last_obs", "_last_original_obs"))
-    except UsageError:
-        raise
     except (AttributeError, LookupError, TypeError, ValueError):
         raise _unsupported("its record of its observations cannot be read") from None
     sb3_signs.check_observations(low, high, last, original, off_policy="buffer_size" in data)
 
 
-def _bound(text: str) -> NDArray[Any]:
-    """A `Box` prints a bound as one number if all features share it, whatever NumPy's options."""
-    if text.startswith("["):
-        raise sb3_signs.wrapped("its observations' bounds are not 0 and 1")
-    return np.array([float(text)])
+def _values(entry: Any) -> list[Any]:
+    """The values in a pickle. Its instructions are listed, and none is carried out."""
+    return [value for _, value, _ in pickletools.genops(base64.b64decode(entry[":serialized:"]))]
+
+
+def _bound(space: dict[str, Any], end: str, size: int) -> NDArray[Any]:
+    """From the pickle, since the summary is as NumPy's print options cut it."""
+    values = _values(space)
+    later = values[values.index(end) :]
+    arrays = [v for v in later if isinstance(v, bytes | bytearray) and len(v) >= size]
+    return np.frombuffer(arrays[0], space["dtype"], size).astype(float)
 
 
 def _rows(entry: Any, size: int) -> NDArray[Any] | None:
-    """A pickled array's numbers. The pickle's instructions are listed, and none is carried out."""
     if entry is None:
         return None
-    values = [value for _, value, _ in pickletools.genops(base64.b64decode(entry[":serialized:"]))]
+    values = _values(entry)
     kinds = [v for v in values if isinstance(v, str) and re.fullmatch(r"[fiub][1248]", v)]
     content = max((v for v in values if isinstance(v, bytes | bytearray)), key=len)
     return np.frombuffer(content, f"<{kinds[0]}").reshape(-1, size)

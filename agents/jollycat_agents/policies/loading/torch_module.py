@@ -28,6 +28,7 @@ from jollycat_agents.policies.loading.sb3_live import LiveModel, read_model
 from jollycat_agents.policies.network import Scaling, chance_of_exchange
 from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
+from jollycat_env.pickles import upgraded
 from jollycat_env.rules import Rules, RulesLike
 
 OUTPUTS = ("logits", "probabilities", "values")
@@ -83,7 +84,7 @@ def from_module(
     history: bool | None = None,
 ) -> "TorchPolicy | RecurrentModel | None":
     """The policy of a module or a model. Anything else gives `None`."""
-    if model := read_model(thing, on_illegal):
+    if model := read_model(thing, needs_model=on_illegal is None):
         return _from_model(model, rules, outputs, on_illegal or model.on_illegal, history)
     if not is_module(thing):
         return None
@@ -216,7 +217,9 @@ class TorchPolicy(OwnPolicy):
     def exchange(self, observations: Observations, masks: Masks) -> Chances:
         logits = self.logits(layout.as_rows(observations, self.rules, self.history))
         if self.on_illegal == "mask" and (np.isneginf(logits) | (masks == 0)).all(1).any():
-            raise PolicyError("the module put all its probability on an action that the mask forbids")
+            raise PolicyError(
+                "the module put all its probability on an action that the mask forbids"
+            )
         return chance_of_exchange(logits, masks, self.on_illegal, self.greedy)
 
     def logits(self, rows: Observations) -> NDArray[np.float64]:
@@ -232,6 +235,9 @@ class TorchPolicy(OwnPolicy):
             raise _outputs_needed()
         numbers = np.asarray(from_torch(part), np.float64)
         return _logarithms(numbers) if self.outputs == "probabilities" else numbers
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(upgraded("policies:module", state))
 
 
 def _logarithms(chances: NDArray[np.float64]) -> NDArray[np.float64]:

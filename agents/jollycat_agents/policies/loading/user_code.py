@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from jollycat_agents.migrations.pickles.names import old_names
 from jollycat_agents.policies import advice
 from jollycat_agents.policies.blame import describe_exception, place_of
 from jollycat_agents.policies.interface import (
@@ -34,8 +35,10 @@ _ARGUMENTS = {"probabilities": 2, "initial_state": 1, "act": 3}
 _serial = itertools.count()
 
 
-def _build(kind: Any, rules: Rules) -> Any:
-    """An instance, which is given the rules if it takes them."""
+def built(kind: Any, rules: Rules) -> Any:
+    """An instance of a class, which is given the rules if it takes them. Anything else as it is."""
+    if not inspect.isclass(kind):
+        return kind
     parameters: Any = {}
     with suppress(ValueError):  # a class written in C may have no signature
         parameters = inspect.signature(kind).parameters
@@ -65,8 +68,7 @@ def _check_call(function: Any, arguments: int, change: str) -> None:
 
 
 def as_policy(thing: Any, rules: Rules) -> AnyPolicy:
-    if inspect.isclass(thing):
-        thing = _build(thing, rules)
+    thing = built(thing, rules)
     if isinstance(thing, Network | TorchPolicy | RecurrentModel):
         return thing  # they apply their own `on_illegal`
     if is_policy(thing):
@@ -92,21 +94,23 @@ def as_policy(thing: Any, rules: Rules) -> AnyPolicy:
 class FilePolicy(Wrapper):
     """The policy in a Python file, with the modules that it imports, which are its alone."""
 
+    as_policy = staticmethod(as_policy)
+
     def __init__(self, path: Path, name: str, rules: Rules, *, in_folder: bool = False) -> None:
         self.path, self.name, self.in_folder = path.absolute(), name, in_folder
         self._made_for = rules
-        self._imports = AgentImports(self.path.parent, self.path.parent if in_folder else Path.cwd())
+        self._imports = AgentImports(
+            self.path.parent, self.path.parent if in_folder else Path.cwd()
+        )
         source = checks.read_text(path, MAX_SOURCE_BYTES)
         with self._imports.active(), chdir(self.path.parent) if in_folder else nullcontext():
             module = self._run(source)
             if not hasattr(module, name):
                 raise UsageError(_no_policy(path.name, name, module))
-            self._policy = self._as_policy(getattr(module, name), rules)
+            self._policy = self.as_policy(getattr(module, name), rules)
         self._describe(self._policy)
         for method in ("initial_state", "act") if has_memory(self._policy) else ("probabilities",):
             setattr(self, method, partial(self._call, method))
-
-    _as_policy = staticmethod(as_policy)
 
     def _call(self, method: str, *arguments: Any, **named: Any) -> Any:
         with self._imports.active():
@@ -147,3 +151,4 @@ def _no_policy(file: str, name: str, module: types.ModuleType) -> str:
     )
 
 
+__getattr__ = old_names(__name__)

@@ -8,7 +8,6 @@ from types import ModuleType
 from typing import Any
 
 _A, _E = "jollycat_agents", "jollycat_env"
-_USER_CODE = f"{_A}.policies.loading.user_code"
 
 # A row is a whole module, or one `module:name`. Its new name may itself be an old one.
 RENAMED = {
@@ -33,10 +32,6 @@ RENAMED = {
     f"{_A}.seating:Seating": "types:SimpleNamespace",
     f"{_E}.game": f"{_E}.running_game",
     f"{_E}.position:Position": f"{_E}.scenario:Scenario",
-    # As cf09ae9 wrote them.
-    f"{_USER_CODE}:_reload": f"{_A}.migrations.pickles.policies:file_policy",
-    f"{_USER_CODE}:Unmasked": f"{_A}.migrations.pickles.policies:Unmasked",
-    f"{_USER_CODE}:UnmaskedRecurrent": f"{_A}.migrations.pickles.policies:Unmasked",
 }
 
 

@@ -11,7 +11,7 @@ from jollycat_agents.policies.interface import AnyPolicy, declared_on_illegal, i
 from jollycat_agents.policies.loading import user_code
 from jollycat_agents.policies.loading.sb3_live import LiveModel, read_model
 from jollycat_agents.policies.loading.torch_module import TorchPolicy, from_module, is_module
-from jollycat_agents.policies.loading.wrappers import WrappedPolicy, WrappedRecurrent, wrapped
+from jollycat_agents.policies.loading.wrappers import WrappedPolicy, wrapped
 from jollycat_env import layout
 from jollycat_env.rules import Rules
 
@@ -63,30 +63,40 @@ class Unmasked(WrappedPolicy):
     """What cf09ae9 put around a policy that said `on_illegal = "keep"`."""
 
     def __setstate__(self, state: State) -> None:
-        today: Any = (
-            WrappedPolicy if hasattr(state["policy"], "probabilities") else WrappedRecurrent
-        )
-        self.__class__ = today
-        today.__init__(self, state["policy"], "keep")
+        today: Any = wrapped(state["policy"], "keep")
+        self.__class__ = type(today)
+        vars(self).update(vars(today))
+
+
+UnmaskedRecurrent = Unmasked
+
+
+def as_released(thing: Any, rules: Rules) -> AnyPolicy:
+    """A live agent as cf09ae9 read it. It may be a bare module, or a class that says nothing."""
+    thing = user_code.built(thing, rules)
+    if is_policy(thing):
+        thing = _masked(thing)
+    elif model := read_model(thing, needs_model=False):
+        thing = model
+    elif is_module(thing):
+        thing = from_module(thing, rules, "logits", declared_on_illegal(thing) or "mask")
+        if _ends_in_softmax(thing.module, rules, thing.history):
+            thing.outputs = "probabilities"
+    return user_code.as_policy(thing, rules)
+
+
+def opponents(given: Any, rules: Rules) -> Any:
+    """The `opponents` in the spec of an earlier release's environment."""
+    if isinstance(given, list | tuple):
+        return [opponents(each, rules) for each in given]
+    return as_released(given, rules) if callable(given) or is_policy(given) else given
 
 
 class FilePolicy(user_code.FilePolicy):
-    """An agent's file in an old pickle. It may hold a bare module, or a class that says nothing."""
+    """An agent's file in an old pickle. Its code was written for that release."""
 
-    @staticmethod
-    def as_policy(thing: Any, rules: Rules) -> AnyPolicy:
-        thing = user_code.built(thing, rules)
-        if is_policy(thing):
-            return user_code.as_policy(_masked(thing), rules)
-        if model := read_model(thing, needs_model=False):
-            thing = model
-        elif is_module(thing):
-            policy: Any = from_module(thing, rules, "logits", declared_on_illegal(thing) or "mask")
-            if _ends_in_softmax(thing, rules, policy.history):
-                policy.outputs = "probabilities"
-            thing = policy
-        return user_code.as_policy(thing, rules)
+    as_policy = staticmethod(as_released)
 
 
-def file_policy(path: Path, name: str, rules: Rules, in_folder: bool) -> FilePolicy:
+def _reload(path: Path, name: str, rules: Rules, in_folder: bool) -> FilePolicy:
     return FilePolicy(path, name, rules, in_folder=in_folder)

@@ -9,26 +9,15 @@ from tianshou.algorithm import DQN
 from tianshou.algorithm.modelfree.dqn import DiscreteQLearningPolicy
 from tianshou.algorithm.multiagent.marl import MultiAgentOffPolicyAlgorithm
 from tianshou.algorithm.optim import AdamOptimizerFactory
-from tianshou.data import Batch, Collector, VectorReplayBuffer
+from tianshou.data import Collector, VectorReplayBuffer
 from tianshou.env import DummyVectorEnv, PettingZooEnv
 from tianshou.trainer import OffPolicyTrainerParams
 from tianshou.utils.net.common import Net
 
 import jollycat_env
-from jollycat_agents import evaluate
+from jollycat_agents import evaluate, torch_policy
 
 PLAYERS, TABLES, ROLLOUT = 4, 32, 1024
-
-
-class Greedy:
-    """Asks Tianshou's policy for its action. A bare Q-network would be sampled from."""
-
-    def __init__(self, policy: DiscreteQLearningPolicy) -> None:
-        self.policy = policy
-
-    def probabilities(self, observations: np.ndarray, action_masks: np.ndarray) -> np.ndarray:
-        batch = Batch(obs=Batch(obs=observations, mask=action_masks), info=None)
-        return np.eye(3)[self.policy(batch).act]
 
 
 def make() -> PettingZooEnv:
@@ -49,11 +38,8 @@ def main(argv: list[str] | None = None) -> float:
 
     env, envs = make(), DummyVectorEnv([make] * TABLES)
     shape = env.observation_space["observation"].shape
-    policy = DiscreteQLearningPolicy(
-        model=Net(state_shape=shape, action_shape=3, hidden_sizes=[64]),
-        action_space=env.action_space,
-        eps_training=0.5,
-    )
+    network = Net(state_shape=shape, action_shape=3, hidden_sizes=[64])
+    policy = DiscreteQLearningPolicy(model=network, action_space=env.action_space, eps_training=0.5)
     # Tianshou counts the table's moves, not the seat's. A return must span a whole round, or only
     # the dealer would see the showdown's reward. The value that ends it is often another seat's,
     # and the low discount makes that count for little.
@@ -80,7 +66,8 @@ def main(argv: list[str] | None = None) -> float:
     )
 
     fresh = args.seed + 10**6  # deals that training has not seen
-    result = evaluate(Greedy(policy), vs="random", games=args.games, seed=fresh).results[0]
+    agent = torch_policy(network, outputs="values", on_illegal="mask")
+    result = evaluate(agent, vs="random", games=args.games, seed=fresh).results[0]
     low, high = result.ci95
     print(f"Against random: {result.win_rate:.1%} ({low:.1%} to {high:.1%})")
     return result.win_rate

@@ -85,6 +85,8 @@ class Nested:
 
 
 class TorchLstm(torch.nn.Module):
+    on_illegal = "mask"
+
     def __init__(self):
         super().__init__()
         torch.manual_seed(0)

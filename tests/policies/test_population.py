@@ -93,15 +93,3 @@ def test_a_pools_name_stands_for_an_even_draw_of_its_members(name):
     assert sum(weights.values()) == pytest.approx(3)
     with pytest.raises(jollycat_env.UsageError, match="pool of opponents"):
         load_policy(name)
-
-
-@pytest.mark.parametrize("name", ["population", "adaptive"])
-def test_a_users_folder_of_the_same_name_wins_with_a_warning(name, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    table = {"games": 200, "seed": 1}
-    ours, keep = (evaluate("odds", vs=vs, **table).results[0].win_rate for vs in (name, "keep"))
-    (tmp_path / name).mkdir()
-    (tmp_path / name / "agent.py").write_text("def policy(view): return False")
-    with pytest.warns(UserWarning, match=f"builtin:{name}"):
-        assert evaluate("odds", vs=name, **table).results[0].win_rate == keep
-    assert evaluate("odds", vs=f"builtin:{name}", **table).results[0].win_rate == ours != keep

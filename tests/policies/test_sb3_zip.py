@@ -103,16 +103,17 @@ def test_what_cannot_be_read_gets_advice_on_wrapping_it(build, cause, tmp_path):
 
 def test_a_pickle_in_an_archive_is_never_run(tmp_path):
     trap, data = Touching(tmp_path / "ran"), json.loads(part("data"))
-    for value in data.values():
-        if isinstance(value, dict) and ":serialized:" in value:
+    for key, value in data.items():
+        if isinstance(value, dict) and ":serialized:" in value and key != "observation_space":
             value[":serialized:"] = base64.b64encode(pickle.dumps(trap)).decode()
     load_policy(rebuilt(tmp_path, data=json.dumps(data)))
     for weights in (torch_file({"action_net.bias": trap}), pickle.dumps(trap)):
         with pytest.raises(ValueError, match=r"besides weights|cannot be read"):
             load_policy(rebuilt(tmp_path, weights=weights))
-    data["_last_obs"] = data["observation_space"]
-    with pytest.raises(ValueError, match="observations cannot be read"):
-        load_policy(rebuilt(tmp_path, data=json.dumps(data)))
+    for key in ("_last_obs", "observation_space"):
+        trapped = data["observation_space"] | {":serialized:": data["action_space"][":serialized:"]}
+        with pytest.raises(ValueError, match="observations cannot be read"):
+            load_policy(rebuilt(tmp_path, data=json.dumps(data | {key: trapped})))
     assert not trap.path.exists()
 
 

@@ -169,12 +169,6 @@ def _split(text: str) -> list[str]:
     return [part.strip() for part in name.partition(":")]
 
 
-def pinned(spec: AgentLike) -> AgentLike:
-    """The same agent, as a `BuiltIn` if it is one, so that no later file or folder disputes it."""
-    with naming(spec):
-        return BuiltIn(spec) if isinstance(spec, str) and parse_spec(spec).word else spec
-
-
 def built_in_pool(spec: object) -> tuple[str, ...] | None:
     """The members of the built-in pool that this names, if it names one."""
     if not isinstance(spec, str) or _split(spec)[0] != _STYLED:

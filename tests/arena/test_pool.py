@@ -14,9 +14,9 @@ def next_lineups(envs):
     """Who played the game that each table is in."""
     lineups = {}
     while len(lineups) < envs.num_envs:
-        info = envs.step(np.zeros(envs.num_envs, int))[4]
-        for table in np.flatnonzero(info.get("_opponents", [])):
-            lineups.setdefault(table, info["opponents"][table])
+        ended = envs.step(np.zeros(envs.num_envs, int))[2]
+        for table in np.flatnonzero(ended).tolist():
+            lineups.setdefault(table, envs.opponent_names(table))
     return list(lineups.values())
 
 
@@ -37,9 +37,9 @@ def test_a_change_reaches_the_single_environment_from_its_next_game():
     pool.add(lambda view: view.card < 4, name="mine")
     pool.remove("keep")
     for expected in ("keep", "mine"):
-        while not (step := env.step(0))[2]:
+        while not env.step(0)[2]:
             pass
-        assert step[4]["opponents"] == (expected,) * 3
+        assert env.unwrapped.opponent_names() == (expected,) * 3
         env.reset()
 
 

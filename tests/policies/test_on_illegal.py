@@ -28,8 +28,11 @@ def test_a_class_can_say_that_a_forbidden_action_counts_as_keep(tmp_path, situat
     rows, masks = situations()
     for policy in (load_policy(path), pickle.loads(pickle.dumps(load_policy(path)))):
         assert (policy.probabilities(rows, masks) == masks[:, [2, 1, 1]] * [1, 1, 0]).all()
-    twin = evaluate(lambda view: not view.is_dealer, vs="keep", games=200)
-    assert evaluate(path, vs="keep", games=200).results[0].win_rate == twin.results[0].win_rate
+    twin = evaluate(lambda view: not view.is_dealer, vs="keep", games=200, adjust=False)
+    assert (
+        evaluate(path, vs="keep", games=200, adjust=False).results[0].win_rate
+        == twin.results[0].win_rate
+    )
 
 
 def test_a_module_can_say_so_and_its_file_does_too(tmp_path, situations):

@@ -96,7 +96,7 @@ def test_a_built_in_name_that_is_also_an_agents_path_is_refused(folder, name):
     Path(name).mkdir()
     assert parse_spec(name).path is None  # a folder that holds no agent disputes nothing
     Path(name, "agent.py").write_text(AGENT)
-    for use in (load_policy, lambda spec: evaluate("keep", vs=Pool([spec]), games=8)):
+    for use in (load_policy, lambda spec: evaluate("keep", vs=Pool([spec]), games=8, adjust=False)):
         with pytest.raises(UsageError, match=rf"\./{name} for yours, or builtin:{name} for ours"):
             use(name)
     assert parse_spec(f"./{name}").path == parse_spec(Path(name)).path == Path(name)
@@ -115,8 +115,8 @@ def test_the_opponents_that_we_choose_are_ours_under_their_plain_names(folder):
     for name in (*HEURISTICS, "population:timid"):
         Path(name).mkdir()
         Path(name, "agent.py").write_text("raise SystemExit")
-    results = evaluate("my agénts", games=8).results
+    results = evaluate("my agénts", games=8, adjust=False).results
     assert [result.opponent for result in results] == list(HEURISTICS)
     pool = pickle.loads(pickle.dumps(Pool(["population"])))
     assert {"odds", "population:timid"} <= set(pool.weights)
-    assert evaluate("my agénts", vs=pool, games=8).results[0].games == 8
+    assert evaluate("my agénts", vs=pool, games=8, adjust=False).results[0].games == 8

@@ -5,7 +5,7 @@ class BuiltIn(str):
     """A spec, such as `BuiltIn("odds")`, that is ours whatever lies in the working directory.
 
     It prints and compares as its plain name, and stays a `BuiltIn` when it is copied or pickled.
-    Text that is made from it does not, so wrap a name again when it comes back from JSON.
+    Text made from it, by `str` or JSON, is an ordinary spec again.
     """
 
     __slots__ = ()

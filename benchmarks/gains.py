@@ -1,56 +1,91 @@
-"""Sampled gains beside exact ones, and the time that a precise gain takes at ten players."""
+"""How often sampled gains hold the exact one, and the time that a precise gain takes at ten."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from time import process_time
 from typing import Any
 
+import numpy as np
+
 from benchmarks.report import Row, show
+from jollycat_env.arrays import Array
 
-_SMALL_DECK = {"copies": (2, 3, 3, 3, 3), "block_from": 3, "tokens": 2}
-_HEURISTICS = ("careful", "threshold")
+SEEDS = range(1000, 1008)  # the method's constants were chosen on other seeds and agents
 
 
-def _half_trained(**table: Any) -> Any:
+@dataclass(frozen=True)
+class Slipping:
+    """It plays as `policy`, but tosses a coin for this `share` of its moves."""
+
+    policy: Any
+    share: float
+
+    def probabilities(self, observations: Array, action_masks: Array) -> Array:
+        usual = self.policy.probabilities(observations, action_masks)
+        return np.asarray(usual + self.share * (action_masks / 2 - usual))
+
+
+def _cases() -> Iterator[tuple[str, Any, dict[str, Any]]]:
+    from jollycat_agents import load_policy
     from jollycat_agents.training.response import learn_response
     from jollycat_agents.training.settings import Settings
 
-    return learn_response(Settings(steps=600_000, vs=("careful:4",), **table), False)
+    short, five = {"tokens": 2}, {"players": 5, "tokens": 2}
+    named: list[tuple[str, dict[str, Any]]] = [
+        ("careful:3", short | {"seats": ["odds", "random", "threshold:4"]}),
+        ("population:reckless_ahead", short),
+        ("population:panicky", five),
+        ("random", short | {"seats": ["odds"] * 3}),
+        ("ppo", short),
+        ("careful:5", short),
+        ("population:wild", short),
+        ("odds", {"tokens": 3}),
+        ("threshold:3", five),
+        ("population:copycat", short),
+        ("population:sound", {"tokens": 5}),
+        ("threshold:3", {"tokens": 5}),
+    ]
+    yield from ((name, name, table) for name, table in named[:6])
+    yield "ppo, 0.3% at random", Slipping(load_policy("ppo"), 0.003), short
+    settings = Settings(steps=300_000, vs=("careful:4",), tokens=2)
+    yield "half-trained", learn_response(settings, False), short
+    yield from ((name, name, table) for name, table in named[6:])
 
 
-def _check(name: str, agent: Any, **table: Any) -> Row:
-    """The miss as a share of the exact gain: the estimate's for heuristics, else the interval's."""
+def _coverage() -> list[Row]:
     from jollycat_agents import exploit
 
-    exact = exploit(agent, method="exact", **table).gain
-    found = exploit(agent, method="sampled", **table)
-    low, high = (found.gain, found.gain) if name.startswith(_HEURISTICS) else found.ci95
-    label = (
-        f"{name} at {found.players}: exact {100 * exact:.3f}, sampled {100 * found.gain:.3f} "
-        f"({100 * found.ci95[0]:.3f} to {100 * found.ci95[1]:.3f}){', too low' * found.too_low}"
-    )
-    target = 0.2 if name.startswith(_HEURISTICS) else 0.1
-    miss = max(low - exact, exact - high, 0) / exact
-    return Row(label, miss, target=None if found.too_low else target, at_most=True)
+    held: dict[bool, list[bool]] = {False: [], True: []}
+    for name, agent, table in _cases():
+        exact = exploit(agent, method="exact", **table).gain
+        found = [exploit(agent, method="sampled", seed=seed, **table) for seed in SEEDS]
+        holds = [each.ci95[0] <= exact <= each.ci95[1] for each in found]
+        for each, does in zip(found, holds, strict=True):
+            held[each.too_low].append(does)
+        print(
+            f"{name} {table}: exact {100 * exact:.3f}, held {sum(holds)} of {len(found)}, "
+            f"mean {100 * np.mean([each.gain for each in found]):.3f}, "
+            f"{sum(each.too_low for each in found)} lower bounds, "
+            f"{np.mean([each.games for each in found], dtype=float):,.0f} games",
+            flush=True,
+        )
+    kinds = {"two-sided intervals": held[False], "lower bounds": held[True]}
+    return [
+        Row(f"share of {len(holds)} {kind} that hold", float(np.mean(holds)), target=0.95)
+        for kind, holds in kinds.items()
+    ]
 
 
 def main() -> None:
     from jollycat_agents import exploit
-    from jollycat_env import Rules
 
-    ours = ("odds", "careful:3", "careful:4", "threshold:4")
-    rows = [_check(name, name) for name in ("equilibrium", "ppo", *ours)]
-    rows += [_check("half-trained", _half_trained()), _check("ppo", "ppo", players=5)]
-    five = {"players": 5, "tokens": 3}  # with five tokens, each exact gain takes minutes
-    rows += [_check(name, name, **five) for name in ours]
-    rows += [_check("half-trained", _half_trained(players="5", tokens=3), **five)]
-    small = Rules(**_SMALL_DECK)  # type: ignore[arg-type]
-    rows += [_check(x, x, players=6, rules=small) for x in ("odds", "careful:2", "threshold:2")]
-    start = process_time()
+    rows, start = _coverage(), process_time()
     low, high = exploit("ppo", players=10, precision=0.01).ci95
     rows += [
         Row("ppo at 10: half-width in points", 50 * (high - low), target=0.01, at_most=True),
         Row("ppo at 10: core-seconds", process_time() - start, target=600, at_most=True),
     ]
-    show("Sampled gains in points, and how far each misses, as a share of the exact gain", rows)
+    show("Sampled gains at the default precision, beside exact ones", rows)
 
 
 if __name__ == "__main__":

@@ -21,9 +21,9 @@ def hardest_for_ppo(players: int) -> str:
     from jollycat_agents import evaluate
 
     match: dict[str, Any] = {"players": players, "seed": SEED + 1, "games": 2000, "workers": 2}
-    rough = evaluate("ppo", vs=RANKED, **match).results
+    rough = evaluate("ppo", vs=RANKED, adjust=False, **match).results
     close = [one.opponent for one in rough if one.ci95[0] < min(each.ci95[1] for each in rough)]
-    results = evaluate("ppo", vs=close, adjust=True, **match).results
+    results = evaluate("ppo", vs=close, **match).results
     return min(results, key=lambda result: result.win_rate).opponent
 
 
@@ -36,7 +36,7 @@ def main() -> None:
         hardest, cells = hardest_for_ppo(players), []
         match: dict[str, Any] = {"players": players, "seed": SEED, "workers": 2}
         for agent, vs in (("ppo", hardest), ("odds", hardest), ("ppo", "odds")):
-            (result,) = evaluate(agent, vs=vs, games=GAMES, adjust=True, **match).results
+            (result,) = evaluate(agent, vs=vs, games=GAMES, **match).results
             cells.append(figure(result.win_rate, result.ci95, 2))
         print(
             "", players, f"{100 / players:.2f}", f"`{hardest}`", *cells, "", sep=" | ", flush=True

@@ -25,7 +25,7 @@ def tasks() -> None:
         if points := AGENTS.get(agent):
             found = exploit(agent, players=10, precision=points, seed=SEED)
             ten = figure(found.gain, found.ci95, 3)
-        (won,) = evaluate(agent, vs="population:test", games=GAMES, adjust=True, seed=SEED).results
+        (won,) = evaluate(agent, vs="population:test", games=GAMES, seed=SEED).results
         print(
             "",
             f"`{agent}`",

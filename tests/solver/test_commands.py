@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from jollycat_agents import evaluate, explain, exploit, solve
+from jollycat_agents import Pool, evaluate, explain, exploit, solve
 from jollycat_env import Rules
 from tests.waiting import wait_until
 
@@ -48,7 +48,8 @@ def test_rules_under_which_a_game_may_never_end_are_refused(command, rules):
 
 def test_a_very_long_game_still_has_an_exact_value():
     rules = Rules(copies=(0, 1000, 2), block_from=0, draw_blocked=True, tokens=1, min_players=2)
-    (result,) = evaluate("keep", vs="keep", exact=True, rules=rules, players=2).results
+    table = {"rules": rules, "players": 2, "max_rounds": 20_000}
+    (result,) = evaluate("keep", vs="keep", exact=True, **table).results
     assert result.win_rate == pytest.approx(0.5)
     assert result.mean_rounds == pytest.approx(1002 * 1001 / (2 * 1000 * 2))
 
@@ -70,8 +71,8 @@ def test_the_costs_of_the_mistakes_add_up_to_the_gain(tmp_path):
     assert sum(costs) + result.other_cost == pytest.approx(0.030252, abs=1e-6)
     texts = [mistake.description for mistake in result.mistakes]
     assert any(
-        text.startswith("Second to act with 4 in, you were traded a")
-        and text.endswith("and traded on; keeping cannot lose.")
+        text.startswith("Second to act with 4 in, you were traded a higher card")
+        and "it cannot lose the round, while trading" in text
         for text in texts
     )
     assert result.chart.untouched[0] == pytest.approx([1] * 4 + [0] * 7)
@@ -93,23 +94,59 @@ def test_one_planted_mistake_is_the_one_that_is_named():
     assert worst.per_game == pytest.approx(1 / 26)
 
 
-def test_without_a_method_a_large_game_is_learned(jollycat, tmp_path):
+def test_a_response_to_a_large_game_is_learned_and_its_gain_is_a_lower_bound(jollycat, tmp_path):
     out = tmp_path / "response.safetensors"
     arguments = ["--players", 10, "--tokens", 1, "--steps", 300_000, "--games", 4000, "--out", out]
     result = jollycat("exploit", "random", *arguments, "--json").json
     assert (result["method"], result["exact"], result["games"]) == ("learned", False, 4000)
-    assert 0 < result["ci95"][0] < result["gain"] < result["ci95"][1]
+    assert 0 < result["gain"] < result["win_rate"] - 0.1
+    assert (result["too_low"], result["ci95"]) == (True, [result["gain"], 0.9])
     again = evaluate(out, vs="random", players=10, tokens=1, games=4000, adjust=True).results[0]
     assert again.win_rate == result["win_rate"]
 
 
 def test_a_response_to_a_network_starts_as_a_copy_of_it():
     result = exploit("ppo", method="learned", steps=1, games=4000)
-    assert abs(result.gain) < 0.03  # an untrained network would lose 22 points
+    assert abs(result.win_rate - 0.25) < 0.03  # an untrained network would lose 22 points
+
+
+@pytest.mark.parametrize("analyse", [exploit, explain])
+@pytest.mark.parametrize("pool", ["population", "population:test", Pool(["keep", "odds"])], ids=str)
+def test_a_pool_has_no_gain(analyse, pool):
+    with pytest.raises(ValueError, match="not a pool"):
+        analyse(pool, tokens=1)
+
+
+@pytest.mark.parametrize("method", [None, "exact", "sampled", "learned"])
+def test_no_gain_ignores_a_limit_that_cuts_games_short(method):
+    with pytest.raises(ValueError, match="higher --max-rounds"):
+        exploit("careful:4", method=method, tokens=2, max_rounds=8)
+
+
+def test_a_limit_that_no_game_reaches_changes_no_gain():
+    assert exploit("careful:4", tokens=1, max_rounds=60) == exploit("careful:4", tokens=1)
+
+
+@pytest.mark.parametrize("analyse", [exploit, explain])
+@pytest.mark.parametrize("method", ["exact", "sampled"])
+def test_hidden_state_gets_no_gain(analyse, method):
+    class Tiring:
+        calls = 0
+
+        def probabilities(self, rows, masks):
+            self.calls += 1
+            return masks / 2 if self.calls <= 10 else masks * [1.0, 0, 0]
+
+    with pytest.raises(ValueError, match="memory"):
+        analyse(Tiring(), method=method, tokens=1)
 
 
 def test_the_commands_print_for_people(jollycat):
-    assert "(method: exact)" in jollycat("exploit", "keep", "--rules", "le_her").out
+    for command in ("exploit", "explain"):
+        said = jollycat(command, "keep", "--rules", "le_her").out
+        assert "(method: exact)" in said
+        assert "beyond its fair share" in said
+        assert "Lower is better" in said
     assert "51.2534%" in jollycat("solve", "--rules", "le_her").out
     assert "misses the target" in jollycat("solve", "--rules", "le_her", "--iterations", 2).out
     assert len(jollycat("solve", "--rules", "le_her", "--json").json["seat_values"]) == 2

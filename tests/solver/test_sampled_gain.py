@@ -16,8 +16,12 @@ ODD = Rules(
 )
 
 
-def near(found, exact):
-    return found.ci95[0] - exact / 10 <= exact <= found.ci95[1] + exact / 10
+def holds(found, exact):
+    return found.ci95[0] <= exact <= found.ci95[1]
+
+
+def usual_precision(found):
+    return (found.ci95[1] - found.ci95[0]) / 2 <= max(0.0002, found.gain / 10)
 
 
 @pytest.mark.parametrize(
@@ -30,31 +34,55 @@ def near(found, exact):
     ],
 )
 def test_a_sampled_gain_agrees_with_the_exact_one(agent, table):
-    exact, found = exploit(agent, **table), exploit(agent, method="sampled", games=2000, **table)
-    assert near(found, exact.gain)
-    assert found.ci95[1] - found.ci95[0] < max(exact.gain / 2, 0.004)
+    exact, found = exploit(agent, **table), exploit(agent, method="sampled", games=1000, **table)
+    assert holds(found, exact.gain)
+    assert found.gain == pytest.approx(exact.gain, rel=0.3)
     assert found.win_rate == pytest.approx(exact.win_rate, abs=0.01)
     assert (found.method, found.exact, found.policy) == ("sampled", False, None)
 
 
-def test_a_large_gain_is_said_to_be_too_low(jollycat):
-    found = exploit("random", **SHORT)
+def test_intervals_hold_the_exact_gain_over_seeds():
+    """This agent errs by its tokens, so its own games show too little of its gain."""
+    agent, table = "population:panicky", {"tokens": 2}
+    exact = exploit(agent, **table).gain
+    found = [exploit(agent, method="sampled", games=250, seed=seed, **table) for seed in range(8)]
+    assert sum(holds(each, exact) for each in found) >= 7
+    assert not any(each.too_low for each in found)
+    assert np.mean([each.gain for each in found]) == pytest.approx(exact, rel=0.06)
+
+
+@pytest.mark.parametrize("seats", [None, ["odds"] * 3], ids=["copies", "seats"])
+def test_a_large_gain_is_a_lower_bound_with_a_trivial_upper_end(seats):
+    exact = exploit("random", seats=seats, tokens=2)
+    found = exploit("random", seats=seats, tokens=2, method="sampled")
     assert found.too_low
-    assert 0.05 < found.gain < exploit("random", tokens=2).gain
-    arguments = ["--rules", "le_her", "--method", "sampled", "--games", 500]
-    assert "too low" in jollycat("exploit", "random", *arguments).out
+    assert 0.8 * exact.gain < found.gain == found.ci95[0] <= exact.gain
+    assert found.ci95[1] == pytest.approx(1 - (exact.win_rate - exact.gain), abs=0.02)
+
+
+def test_a_lower_bound_is_printed_as_one(jollycat):
+    arguments = ["--rules", "le_her", "--method", "sampled"]
+    assert "at least" in jollycat("exploit", "random", *arguments).out
+
+
+def test_a_few_games_never_show_a_gain_of_nothing():
+    exact = exploit("population:sound", tokens=2).gain
+    assert holds(exploit("population:sound", tokens=2, method="sampled", games=4), exact)
 
 
 def test_workers_do_not_change_a_sampled_gain():
     assert exploit("odds", **SHORT) == exploit("odds", workers=2, **SHORT)
 
 
-def test_a_precision_is_exact_only_where_that_is_cheap_and_right():
+def test_a_gain_is_exact_where_that_is_cheap_and_otherwise_sampled():
     assert exploit("careful:4", tokens=1, precision=0.3).method == "exact"
-    for table in ({"max_rounds": 3}, {"players": 6}):
-        found = exploit("careful:4", tokens=1, precision=0.3, **table)
-        assert found.method == "sampled"
-        assert 0 < found.ci95[1] - found.ci95[0] <= 0.006
+    assert exploit("careful:4", tokens=1, games=200).method == "exact"
+    large = {"tokens": 1, "players": 6}
+    usual, counted = (exploit("threshold:4", **large, **asked) for asked in ({}, {"games": 60}))
+    assert (usual.method, counted.method, counted.games) == ("sampled", "sampled", 60)
+    assert usual_precision(usual)
+    low, high = exploit("careful:4", precision=0.2, **large).ci95
+    assert 0 < high - low <= 0.004
 
 
 @pytest.mark.parametrize(
@@ -63,8 +91,9 @@ def test_a_precision_is_exact_only_where_that_is_cheap_and_right():
         ({"out": "response.safetensors"}, "builds no response"),
         ({"precision": 0.1, "games": 100}, "one of --games and --precision"),
         ({"precision": 1e-6, "rules": "le_her"}, "days"),
+        ({"precision": 0.05, "rules": "le_her"}, "no number of games.*--precision"),
         ({"agent": None, "seats": ["keep"] * 3}, "give one"),
-        ({"agent": lambda view, memory: True}, "has memory.*--method learned"),
+        ({"agent": lambda view, memory: True}, "has memory.*learns a response"),
     ],
 )
 def test_what_cannot_be_sampled_is_refused(asked, reason):
@@ -74,10 +103,10 @@ def test_what_cannot_be_sampled_is_refused(asked, reason):
 
 def test_sampled_mistakes_agree_with_exact_ones():
     exact, found = explain("threshold:4", tokens=2, top=50), explain("threshold:4", **SHORT)
-    costs = {mistake.description[:45]: mistake.cost for mistake in exact.mistakes[::-1]}
+    costs = {mistake.description.split(";")[0]: mistake.cost for mistake in exact.mistakes}
     worst = found.mistakes[0]
-    assert worst.ci95[0] <= costs[worst.description[:45]] * 1.1
-    assert near(found, exact.gain)
+    assert holds(worst, costs[worst.description.split(";")[0]])
+    assert holds(found, exact.gain)
     assert sum(mistake.cost for mistake in found.mistakes) + found.other_cost == pytest.approx(
         found.gain
     )
@@ -97,7 +126,7 @@ def test_a_mistake_planted_in_ppo_is_ranked_first_at_eight_players():
             answers[everyone & holds_one & (action_masks[:, layout.DRAW] == 1)] = [1, 0, 0]
             return answers
 
-    worst = explain(DealerKeepsAOne(), players=8, games=200).mistakes[0]
+    worst = explain(DealerKeepsAOne(), players=8, tokens=2, games=120, top=1).mistakes[0]
     assert worst.description.startswith("Dealing with 8 in, you ")
     assert " a 1 " in worst.description
     assert "and kept it; drawing" in worst.description

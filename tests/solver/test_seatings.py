@@ -67,7 +67,8 @@ def test_the_response_stays_out_of_json_asdict_and_equality(jollycat):
 def test_a_response_to_a_seating_can_be_learned():
     table = {"seats": ["ppo", "keep", "random"], "games": 400}
     found = exploit(method="learned", steps=1, **table)
-    assert evaluate(found.policy, adjust=True, **table).results[0].win_rate == found.win_rate
+    again = evaluate(found.policy, **table).results[0]
+    assert again.ci95[0] < found.win_rate < again.ci95[1]
 
 
 def remembers(view, memory):
@@ -87,8 +88,8 @@ class LooksBack:
     [
         lambda agent: evaluate(agent, vs="keep", exact=True),
         lambda agent: evaluate("keep", seats=["keep", agent, "keep"], exact=True),
-        lambda agent: exploit(seats=["keep", "keep", agent]),
-        exploit,
+        lambda agent: exploit(seats=["keep", "keep", agent], method="exact"),
+        lambda agent: exploit(agent, method="exact"),
         explain,
     ],
 )

@@ -1,6 +1,8 @@
 """An agent's mistakes and charts at any table size, from sampled decisions."""
 
-from dataclasses import dataclass
+import itertools
+from collections import defaultdict
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,65 +11,87 @@ from jollycat_agents.evaluation import gain
 from jollycat_agents.evaluation.gain import SampledGain, Sampler
 from jollycat_agents.evaluation.intervals import Interval
 from jollycat_agents.luck.rounds import Rounds, RoundWatcher
-from jollycat_agents.progress import progress_bar
-from jollycat_agents.solver.mistakes import Chart, Kind, Loss, by_cell, cells_of, chart_of, kind_of
+from jollycat_agents.progress import Report
+from jollycat_agents.solver.mistakes import (
+    Chart,
+    Example,
+    Kind,
+    Loss,
+    by_cell,
+    cells_of,
+    chart_of,
+    example_of,
+    kind_of,
+)
 from jollycat_agents.solver.sampling import leads
 from jollycat_agents.solver.sampling.decisions import Decisions, Picker, joined
-from jollycat_agents.solver.sampling.regret import means
+from jollycat_agents.solver.sampling.regret import LEVELS, means
 from jollycat_agents.workers.runner import Runner
 from jollycat_env.arrays import Array
 
 _CHART_GAMES, _IN_A_CELL, _CHART_DEALS = 2000, 24, 512
+_CHECK_DEALS = range(LEVELS[-1], 2 * LEVELS[-1])  # none of which has served to pick an example
+_SURE = 3.0  # standard errors
+_UNSEEN_RISK = 1e-6  # sampling never shows that a loss is certain or impossible
 
 
 @dataclass
 class _Group:
-    """The sampled decisions in which one kind of mistake may have been made."""
+    """The sampled decisions of one kind, with one of the two actions to be judged."""
 
-    tally: Array  # the sum and the sum of squares of each game's low and high cost
-    times: Array  # how often, and that times the risk of keeping and of exchanging
-    cards: dict[tuple[int, int], float]  # the cost by the card held and the card dealt
+    tally: Array = field(default_factory=lambda: np.zeros((3, 2)))  # of a game's low and high cost
+    times: Array = field(default_factory=lambda: np.zeros(3))  # met, worse, and taken when worse
+    regret: float = 0.0  # the greatest
+    example: Decisions | None = None  # which has it
 
     def add(self, other: "_Group") -> None:
         self.tally += other.tally
         self.times += other.times
-        for cards, cost in other.cards.items():
-            self.cards[cards] = self.cards.get(cards, 0) + cost
+        if other.regret > self.regret:
+            self.regret, self.example = other.regret, other.example
 
 
-def sample_losses(
-    runner: Runner, sampler: Sampler, games: int, show: bool
-) -> tuple[SampledGain, list[tuple[Loss, Interval]]]:
-    """The gain, and the losses with their intervals, costliest first."""
-    total, groups = np.zeros((2, 3)), dict[Kind, _Group]()
-    with progress_bar("Sampling", games, "games", show=show) as report:
-        for task, (tally, some) in runner.map(
-            _LossTask(sampler, x) for x in gain.parts(range(games))
-        ):
+class SampledLosses:
+    """Gathers the costs of each kind of mistake from the games that it weighs."""
+
+    def __init__(self) -> None:
+        self._groups: defaultdict[Kind, _Group] = defaultdict(_Group)
+
+    def weigh(self, runner: Runner, sampler: Sampler, streams: range, report: Report) -> Array:
+        total = np.zeros((3, 3))
+        for task, (tally, groups) in runner.map(_LossTask(sampler, x) for x in gain.parts(streams)):
             total += tally
-            for kind, group in some.items():
-                groups.setdefault(kind, _no_group()).add(group)
-            report(task.streams.stop, "")
-    found, losses = gain.summarise(total, games), []
-    scale = found.gain / found.first_order if found.first_order else 1.0
-    for kind, group in groups.items():
-        cost, low, high = (scale * end for end in gain.bracket(group.tally, games))
-        times, keeping, exchanging = group.times.tolist()
-        if cost > 0 and times > 0:
-            card, dealt = max(group.cards, key=group.cards.__getitem__)
-            figures = (cost, times / games, keeping / times, exchanging / times)
-            losses.append((Loss(kind, *figures, card, dealt, len(group.cards)), (low, high)))
-    return found, sorted(losses, key=lambda pair: -pair[0].cost)
+            for kind, group in groups.items():
+                self._groups[kind].add(group)
+            report(task.streams.stop - streams.start, "")
+        return total
+
+    def costliest(
+        self, runner: Runner, sampler: Sampler, found: SampledGain, top: int
+    ) -> list[tuple[Loss, Interval]]:
+        """Up to `top` losses with their intervals: those whose examples hold on fresh deals."""
+        groups, losses = self._groups, list[tuple[Loss, Interval]]()
+        costs = {kind: gain.bracket(group.tally, found.games) for kind, group in groups.items()}
+        kinds = sorted((kind for kind in costs if costs[kind][0]), key=costs.__getitem__)
+        examples = {kind: each for kind in kinds[::-1] if (each := groups[kind].example)}
+        checked = runner.map(_CheckTask(sampler, *pair) for pair in examples.items())
+        for task, example in checked:
+            if example is None:
+                continue
+            cost, low, high = costs[task.kind]
+            cost *= found.gain / found.regret if found.regret else 1.0
+            met, worse, taken = groups[task.kind].times.tolist()
+            loss = Loss(task.kind, cost, taken / found.games, worse / met, example)
+            losses.append((loss, (min(low, cost), high)))
+            if len(losses) == top:
+                break
+        return losses
 
 
 def sample_charts(runner: Runner, sampler: Sampler) -> tuple[Chart, Chart]:
     """The agent's chart, and that of the better action in each of its decisions."""
     ((_, charts),) = runner.map([_ChartTask(sampler)])
     return charts[0], charts[1]
-
-
-def _no_group() -> _Group:
-    return _Group(np.zeros((2, 2)), np.zeros(3), {})
 
 
 @dataclass(frozen=True)
@@ -78,21 +102,43 @@ class _LossTask:
     def __call__(self, cast: Any) -> tuple[Array, dict[Kind, _Group]]:
         tally, decisions, found = gain.weigh_games(self.sampler, cast, self.streams)
         costs = found.costs * decisions.weights[:, None, None]
-        groups, by_game = dict[Kind, _Group](), dict[tuple[Kind, int], Array]()
-        for row, exchanged in np.argwhere(costs.any(2)).tolist():
-            table, sums, chance = decisions.tables[row], found.sums[row], decisions.chances[row]
-            kind, cost = kind_of(table, bool(exchanged)), costs[row, exchanged]
-            is_worse = (sums[leads.LEAD] < 0) == exchanged
-            times = decisions.weights[row] * (chance if exchanged else 1 - chance) * is_worse
-            risks = sums[[leads.WEIGHT, leads.RISK_OF_KEEPING, leads.RISK_OF_EXCHANGING]]
-            cards = int(table["cards"][kind.position]), int(table["dealt"][kind.position])
-            one = _Group(np.zeros((2, 2)), times * risks, {cards: cost.mean()})
-            groups.setdefault(kind, _no_group()).add(one)
-            key = (kind, decisions.games[row])
-            by_game[key] = by_game.get(key, 0) + cost
-        for (kind, _), cost in by_game.items():
-            groups[kind].tally += [cost, cost**2]
-        return tally, groups
+        groups: defaultdict[Kind, _Group] = defaultdict(_Group)
+        rows_of: defaultdict[Kind, list[int]] = defaultdict(list)
+        for row, table in enumerate(decisions.tables):
+            rows_of[kind_of(table, False)].append(row)
+        for (kind, rows), exchanged in itertools.product(rows_of.items(), (False, True)):
+            some, by_game = decisions.take(np.array(rows)), np.zeros((len(self.streams), 2))
+            np.add.at(by_game, some.games, costs[rows, int(exchanged)])
+            chances = some.chances if exchanged else 1 - some.chances
+            behind = found.sums[rows, leads.LEAD] * (-1 if exchanged else 1)
+            worse = some.weights * (behind > 0)
+            times = np.array([some.weights.sum(), worse.sum(), worse @ chances])
+            regret = behind * chances
+            worst = some.take(regret.argmax(keepdims=True))
+            group = _Group(gain.powers(by_game), times, regret.max(), worst)
+            groups[kind._replace(exchanged=exchanged)].add(group)
+        return tally, dict(groups)
+
+
+@dataclass(frozen=True)
+class _CheckTask:
+    """Gives the decision as an example, if both baselines find the action clearly worse there."""
+
+    sampler: Sampler
+    kind: Kind
+    decision: Decisions
+
+    def __call__(self, cast: Any) -> Example | None:
+        (sums,) = self.sampler.lookahead(cast).sums(self.decision, _CHECK_DEALS)
+        pooled, sign = means(sums.sum(0)), -1 if self.kind.exchanged else 1
+        variance = max(pooled[leads.LEAD_SQUARED] - pooled[leads.LEAD] ** 2, 0)
+        error = np.sqrt(variance / (len(sums) * len(_CHECK_DEALS)))
+        if min(sign * means(sums)[:, leads.LEAD]) <= _SURE * error:
+            return None
+        (table,) = self.decision.tables
+        tokens = np.roll(table["tokens"][: table["players"]], -1 - int(table["dealer"]))
+        risks = pooled[[leads.RISK_OF_KEEPING, leads.RISK_OF_EXCHANGING]]
+        return example_of(table, tokens, risks.clip(_UNSEEN_RISK, 1 - _UNSEEN_RISK))
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,26 @@
 """`jollycat exploit`, `solve` and `explain`."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import jollycat_agents
 from jollycat_agents.cli import flags, output
 
-_TOO_LOW = "This estimate is likely to be too low, as it is for any agent with so much to gain."
+if TYPE_CHECKING:
+    from jollycat_agents import Explanation, Exploitation
+
+_MEANING = (
+    "A gain is the win rate that the best opponent takes beyond its fair share, against copies of "
+    "an agent. Lower is better, and 0 cannot be exploited."
+)
+_MEANING_BESIDE_SEATS = (
+    "This gain is the win rate that the agent gives away beside these seats. Lower is better, and "
+    "0 is perfect play."
+)
+_MEANING_OF_SEATS = (
+    "This gain is the win rate that the best player takes beyond its fair share beside these "
+    "seats. Lower is better for them."
+)
 
 
 def exploit(
@@ -15,7 +29,7 @@ def exploit(
     *,
     seats: flags.Seats = None,
     method: Literal["exact", "sampled", "learned"] | None = None,
-    precision: flags.Precision = None,
+    precision: float | None = None,
     out: str | None = None,
     overwrite: flags.Overwrite = False,
     steps: int = 6_000_000,
@@ -31,7 +45,9 @@ def exploit(
 
     Args:
         agent: A spec, such as careful:4, a run's folder or a file.
-        method: By default exact, or learned if the game is too large.
+        method: By default exact where that is cheapest, and otherwise sampled. It is learned only
+            for an agent with memory, or in a large game for --out or --seats alone.
+        precision: Points either way. By default 0.02 or a tenth of the gain, whichever is wider.
         out: Save the response to this .safetensors file.
         steps: How long a learned response trains.
         games: The games behind a sampled gain, or on which a learned response is measured.
@@ -55,25 +71,27 @@ def exploit(
         )
     if json:
         return output.print_json(result, without="_policy")
-    kind = {"exact": "An exact best response", "sampled": "By estimate, a best response"}.get(
-        result.method, "As a response, ppo" if result.response == "ppo" else "A learned response"
+    kind = {"exact": "An exact best response wins", "sampled": "A sampled response wins about"}.get(
+        result.method,
+        "As a response, ppo wins" if result.response == "ppo" else "A learned response wins",
     )
     others = ", ".join(seats) if seats else f"{result.players - 1} x {agent}"
-    output.say(f"{kind} wins {result.win_rate:.3%} against {others}.")
+    output.say(f"{kind} {result.win_rate:.{3 if result.exact else 2}%} against {others}.")
     label = f"Gain over {agent or 'the fair share'}" if seats else "Gain"
-    if result.exact:
-        output.say(f"{label}: {output.points(result.gain)} (method: exact).")
-        return None
-    how = "sampled" if result.method == "sampled" else "learned, so this is a lower bound"
-    output.say(
-        f"{label}: {output.points(result.gain)}, 95% interval {_span(result.ci95)}, over "
-        f"{result.games:,} fresh games (method: {how})."
-    )
-    if result.too_low:
-        output.say(_TOO_LOW)
-    if result.method == "learned" and method is None and precision is None:
-        output.say("For an agent without memory, --method sampled is more precise.")
+    output.say(f"{label}: {_gain(result)}.")
+    beside_seats = _MEANING_BESIDE_SEATS if agent else _MEANING_OF_SEATS
+    output.say(beside_seats if seats else _MEANING)
     return None
+
+
+def _gain(result: "Exploitation | Explanation") -> str:
+    amount = output.points(result.gain)
+    if result.too_low:
+        amount = f"at least {amount}, with 95% confidence"
+    elif result.games and result.ci95:
+        amount += f", 95% interval {_span(result.ci95)}"
+    games = f", over {result.games:,} games" if result.games else ""
+    return f"{amount}{games} (method: {result.method})"
 
 
 def _span(interval: Sequence[float]) -> str:
@@ -119,7 +137,7 @@ def explain(
     *,
     top: int = 8,
     method: Literal["exact", "sampled"] | None = None,
-    precision: flags.Precision = None,
+    precision: float | None = None,
     games: int | None = None,
     out: str | None = None,
     overwrite: flags.Overwrite = False,
@@ -134,7 +152,8 @@ def explain(
     Args:
         agent: A spec, such as careful:4, a run's folder or a file.
         top: How many mistakes to list.
-        method: By default exact, or sampled if the game is too large.
+        method: By default exact where that is cheapest, and otherwise sampled.
+        precision: Points either way. By default 0.02 or a tenth of the gain, whichever is wider.
         games: The games from which decisions are sampled.
         out: Also draw the chart into this .png file.
     """
@@ -155,11 +174,9 @@ def explain(
         )
     if json:
         return output.print_json(result)
-    output.say(f"A best response gains {_amount(result.gain, result.ci95)} against {agent}.")
-    if result.games:
-        output.say(f"Costs are sampled from {result.games:,} games, with 95% intervals.")
-    if result.too_low:
-        output.say(_TOO_LOW)
+    output.say(f"Gain against {result.players - 1} x {agent}: {_gain(result)}.")
+    output.say(_MEANING)
+    output.say(f"It comes from these mistakes{', with 95% intervals' * bool(result.games)}:")
     print()
     for number, mistake in enumerate(result.mistakes, 1):
         output.say(f"{number}. {mistake.description} Costs {_amount(mistake.cost, mistake.ci95)}.")

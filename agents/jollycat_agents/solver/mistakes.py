@@ -6,8 +6,10 @@ By the performance difference lemma (Kakade and Langford, 2002), with the others
 
 where the lead of one action over the other assumes best play afterwards. So the costs add up to the
 gain exactly. Situations that differ only in tokens, or in details of earlier moves, are grouped.
+The better action may differ within a group, so each is checked in every situation that it holds.
 """
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -26,6 +28,7 @@ from jollycat_env.layout import BLOCKED, TRADE
 from jollycat_env.rules import Rules
 
 NEGLIGIBLE = 1e-12
+_POSSIBLE = 1e-18  # a situation that is less likely in its round cannot arise
 
 
 @dataclass(frozen=True)
@@ -44,30 +47,47 @@ class Kind(NamedTuple):
 
     living: int
     position: int
-    before: str  # quiet, swapped, blocked, or what a trade brought this player: higher or lower
+    before: str  # quiet, swapped, blocked, or what a trade brought: higher, equal or lower
     card: int | None
     exchanged: bool
 
 
+class Example(NamedTuple):
+    """One situation, in full. A risk is the chance of losing the round after that move."""
+
+    tokens: tuple[int, ...]  # of every seat, from the dealer's right
+    moves: tuple[tuple[int, int | None], ...]  # each with the card that blocked it
+    card: int
+    dealt: int
+    risks: tuple[float, float]  # of keeping and of exchanging
+
+
 @dataclass(frozen=True)
 class Loss:
-    """What one kind of mistake costs. A risk is the chance of losing the round after that move."""
+    """What one kind of mistake costs.
+
+    Attributes:
+        share: Of the times that such a situation arises, those in which the action is the worse.
+        example: A costly one of those.
+        risks: If the action is known to be the better in none: the least and the greatest risk of
+            keeping, and then of exchanging, over them all.
+    """
 
     kind: Kind
     cost: float
     per_game: float
-    risk_of_keeping: float
-    risk_of_exchanging: float
-    card: int  # held in the costliest situation of this kind
-    dealt: int  # and dealt there
-    situations: int
+    share: float
+    example: Example
+    risks: tuple[tuple[float, float], ...] | None = None
 
 
 class _Sums(NamedTuple):
-    """For each situation of one round size, summed over token states."""
+    """For each situation of one round size, over some token states. `action` is the one judged."""
 
-    errors: Array  # (kept or exchanged, [cost, visits, visits x risk of keeping, of exchanging], n)
+    errors: Array  # (action, [cost, times taken when worse, times worse], n)
     play: Array  # ([visits, the agent's exchanges, the response's], n)
+    edges: Array  # (action, [its greatest lead, its greatest risk, minus its least risk], n)
+    worst: Array  # (action, [cost, state, risk of keeping, of exchanging], n): the costliest state
 
 
 def find_losses(
@@ -80,7 +100,7 @@ def find_losses(
     for living in range(2, chain.players + 1):
         blocks = [block for block in chain.blocks if block.graph.living == living]
         situations = blocks[0].graph.situations
-        losses += _group(situations, np.sum([sums[block.number].errors for block in blocks], 0))
+        losses += _group(chain, situations, [sums[block.number] for block in blocks])
     play = np.sum([sums[block.number].play for block in blocks], 0)
     charts = [
         chart_of(*(by_cell(chain.rules, situations, x) for x in (play[0], moved)))
@@ -91,20 +111,25 @@ def find_losses(
 
 def _weigh(strategy: Strategy, response: Response, visits: Array, block: Block) -> _Sums:
     graph, own, reach = block.graph, strategy[block.number], sweeps.start()
-    sums = _Sums(np.zeros((2, 4, len(own))), np.zeros((3, len(own))))
+    shapes = (2, 3), (3,), (2, 3), (2, 4)
+    sums = _Sums(*(np.zeros((*shape, len(own))) for shape in shapes))
     is_real = np.arange(sweeps.LANES) < block.count
     for position, span in enumerate(graph.spans):
         at = (graph, position, own, reach)
         seen, lead = sweeps.choices(*at, block.stakes(position, response.values))
+        possible = (seen > _POSSIBLE) & is_real
         seen = seen * visits[block.states, block.seats[position]] * is_real
         loses = np.outer(graph.losers >> position & 1, np.ones(sweeps.LANES))
         keeping = sweeps.value_of_keeping(*at, loses)
-        exchanging = keeping + sweeps.choices(*at, loses)[1]
-        for exchanged, chance, loss in ((0, 1 - own[span], lead), (1, own[span], -lead)):
-            wrong = seen * chance * (loss > NEGLIGIBLE)
-            sums.errors[exchanged, :, span] = [
-                (wrong * x).sum(1) for x in (loss, 1, keeping, exchanging)
-            ]
+        risks = keeping, keeping + sweeps.choices(*at, loses)[1]
+        for action, chance, loss in ((0, 1 - own[span], lead), (1, own[span], -lead)):
+            worse = seen * (loss > NEGLIGIBLE)
+            costs = worse * chance * loss
+            sums.errors[action, :, span] = [x.sum(1) for x in (costs, worse * chance, worse)]
+            edges = np.array([-loss, risks[action], -risks[action]])
+            sums.edges[action, :, span] = edges.max(2, where=possible, initial=-np.inf)
+            details = np.array(np.broadcast_arrays(costs, block.states, *risks))
+            sums.worst[action, :, span] = details[:, np.arange(len(costs)), costs.argmax(1)]
         best = response.strategy[block.number][span]
         sums.play[:, span] = [(seen * chance).sum(1) for chance in (1, own[span], best)]
         reach = sweeps.forward(*at)
@@ -115,7 +140,8 @@ def kind_of(table: Record, exchanged: bool) -> Kind:
     position = int(table["turn"])
     moves, card = table["moves"][:position].tolist(), int(table["cards"][position])
     if moves[-1:] == [TRADE]:
-        before = "higher" if card > table["dealt"][position] else "lower"
+        dealt = table["dealt"][position]
+        before = "higher" if card > dealt else "equal" if card == dealt else "lower"
     else:
         before = "blocked" if BLOCKED in moves else "swapped" if TRADE in moves else "quiet"
     return Kind(
@@ -123,16 +149,35 @@ def kind_of(table: Record, exchanged: bool) -> Kind:
     )
 
 
-def _group(situations: Array, errors: Array) -> Iterator[Loss]:
+def example_of(table: Record, tokens: Array, risks: Array) -> Example:
+    turn = int(table["turn"])
+    moves = tuple(
+        (move, int(table["dealt"][mover + 1]) if move == BLOCKED else None)
+        for mover, move in enumerate(table["moves"][:turn].tolist())
+    )
+    card, dealt = int(table["cards"][turn]), int(table["dealt"][turn])
+    return Example(tuple(tokens.tolist()), moves, card, dealt, (float(risks[0]), float(risks[1])))
+
+
+def _group(chain: Chain, situations: Array, sums: list[_Sums]) -> Iterator[Loss]:
+    errors, play, edges, worst = map(np.array, zip(*sums, strict=True))
+    errors, visits, edges = errors.sum(0), play.sum(0)[0], edges.max(0)
     groups: dict[Kind, list[int]] = {}
-    for exchanged, number in np.argwhere(errors[:, 0] > NEGLIGIBLE).tolist():
-        groups.setdefault(kind_of(situations[number], bool(exchanged)), []).append(number)
-    for kind, numbers in groups.items():
-        own = errors[int(kind.exchanged)][:, numbers]
-        cost, times, keep, exchange = own.sum(1).tolist()
-        worst = situations[numbers[own[0].argmax()]]
-        card, dealt = (int(worst[held][kind.position]) for held in ("cards", "dealt"))
-        yield Loss(kind, cost, times, keep / times, exchange / times, card, dealt, len(numbers))
+    for number, situation in enumerate(situations):
+        groups.setdefault(kind_of(situation, False), []).append(number)
+    for (kind, numbers), action in itertools.product(groups.items(), (0, 1)):
+        cost, times, worse = errors[action][:, numbers].sum(1).tolist()
+        if cost <= NEGLIGIBLE:
+            continue
+        details = worst[:, action][..., numbers]
+        block, number = np.unravel_index(details[:, 0].argmax(), details[:, 0].shape)
+        found = details[block, :, number]
+        example = example_of(situations[numbers[number]], chain.tokens[int(found[1])], found[2:])
+        extremes = edges[..., numbers].max(2).tolist()
+        ranges = tuple((-least, most) for _, most, least in extremes)
+        risks = ranges if extremes[action][0] <= NEGLIGIBLE else None
+        share = worse / float(visits[numbers].sum())
+        yield Loss(kind._replace(exchanged=bool(action)), cost, times, share, example, risks)
 
 
 def cells_of(situations: Array) -> tuple[Array, Array, Array]:

@@ -62,24 +62,36 @@ class Picker:
         full = rounds.tables["living"] == self._baseline.options.players
         return self._at(rounds, *np.nonzero(self._own(rounds) & full[:, None]))
 
+    def waiting(self, tables: Array, chances: Array, games: Array) -> Decisions:
+        """All those that the agent is about to make at these tables, with these chances."""
+        rows, positions = np.arange(len(games)), tables["turn"].astype(np.int64)
+        own = np.arange(self._baseline.options.players) == positions[:, None]
+        rounds = Rounds(tables, own * chances[:, None], games)
+        stakes, _, _ = self._size_up(rounds, own)
+        return self._at(rounds, rows, positions)._replace(stakes=stakes[rows, positions])
+
     def by_stake(self, rounds: Rounds) -> Decisions:
-        baseline, options = self._baseline, self._baseline.options
+        options = self._baseline.options
         seats = options.players if self._copies else 1
-        stakes, doubts, draws = _size_up(
-            deck_of(options.rules),
-            baseline.own,
-            baseline.prospects,
-            *rounds,
-            self._own(rounds),
-            self._seated,
-            self._copies,
-            new_tables(1, options.players),
-        )
+        stakes, doubts, draws = self._size_up(rounds, self._own(rounds))
         odds = np.minimum(_RATE * options.players / seats * stakes * doubts, 1)
         rows, positions = np.nonzero(draws < odds)
         weights = 1 / (seats * odds[rows, positions])
         picked = self._at(rounds, rows, positions)
         return picked._replace(stakes=stakes[rows, positions], weights=weights)
+
+    def _size_up(self, rounds: Rounds, own: Array) -> tuple[Array, Array, Array]:
+        baseline, options = self._baseline, self._baseline.options
+        return _size_up(
+            deck_of(options.rules),
+            baseline.own,
+            baseline.prospects,
+            *rounds,
+            own,
+            self._seated,
+            self._copies,
+            new_tables(1, options.players),
+        )
 
     def _at(self, rounds: Rounds, rows: Array, positions: Array) -> Decisions:
         """The decisions at these positions of these rounds, with a stake and a weight of 1."""
@@ -149,6 +161,8 @@ def _size_up(
                 key = chance.child_key(table.game_key, table.round)
                 lot = chance.child_key(key, _PICKS + position)
                 draws[row, position] = chance.below(lot, 2**31) / 2**31
+            if position == table.turn:  # the round has gone no further
+                break
             beside, exchanges = deck.grade[table.dealt[position + 1]], table.moves[position] != KEEP
             _, hand, context = step(deck, False, hand, context, exchanges, beside)
     return stakes, doubts, draws

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from jollycat_agents import evaluate
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.evaluation.intervals import Z95
-from jollycat_agents.evaluation.trial import FULL_PILOT, Trial, TrialTask
+from jollycat_agents.evaluation.trial import FULL_PILOT, Adjustment, Trial, TrialTask
 from jollycat_agents.policies.loading.specs import load_agent
 from jollycat_agents.table_flags import table_options
 from jollycat_agents.workers.runner import Runner
@@ -22,7 +22,7 @@ def main(out: Path) -> None:
     cast, lineup = [load_agent(spec, options.rules) for spec in (AGENT, OPPONENT)], Lineup((1,))
     baseline = Trial(Runner(cast, None), options, 0, [0], lineup).fit(0, FULL_PILOT)
     played = TrialTask(options, 0, range(GAMES), [0], lineup, [baseline])(cast)
-    ((adjusted, plain),) = played.figures(1.0)
+    ((adjusted, plain),) = played.figures(Adjustment([baseline]))
     exact = 100 * evaluate(AGENT, vs=OPPONENT, exact=True).results[0].win_rate
 
     figure = Figure((10, 3.8), dpi=110, layout="constrained")

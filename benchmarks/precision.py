@@ -15,14 +15,14 @@ def plain_seconds_a_game(players: int, seed: int) -> float:
     from jollycat_agents import evaluate
 
     games, start = 800_000 // players, perf_counter()
-    evaluate("ppo", vs="odds", players=players, games=games, seed=seed)
+    evaluate("ppo", vs="odds", players=players, games=games, adjust=False, seed=seed)
     return (perf_counter() - start) / games
 
 
 def race(players: int) -> Row:
     from jollycat_agents import evaluate
 
-    evaluate("ppo", vs="odds", players=players, games=10, adjust=True)  # compiles
+    evaluate("ppo", vs="odds", players=players, games=2000)  # compiles
     before, start = plain_seconds_a_game(players, 1), perf_counter()
     (result,) = evaluate("ppo", vs="odds", players=players, precision=POINTS, seed=2).results
     seconds, after = perf_counter() - start, plain_seconds_a_game(players, 3)

@@ -33,7 +33,9 @@ def test_seats_are_filled_from_the_agents_right(tmp_path):
 
 def test_copies_a_seating_of_copies_and_a_pool_of_one_play_the_same_games():
     forms = [{"vs": "random"}, {"seats": ["random"] * 3}, {"vs": Pool(["random"])}]
-    assert len({rate("odds", games=400, **form).seat_win_rates for form in forms}) == 1
+    assert (
+        len({rate("odds", games=400, adjust=False, **form).seat_win_rates for form in forms}) == 1
+    )
 
 
 def test_a_dictionary_names_the_matches():

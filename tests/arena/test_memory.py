@@ -24,12 +24,12 @@ def plain_loop(env, policies):
     states = {agent: policy.initial_state(1) for agent, policy in policies.items()}
     winner, returns = None, 0
     for agent in env.agent_iter():
-        seen, reward, terminated, _, info = env.last()
+        seen, reward, terminated, _, _ = env.last()
         if terminated:
             winner = int(agent.removeprefix("player_")) if reward == 1 else winner
             env.step(None)
             continue
-        returns += bool(info["last_round"] and info["last_round"].returned)
+        returns += bool(env.last_round() and env.last_round().returned)
         rows, masks = seen["observation"][None], seen["action_mask"][None]
         chances, states[agent] = policies[agent].act(rows, masks, states[agent])
         env.step(int(chances.argmax()))
@@ -63,7 +63,7 @@ def test_the_match_loop_gives_the_observations_states_and_results_of_a_plain_loo
 
 def test_results_depend_on_neither_batches_nor_workers(monkeypatch, tmp_path):
     (tmp_path / "mine.py").write_text(SOURCE)
-    match = {"seats": [Hashing(), "odds", tmp_path / "mine.py"], "games": 120}
+    match = {"seats": [Hashing(), "odds", tmp_path / "mine.py"], "games": 120, "adjust": False}
     whole = evaluate(counting, **match)
     monkeypatch.setattr(matches, "GAMES_AT_ONCE", 17)
     assert evaluate(counting, **match) == whole
@@ -71,7 +71,7 @@ def test_results_depend_on_neither_batches_nor_workers(monkeypatch, tmp_path):
 
 
 def test_an_agent_with_memory_is_compared_with_itself_as_equal():
-    result = compare(Hashing(), Hashing(), vs=Pool([counting, "random"]), games=200)
+    result = compare(Hashing(), Hashing(), vs=Pool([counting, "random"]), games=200, adjust=False)
     assert (result.difference, result.games_needed) == (0, None)
 
 
@@ -86,7 +86,7 @@ def test_an_opponent_starts_each_game_with_no_memory_and_keeps_it_in_a_copy(make
                 env.reset()
         return seen
 
-    used, fresh = (make("JollyCat-v0", opponents=Pool([counting, Hashing()])) for _ in "ab")
+    used, fresh = (make("JollyCat-v1", opponents=Pool([counting, Hashing()])) for _ in "ab")
     used.reset(seed=1)
     play(used, 25)
     for env in (used, fresh):
@@ -101,8 +101,8 @@ def test_an_opponent_starts_each_game_with_no_memory_and_keeps_it_in_a_copy(make
 def test_every_single_seat_environment_shows_the_same_history(players):
     table = {"opponents": counting, "num_players": players, "history": True}
     one, many = (
-        gymnasium.make("JollyCat-v0", **table),
-        gymnasium.make_vec("JollyCat-v0", 3, **table),
+        gymnasium.make("JollyCat-v1", **table),
+        gymnasium.make_vec("JollyCat-v1", 3, **table),
     )
     assert np.array_equal(one.reset(seed=5)[0], many.reset(seed=5)[0][0])
     done = False
@@ -114,9 +114,8 @@ def test_every_single_seat_environment_shows_the_same_history(players):
 
 
 @pytest.mark.parametrize("opponents", [None, counting])
-@pytest.mark.filterwarnings("ignore:a row of SelfPlayVecEnv")
 def test_sb3s_tables_have_the_history_too(opponents):
-    env, ended = SelfPlayVecEnv(4, opponents=opponents, history=True), 0
+    env, ended = SelfPlayVecEnv(4, opponents=opponents, history=True, by_seat=True), 0
     env.seed(0)
     assert not any(jollycat_env.decode(row).last_round for row in env.reset())
     for _ in range(80):
@@ -157,15 +156,14 @@ def test_an_entry_with_memory_ranks_like_any_other_but_has_no_gain(tmp_path, jol
     assert (checked["status"], checked["gain"]) == ("ok", None)
 
 
-def test_state_outside_the_memory_still_gets_a_warning():
+def test_state_outside_the_memory_is_hidden_state():
     calls = []
 
     def leaking(view, memory):
         calls.append(view)
         return view.card < len(calls) % 7
 
-    with pytest.warns(UserWarning, match="two answers"):
-        evaluate(leaking, vs="keep", games=40)
+    assert evaluate(leaking, vs="keep", games=40, adjust=False).hidden_state
 
 
 def test_a_person_can_play_against_memory_and_take_its_hints(jollycat, tmp_path, monkeypatch):

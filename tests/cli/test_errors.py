@@ -50,15 +50,11 @@ def test_an_empty_output_path_is_refused(jollycat, tmp_path, monkeypatch, words)
     assert not list(tmp_path.iterdir())
 
 
-def test_a_run_from_another_table_size_is_played_at_four_with_a_note(jollycat, tmp_path):
-    train(tmp_path, players=8, steps=256, tables=8, eval_games=8)
-    words = ("evaluate", tmp_path, "--vs", "keep", "--games", 8, "--json")
-    ran = jollycat(*words)
-    assert ran.json["results"][0]["players"] == 4
-    assert "pass --players 8" in ran.err
-    assert "--players 8" in jollycat("compare", "keep", tmp_path, "--games", 8).err
-    for players in (4, 8):
-        assert "--players" not in jollycat(*words, "--players", players).err
+def test_a_run_is_played_at_its_own_table_size_unless_told_otherwise(jollycat, tmp_path):
+    train(tmp_path, players=8, steps=256, tables=8, eval_games=8, exact_gain=False)
+    words = ("evaluate", tmp_path, "--vs", "keep", "--games", 8, "--no-adjust", "--json")
+    assert jollycat(*words).json["results"][0]["players"] == 8
+    assert jollycat(*words, "--players", 4).json["results"][0]["players"] == 4
 
 
 def test_results_have_public_types():

@@ -99,7 +99,7 @@ class JollyCatEnv(AECEnv):
         self._generator: np.random.Generator | None = None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(upgraded("environments:aec", state))
+        self.__dict__ = upgraded("environments:aec", state)
 
     def observation_space(self, agent: str) -> gymnasium.spaces.Space[Any]:
         return self.observation_spaces[agent]

@@ -59,7 +59,7 @@ def test_a_gymnasium_environment_of_version_0_opens_as_version_1_with_its_spec(f
     assert env.reset(seed=0)[1].keys() == again.reset(seed=0)[1].keys()
 
 
-@pytest.mark.parametrize("name", ["seat_module", "seat_unmasked"])
+@pytest.mark.parametrize("name", ["seat_module", "seat_unmasked", "seat_v0"])
 def test_a_stored_spec_still_makes_its_environment(name):
     env = stored(SECOND, name)
     again = gymnasium.make(env.spec)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from jollycat_agents.arena.lineup import Opponents, Opposition
 from jollycat_agents.arena.sitting import OWN_SEAT, Sitting
+from jollycat_agents.policies.built_in.names import BuiltIn
 from jollycat_agents.policies.interface import Masks, Observations
 from jollycat_env import layout
 from jollycat_env.errors import UsageError
@@ -19,6 +20,8 @@ from jollycat_env.rules import DEFAULT_RULES, RulesLike
 from jollycat_env.running_game import Game
 from jollycat_env.scenario import check_scenario
 from jollycat_env.view import LastRound
+
+USUAL_OPPONENT = BuiltIn("careful:4")
 
 
 class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
@@ -44,7 +47,7 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
     def __init__(
         self,
         *,
-        opponents: Opponents = "careful:4",
+        opponents: Opponents = USUAL_OPPONENT,
         num_players: int = 4,
         rules: RulesLike = DEFAULT_RULES,
         reward: str = "win",

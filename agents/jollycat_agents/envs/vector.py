@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from jollycat_agents.arena.learner_tables import LearnerTables
 from jollycat_agents.arena.lineup import Opponents
+from jollycat_agents.envs.seat import USUAL_OPPONENT
 from jollycat_agents.policies.interface import Masks, Observations
 from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
@@ -36,7 +37,7 @@ class OneSeatVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         self,
         num_envs: int = 1,
         *,
-        opponents: Opponents = "careful:4",
+        opponents: Opponents = USUAL_OPPONENT,
         num_players: int = 4,
         rules: RulesLike = DEFAULT_RULES,
         reward: str = "win",

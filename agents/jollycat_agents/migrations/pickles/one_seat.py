@@ -8,7 +8,7 @@ from jollycat_agents.arena.learner_tables import LearnerTables
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.match_loop import OUTSIDER, Arena
 from jollycat_agents.arena.sitting import Sitting
-from jollycat_agents.migrations.pickles import State
+from jollycat_agents.migrations.pickles import State, policies
 
 
 def seat(state: State) -> State:
@@ -18,19 +18,23 @@ def seat(state: State) -> State:
             sitting.seat(Lineup(seated), np.array([[OUTSIDER, *range(len(seated))]]))
         sitting.arena.outcomes[:] = sitting.game.outcome
         state |= {"_opposition": state.pop("_lineup"), "_sitting": sitting}
-    return _as_version_1(state)
+        return _as_version_1(state)
+    return _as_version_1(state) if "version" in state else state
 
 
 def vector(state: State) -> State:
-    state.setdefault("_finished", {})
-    state.setdefault("autoreset_mode", state["metadata"]["autoreset_mode"])
-    return _as_version_1(state)
+    if "_finished" not in state:  # f9317c5, or cf09ae9 before the first reset
+        mode = state["metadata"]["autoreset_mode"]
+        return _as_version_1(state | {"_finished": {}, "autoreset_mode": mode})
+    return _as_version_1(state) if "version" in state else state
 
 
 def _as_version_1(state: State) -> State:
     state.pop("version", None)
     if (spec := state.get("spec")) and spec.name == "JollyCat":
         arguments = {name: value for name, value in spec.kwargs.items() if name != "version"}
+        if "opponents" in arguments:
+            arguments["opponents"] = policies.opponents(arguments["opponents"], state["rules"])
         state["spec"] = replace(spec, id="JollyCat-v1", kwargs=arguments)
     return state
 

@@ -25,6 +25,7 @@ from jollycat_agents.luck.rounds import Rounds, RoundWatcher
 from jollycat_agents.policies.agent import Agent, Player
 from jollycat_agents.policies.built_in import beliefs
 from jollycat_agents.policies.built_in.adaptive import Adaptive, as_chances, prior
+from jollycat_agents.policies.built_in.names import BuiltIn
 from jollycat_agents.policies.built_in.population import POOLS, TRAINING
 from jollycat_agents.policies.loading import files
 from jollycat_agents.policies.loading.specs import load_agent
@@ -45,7 +46,8 @@ from jollycat_env.kernel.chance import TRAINING_STREAMS
 from jollycat_env.options import unit_box
 from jollycat_env.rules import Rules
 
-_STYLES = ("ppo", *POOLS[TRAINING])
+_PPO = BuiltIn("ppo")
+_STYLES = (_PPO, *POOLS[TRAINING])
 # Table sizes, which share the tables evenly: beside a draw of the styles, and beside `ppo` alone.
 _MIXED, _AMONG_PPO = (4, 4, 5, 6, 7, 8, 9, 10), (4, 7, 10)
 
@@ -78,7 +80,7 @@ class _BeliefTables(SelfPlayVecEnv):
     def __init__(self, tables: int, habits: Array) -> None:
         super().__init__(tables, _MIXED + _AMONG_PPO, opponents=Pool(_STYLES), history=True)
         for part in self._parts[len(_MIXED) :]:
-            part.set_opponents("ppo")  # type: ignore[union-attr]
+            part.set_opponents(_PPO)  # type: ignore[union-attr]
         self._habits, self._beliefs = as_chances(habits), prior(tables, len(habits))
         groups = beliefs.GROUPS * (len(habits) - 1)
         self.observation_space = unit_box(layout.size(self.rules) + groups)
@@ -124,7 +126,7 @@ def make_adaptive(
     if out.exists():
         raise SystemExit(f"{out} exists: choose another file")
     rules = Rules()
-    start, habits = load_agent("ppo", rules), watch_habits(rules, games, seed)
+    start, habits = load_agent(_PPO, rules), watch_habits(rules, games, seed)
     assert isinstance(start.policy, Network)
     settings = Settings(
         rollout_steps=2,

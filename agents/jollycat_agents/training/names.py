@@ -2,6 +2,7 @@
 
 import os
 
+from jollycat_agents.policies.built_in.names import BuiltIn
 from jollycat_agents.policies.loading.specs import AgentLike, name_of, parse_spec
 from jollycat_env.errors import UsageError
 
@@ -17,7 +18,7 @@ def stored_name(spec: AgentLike) -> str:
 
 def as_spec(name: str) -> str:
     """What a stored name meant, even if a file or folder has taken that name since."""
-    return _BUILT_IN + name if _is_built_in(name) and os.path.exists(name) else name
+    return BuiltIn(name) if _is_built_in(name) else name
 
 
 def _is_built_in(name: str) -> bool:

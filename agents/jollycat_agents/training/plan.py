@@ -22,7 +22,6 @@ from jollycat_agents.policies.loading.specs import (
 )
 from jollycat_agents.table_flags import table_sizes
 from jollycat_agents.training.method import ignores_the_limit, why_not_paired
-from jollycat_agents.training.names import as_spec
 from jollycat_agents.training.settings import PAIRED, PLAIN, Settings
 from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
@@ -118,7 +117,7 @@ def make_plan(settings: Settings, given: Container[str] = ()) -> Plan:
             f"seats lists {len(seats)} agents, so it is for {len(seats) + 1} players only: "
             "leave out --players, or draw the seats with --pool"
         )
-    eval_vs = as_spec(usual_opponent(first.rules)) if settings.eval_vs is None else settings.eval_vs
+    eval_vs = usual_opponent(first.rules) if settings.eval_vs is None else settings.eval_vs
     opponents = vs if isinstance(vs, Pool) else Pool(vs) if vs else seats or None
     agents, cut_short = _loaded(opponents, first), limit_matters(last)
     if settings.paired is None:

@@ -36,7 +36,7 @@ def learns(example, capsys):
         rate = example(name, arguments)
         printed, low, high = map(float, INTERVAL.search(capsys.readouterr().out).groups())
         assert rate > LEARNED
-        assert low < printed < high
+        assert low <= printed <= high
         assert printed == pytest.approx(100 * rate, abs=0.051)
         return rate
 

@@ -49,10 +49,10 @@ def answers(player):
 
 def _write(path):
     import gymnasium
+    from jollycat_agents.policies.specs import load_agent
     from stable_baselines3 import DQN, PPO
 
     from jollycat_agents import load_policy
-    from jollycat_agents.policies.specs import load_agent
     from jollycat_env import Rules
     from tests.policies import stored_policies as own
 

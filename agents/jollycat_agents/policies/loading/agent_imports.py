@@ -136,7 +136,7 @@ class AgentImports(Loader):
         for name in [name for name in self._hidden if package_of(name) == package]:
             sys.modules[name] = self._hidden.pop(name)
 
-    def _absolute(self, entry: Any) -> str:
+    def _absolute(self, entry: str) -> str:
         return os.path.normpath(self._start / entry)
 
     def _is_library(self, place: str) -> bool:

@@ -37,7 +37,7 @@ _serial = itertools.count()
 
 def built(kind: Any, rules: Rules) -> Any:
     """An instance of a class, which is given the rules if it takes them. Anything else as it is."""
-    if not inspect.isclass(kind):
+    if not issubclass(type(kind), type):
         return kind
     parameters: Any = {}
     with suppress(ValueError):  # a class written in C may have no signature

@@ -37,7 +37,7 @@ def user_packages(modules: Iterable[str]) -> set[str]:
 
     One with compiled parts is a library wherever it lies, since it cannot be imported twice.
     """
-    users, libraries = set(), set(_OURS)
+    users, libraries = set[str](), set(_OURS)
     for name in modules:
         module = sys.modules.get(name)
         if file := _file_of(module):

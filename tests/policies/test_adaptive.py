@@ -44,7 +44,7 @@ def test_its_command_makes_an_agent_that_plays(tmp_path, monkeypatch):
     monkeypatch.setattr(adaptive, "_MIXED", (4, 6))
     made = tmp_path / "made.safetensors"
     adaptive.make_adaptive(made, steps=1024, tables=64, games=20)
-    assert evaluate(made, vs="random", games=400).results[0].ci95[0] > 0.6
+    assert evaluate(made, vs="random", games=400, adjust=False).results[0].ci95[0] > 0.6
     with pytest.raises(SystemExit, match="exists"):
         adaptive.make_adaptive(made)
 
@@ -52,5 +52,5 @@ def test_its_command_makes_an_agent_that_plays(tmp_path, monkeypatch):
 def test_a_stored_adaptive_file_still_plays_as_it_did():
     sample = Path(__file__).parents[1] / "samples" / "policy_adaptive_v2.safetensors"
     rules = jollycat_env.Rules(copies=(4, 4, 4), block_from=2, tokens=2)
-    (result,) = evaluate(sample, vs="random", rules=rules, games=400).results
+    (result,) = evaluate(sample, vs="random", rules=rules, games=400, adjust=False).results
     assert (result.win_rate, result.mean_rounds) == (0.34, 9.655)

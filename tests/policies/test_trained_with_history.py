@@ -72,7 +72,9 @@ def test_a_recurrent_model_decides_as_its_predict_does(history, network, tmp_pat
     players = [load_agent(form, Rules()) for form in [*forms, RecurrentPPO.load(archive)]]
     players.append(Cast([parcel], Rules(), [4], GENEROUS)[parcel.digest])
     assert_plays_as_predict(model, players, history)
-    live, stored = (evaluate(form, vs="random", games=200).results[0] for form in (model, archive))
+    live, stored = (
+        evaluate(form, vs="random", games=200, adjust=False).results[0] for form in (model, archive)
+    )
     assert live.win_rate == stored.win_rate
 
 

@@ -68,6 +68,14 @@ def test_a_stored_spec_still_makes_its_environment(name):
     assert second.play_on(name, again) == second.play_on(name, env)
 
 
+def test_an_old_pool_loads_its_bare_modules_for_another_table():
+    pool = stored(SECOND, "vector_own_pool").spec.kwargs["opponents"]
+    envs = gymnasium.make_vec("JollyCat-v1", 8, opponents=pool, num_players=5)
+    envs.reset(seed=0)
+    seated = {name for row in range(8) for name in envs.opponent_names(row)}
+    assert seated == {"Linear", "Sequential", "Unmasked"}
+
+
 def test_a_program_that_imports_nothing_opens_a_pickle():
     program = "import pickle, sys; print(pickle.load(open(sys.argv[1], 'rb')))"
     command = [sys.executable, "-c", program, FIRST / "aec.pickle"]

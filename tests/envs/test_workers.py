@@ -24,8 +24,7 @@ def test_gymnasiums_workers_play_as_one_process_does(method):
             envs.reset(seed=0)
             envs.call("set_opponents", Pool(["careful:4"]))
             steps = [envs.step(actions) for actions in ACTIONS]
-            names = [name for *_, info in steps for name in info.get("opponents", []) if name]
-            assert names[-1] == ("careful:4",) * 3
+            assert envs.call("opponent_names") == (("careful:4",) * 3,) * 2
             return np.array([step[0] for step in steps])
         finally:
             envs.close()

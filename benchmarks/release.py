@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache, partial
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -33,9 +34,10 @@ def _match(agent: Any, players: int, games: int) -> Callable[[], int]:
     from jollycat_agents import evaluate
 
     seeds = iter(range(2**32))
+    plain: dict[str, Any] = {"adjust": False} if "adjust" in signature(evaluate).parameters else {}
 
     def work() -> int:
-        evaluate(agent, vs=agent, players=players, games=games, seed=next(seeds))
+        evaluate(agent, vs=agent, players=players, games=games, seed=next(seeds), **plain)
         return games
 
     return work

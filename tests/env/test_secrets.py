@@ -95,12 +95,11 @@ def test_the_vector_environment_hands_out_no_key(mode):
     assert not holds_a_key(handed, np.concatenate([*tables, env._tables.arena.tables]))
 
 
-@pytest.mark.filterwarnings("ignore:a row of SelfPlayVecEnv")
 @pytest.mark.parametrize("opponents", [None, "keep"])
 def test_the_stable_baselines_tables_hand_out_no_key(opponents):
     from jollycat_agents.envs.sb3_env import SelfPlayVecEnv
 
-    env = SelfPlayVecEnv(3, max_rounds=2, opponents=opponents)
+    env = SelfPlayVecEnv(3, max_rounds=2, opponents=opponents, by_seat=opponents is None)
     (part,) = env._parts
     handed, tables = [env.reset()], []
     for _ in range(9):

@@ -4,7 +4,6 @@ Each was pickled six steps into the games of seed 1, and `expected.json` has wha
 """
 
 import hashlib
-import warnings
 
 import numpy as np
 import torch
@@ -50,9 +49,7 @@ def _vector(env, generator):
 
 
 def _sb3(env, generator):
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "a row of SelfPlayVecEnv")
-        *result, infos = env.step(legal(env.action_masks(), generator))
+    *result, infos = env.step(legal(env.action_masks(), generator))
     return *result, *(info.get("terminal_observation", 0) for info in infos)
 
 

@@ -32,7 +32,7 @@ def main(argv: list[str] | None = None) -> float:
 
     result = evaluate(checkpoint, vs="random", games=args.games).results[0]
     low, high = result.ci95
-    print(f"Against random: {result.win_rate:.1%} ({low:.1%} to {high:.1%})")
+    print(f"Against random: {result.win_rate:.2%} ({low:.2%} to {high:.2%})")
     return result.win_rate
 
 

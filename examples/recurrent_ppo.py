@@ -41,7 +41,7 @@ def main(argv: list[str] | None = None) -> float:
     for name, opponents in (("the pool", pool), ("random", "random")):
         result = evaluate(model, vs=opponents, games=args.games, seed=fresh).results[0]
         low, high = result.ci95
-        print(f"Against {name}: {result.win_rate:.1%} ({low:.1%} to {high:.1%})")
+        print(f"Against {name}: {result.win_rate:.2%} ({low:.2%} to {high:.2%})")
     return result.win_rate
 
 

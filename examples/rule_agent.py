@@ -25,7 +25,7 @@ def main(argv: list[str] | None = None) -> dict[str, float]:
     results = evaluate(policy, vs=["random", "careful:4"], games=args.games).results
     for result in results:
         low, high = result.ci95
-        print(f"Against {result.opponent}: {result.win_rate:.1%} ({low:.1%} to {high:.1%})")
+        print(f"Against {result.opponent}: {result.win_rate:.2%} ({low:.2%} to {high:.2%})")
     return {result.opponent: result.win_rate for result in results}
 
 

@@ -37,7 +37,7 @@ def main(argv: list[str] | None = None) -> float:
     fresh = args.seed + 10**6  # deals that training has not seen
     result = evaluate(model, vs="random", games=args.games, seed=fresh).results[0]
     low, high = result.ci95
-    print(f"Against random: {result.win_rate:.1%} ({low:.1%} to {high:.1%})")
+    print(f"Against random: {result.win_rate:.2%} ({low:.2%} to {high:.2%})")
     return result.win_rate
 
 

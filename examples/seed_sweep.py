@@ -53,7 +53,7 @@ def main(argv: list[str] | None = None) -> list[float]:
     results = [evaluate(run, vs="random", games=args.games).results[0] for run in runs]
     for run, result in zip(runs, results, strict=True):
         low, high = result.ci95
-        print(f"{run.name} against random: {result.win_rate:.1%} ({low:.1%} to {high:.1%})")
+        print(f"{run.name} against random: {result.win_rate:.2%} ({low:.2%} to {high:.2%})")
     return [result.win_rate for result in results]
 
 

@@ -69,7 +69,7 @@ def main(argv: list[str] | None = None) -> float:
     agent = torch_policy(network, outputs="values", on_illegal="mask")
     result = evaluate(agent, vs="random", games=args.games, seed=fresh).results[0]
     low, high = result.ci95
-    print(f"Against random: {result.win_rate:.1%} ({low:.1%} to {high:.1%})")
+    print(f"Against random: {result.win_rate:.2%} ({low:.2%} to {high:.2%})")
     return result.win_rate
 
 

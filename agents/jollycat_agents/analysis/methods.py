@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -32,7 +32,7 @@ _FINE = 3e-4  # a narrower interval needs better baselines, whose error widens i
 _FEWEST_RESPONDING, _FEWEST_FOR_A_BOUND = 500, 150  # games: the weaker, the more mistakes in each
 _PROBE_GAMES = 500
 
-# Plays these games, and gives their tally.
+# Plays these games, and gives their tally. Games from the first one on begin a new sample.
 Weigh: TypeAlias = Callable[[Runner, Sampler, range, Report], Array]
 
 
@@ -113,7 +113,8 @@ def sample(
     """The gain, and the sampler that was fitted for it. `None` if the `exact` seconds are fewer."""
     sampler = sampler.fitted(runner)
     trial = sampler.trial(runner, gain.trial_games(sampling.games or gain.FEWEST_GAMES))
-    if not sampling.games and (sampling.half_width or gain.usual_half_width(trial.gain)) < _FINE:
+    wanted = sampling.half_width or gain.usual_half_width(trial.regret)
+    if not sampling.games and wanted < _FINE:
         sampler = sampler.fitted(runner, 4 * gain.PILOT_GAMES)
     sampler = sampler.suited_to(trial, sampling.half_width)
     fewest = _FEWEST_RESPONDING if sampler.responding else gain.FEWEST_GAMES
@@ -126,6 +127,10 @@ def sample(
         wanted = sampling.half_width or gain.usual_half_width(found.gain)
         if sampling.games or found.margin <= wanted:
             return sampler, found
+        if not sampler.responding and sampler.suited_to(found, sampling.half_width).responding:
+            sampler = replace(sampler, responding=True)  # the trial missed some costly mistakes
+            done, games, tally = 0, _FEWEST_RESPONDING, np.zeros((3, 3))
+            continue
         needed = _games_for(wanted, found)
         seconds = (needed - done) * gain.seconds_for_a_game(sampler.options) * sampler.dearness
         if exact < seconds or (exact < math.inf and _out_of_reach(wanted, found)):

@@ -58,6 +58,8 @@ class SampledLosses:
         self._groups: defaultdict[Kind, _Group] = defaultdict(_Group)
 
     def weigh(self, runner: Runner, sampler: Sampler, streams: range, report: Report) -> Array:
+        if streams.start == 0:
+            self._groups.clear()
         total = np.zeros((3, 3))
         for task, (tally, groups) in runner.map(_LossTask(sampler, x) for x in gain.parts(streams)):
             total += tally

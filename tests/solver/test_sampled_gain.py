@@ -43,7 +43,7 @@ def test_a_sampled_gain_agrees_with_the_exact_one(agent, table):
 
 def test_intervals_hold_the_exact_gain_over_seeds():
     """This agent errs by its tokens, so its own games show too little of its gain."""
-    agent, table = "population:panicky", {"tokens": 2}
+    agent, table = "population:reckless_behind", {"tokens": 2}
     exact = exploit(agent, **table).gain
     found = [exploit(agent, method="sampled", games=250, seed=seed, **table) for seed in range(8)]
     assert sum(holds(each, exact) for each in found) >= 7
@@ -126,7 +126,7 @@ def test_a_mistake_planted_in_ppo_is_ranked_first_at_eight_players():
             answers[everyone & holds_one & (action_masks[:, layout.DRAW] == 1)] = [1, 0, 0]
             return answers
 
-    worst = explain(DealerKeepsAOne(), players=8, tokens=2, games=120, top=1).mistakes[0]
+    worst = explain(DealerKeepsAOne(), players=8, tokens=2, games=400, top=1).mistakes[0]
     assert worst.description.startswith("Dealing with 8 in, you ")
     assert " a 1 " in worst.description
     assert "and kept it; drawing" in worst.description

@@ -36,20 +36,20 @@ def _cases() -> Iterator[tuple[str, Any, dict[str, Any]]]:
         ("population:reckless_ahead", short),
         ("population:panicky", five),
         ("random", short | {"seats": ["odds"] * 3}),
-        ("ppo", short),
+        ("population:sound", {"tokens": 5}),
+        ("threshold:3", {"tokens": 5}),
         ("careful:5", short),
-        ("population:wild", short),
         ("odds", {"tokens": 3}),
         ("threshold:3", five),
         ("population:copycat", short),
-        ("population:sound", {"tokens": 5}),
-        ("threshold:3", {"tokens": 5}),
+        ("odds", {"players": 5, "tokens": 1}),
+        ("population:hesitant", short),
     ]
-    yield from ((name, name, table) for name, table in named[:6])
-    yield "ppo, 0.3% at random", Slipping(load_policy("ppo"), 0.003), short
+    yield from ((name, name, table) for name, table in named[:9])
+    yield "ppo, 0.3% at random", Slipping(load_policy("ppo"), 0.003), {"tokens": 5}
     settings = Settings(steps=300_000, vs=("careful:4",), tokens=2)
     yield "half-trained", learn_response(settings, False), short
-    yield from ((name, name, table) for name, table in named[6:])
+    yield from ((name, name, table) for name, table in named[9:])
 
 
 def _coverage() -> list[Row]:
@@ -66,7 +66,7 @@ def _coverage() -> list[Row]:
             f"{name} {table}: exact {100 * exact:.3f}, held {sum(holds)} of {len(found)}, "
             f"mean {100 * np.mean([each.gain for each in found]):.3f}, "
             f"{sum(each.too_low for each in found)} lower bounds, "
-            f"{np.mean([each.games for each in found], dtype=float):,.0f} games",
+            f"{np.mean([each.games or 0 for each in found]):,.0f} games",
             flush=True,
         )
     kinds = {"two-sided intervals": held[False], "lower bounds": held[True]}

@@ -19,7 +19,6 @@ import numpy as np
 
 from jollycat_agents.arena.games import MatchGames
 from jollycat_agents.arena.lineup import Lineup
-from jollycat_agents.arena.match_loop import OUTSIDER
 from jollycat_agents.evaluation.intervals import Z95, Interval
 from jollycat_agents.luck.baseline import Baseline, fit_baseline
 from jollycat_agents.luck.meter import Meter
@@ -33,12 +32,12 @@ from jollycat_agents.luck.rounds import RoundWatcher
 from jollycat_agents.policies.agent import Player, refuse_looking_back
 from jollycat_agents.progress import Report
 from jollycat_agents.solver.sampling.decisions import Decisions, Picker, joined
-from jollycat_agents.solver.sampling.leads import LEAD, Lookahead
+from jollycat_agents.solver.sampling.leads import Lookahead
 from jollycat_agents.solver.sampling.regret import Regrets, regrets
+from jollycat_agents.solver.sampling.response_games import play_response
 from jollycat_agents.workers.runner import Runner
 from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
-from jollycat_env.kernel.game import WON
 from jollycat_env.options import Options
 
 PILOT_GAMES = 4000  # for each of the two baselines
@@ -146,7 +145,9 @@ def trial_games(games: int) -> int:
 
 
 def require_no_memory(agents: Iterable[Player]) -> None:
-    refuse_looking_back(agents, "a sampled gain", "`exploit` with no --method learns a response to it")
+    refuse_looking_back(
+        agents, "a sampled gain", "`exploit` with no --method learns a response to it"
+    )
 
 
 def sample_gain(
@@ -195,7 +196,7 @@ def weigh_games(sampler: Sampler, cast: Any, streams: range) -> tuple[Array, Dec
     The tally has the `powers` of each game's low regret, its high regret and the agent's result.
     """
     games, baseline = sampler.games(cast, streams), sampler.baselines[0]
-    picker = Picker(baseline, games, sampler.copies)
+    picker, lookahead = Picker(baseline, games, sampler.copies), sampler.lookahead(cast)
     picked: list[Decisions] = []
     watcher = RoundWatcher(games.arena, lambda rounds: picked.append(picker.by_stake(rounds)))
     meter = None if sampler.copies else Meter(baseline, games, games.seats)
@@ -207,29 +208,14 @@ def weigh_games(sampler: Sampler, cast: Any, streams: range) -> tuple[Array, Dec
         else (winners >= 0) / sampler.options.players
     )
     if sampler.responding:
-        decisions, found = _respond(sampler, cast, streams)
+        again = sampler.games(cast, streams)
+        decisions, found = play_response(again, cast[sampler.agent], picker, lookahead)
     else:
         decisions = joined(picked)
-        found = regrets(sampler.lookahead(cast), decisions)
+        found = regrets(lookahead, decisions)
     costs = found.costs.sum(1).T * decisions.weights
     by_game = np.array([*(np.bincount(decisions.games, x, len(streams)) for x in costs), results])
     return powers(by_game.T), decisions, found
-
-
-def _respond(sampler: Sampler, cast: Any, streams: range) -> tuple[Decisions, Regrets]:
-    """Play these games with the better action in the agent's seat, weighing every decision."""
-    games, lookahead = sampler.games(cast, streams), sampler.lookahead(cast)
-    arena, picker = games.arena, Picker(sampler.baselines[0], games, sampler.copies)
-    arena.occupants[arena.everyone, games.table_seats(games.seats)] = OUTSIDER
-    arena.play_on(arena.everyone)
-    met, found = [], []
-    while len(waiting := np.flatnonzero(arena.outcomes < WON)):
-        chances = cast[sampler.agent].exchange_chances(*arena.observe(waiting, history=False))
-        met.append(picker.waiting(arena.tables[waiting], chances, waiting))
-        found.append(regrets(lookahead, met[-1]))
-        leads = found[-1].sums[:, LEAD]
-        arena.play_on(waiting, np.where(leads == 0, chances, leads > 0))
-    return joined(met), Regrets(*map(np.concatenate, zip(*found, strict=True)))
 
 
 def powers(by_game: Array) -> Array:

@@ -170,9 +170,9 @@ def _group(chain: Chain, situations: Array, sums: list[_Sums]) -> Iterator[Loss]
         if cost <= NEGLIGIBLE:
             continue
         details = worst[:, action][..., numbers]
-        block, number = np.unravel_index(details[:, 0].argmax(), details[:, 0].shape)
-        found = details[block, :, number]
-        example = example_of(situations[numbers[number]], chain.tokens[int(found[1])], found[2:])
+        block, place = divmod(int(details[:, 0].argmax()), len(numbers))
+        found = details[block, :, place]
+        example = example_of(situations[numbers[place]], chain.tokens[int(found[1])], found[2:])
         extremes = edges[..., numbers].max(2).tolist()
         ranges = tuple((-least, most) for _, most, least in extremes)
         risks = ranges if extremes[action][0] <= NEGLIGIBLE else None

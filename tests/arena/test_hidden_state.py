@@ -3,11 +3,12 @@ import random
 import subprocess
 import sys
 
+import gymnasium
 import numpy as np
 import pytest
 
 import jollycat_env
-from jollycat_agents import UsageError, compare, evaluate, explain, exploit, train
+from jollycat_agents import Pool, UsageError, compare, evaluate, explain, exploit, train
 from jollycat_agents.play.replay_file import read_replay
 
 QUICK = {"vs": "keep", "tokens": 2}
@@ -104,6 +105,12 @@ def test_hidden_state_gets_no_exact_figure(make):
 def test_hidden_state_gets_no_gain(grade, method):
     with pytest.raises(UsageError, match="gave two answers"):
         grade(Tiring(), method=method, tokens=1)
+
+
+@pytest.mark.parametrize("opponents", [Counting, [Counting, "keep", "keep"], Pool([Counting])])
+def test_an_environment_refuses_an_opponent_with_hidden_state(opponents):
+    with pytest.raises(UsageError, match="Counting gave two answers"):
+        gymnasium.make_vec("JollyCat-v1", 2, opponents=opponents)
 
 
 def test_training_refuses_an_opponent_with_hidden_state(tmp_path):

@@ -115,7 +115,7 @@ def test_the_opponents_that_we_choose_are_ours_under_their_plain_names(folder):
     for name in (*HEURISTICS, "population:timid"):
         Path(name).mkdir()
         Path(name, "agent.py").write_text("raise SystemExit")
-    results = evaluate("my agénts", games=8, adjust=False).results
+    results = evaluate("my agénts", games=8, tokens=1).results
     assert [result.opponent for result in results] == list(HEURISTICS)
     pool = pickle.loads(pickle.dumps(Pool(["population"])))
     assert {"odds", "population:timid"} <= set(pool.weights)

@@ -23,12 +23,12 @@ from jollycat_agents.arena.questions import Listener, Questions
 from jollycat_agents.policies import built_in
 from jollycat_agents.policies.agent import Agent, Player
 from jollycat_agents.policies.interface import Chances, PolicyError
-from jollycat_agents.policies.loading.snapshots import Snapshot
+from jollycat_agents.policies.loading.live import Snapshot
 from jollycat_agents.policies.lstm import Lstm
 from jollycat_agents.policies.network import Network
 from jollycat_env.options import Options
 
-QUESTIONS = 2000
+QUESTIONS, FEW_QUESTIONS = 2000, 200
 _FIRST_QUESTIONS = 40  # most hidden state shows at once, and its owner's calls may be dear
 _STREAMS = 2**56
 

@@ -1,21 +1,16 @@
 """Line-ups: who holds the seats beside one agent or learner, counted from its right."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, TypeAlias, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
-from jollycat_agents.arena.pool import Pool
-from jollycat_agents.policies.agent import Agent
-from jollycat_agents.policies.loading.specs import AgentLike, built_in_pool, load_agent
+from jollycat_agents.migrations.pickles.names import old_names
 from jollycat_env.arrays import Array
-from jollycat_env.errors import UsageError
 from jollycat_env.kernel import chance
 from jollycat_env.kernel.compiled import compiled
-from jollycat_env.options import Options
 
-Opponents: TypeAlias = AgentLike | Sequence[AgentLike] | Pool
 Member = TypeVar("Member", covariant=True)
 Other = TypeVar("Other")
 _OPPONENT_DRAWS = -2  # a counter of a game's key that no round uses
@@ -45,37 +40,12 @@ class Lineup(Generic[Member]):
         return picks
 
 
-class Opposition:
-    """The `opponents` of an environment, loaded. A pool among them may go on changing."""
-
-    def __init__(self, options: Options, opponents: Opponents) -> None:
-        self._options = options
-        rules, players = options.rules, options.players
-        if built_in_pool(opponents):
-            opponents = Pool([str(opponents)])
-        if isinstance(opponents, Pool):
-            self._opponents: Pool | list[Agent] = opponents
-        elif not isinstance(opponents, list | tuple):
-            self._opponents = [load_agent(opponents, rules, players)]  # type: ignore[arg-type]
-        elif len(opponents) == players - 1:
-            self._opponents = [load_agent(spec, rules, players) for spec in opponents]
-        else:
-            raise UsageError(
-                f"opponents lists {len(opponents)} agents for {players - 1} seats; "
-                "give one for each seat, or a Pool to draw from"
-            )
-        self.lineup()
-
-    def lineup(self) -> Lineup[Agent]:
-        """As it stands now. Refuses a pool that is empty, or has a member that cannot be loaded."""
-        if isinstance(self._opponents, Pool):
-            return Lineup(*zip(*self._opponents._agents(self._options), strict=True))
-        return Lineup(tuple(self._opponents))
-
-
 @compiled
 def _draw(game_keys: Array, draws: Array) -> None:
     for row in range(len(game_keys)):
         key = chance.child_key(game_keys[row], _OPPONENT_DRAWS)
         for seat in range(draws.shape[1]):
             draws[row, seat] = chance.below(chance.child_key(key, seat), 2**31) / 2**31
+
+
+__getattr__ = old_names(__name__)

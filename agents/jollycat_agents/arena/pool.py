@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from jollycat_agents.policies.agent import Agent
@@ -93,12 +93,16 @@ class Pool:
             raise UsageError("the pool has no opponent with a weight above 0")
         return drawn
 
-    def _agents(self, options: Options) -> list[tuple[Agent, float]]:
+    def _agents(
+        self, options: Options, admit: Callable[[Agent], None] = lambda _: None
+    ) -> list[tuple[Agent, float]]:
+        """`admit` sees each member as it is first loaded, and may refuse it."""
         drawn = self._drawn()
         for name in drawn:
             if options not in self._loaded[name]:
                 policy = load_agent(self._specs[name], options.rules, options.players).policy
-                self._loaded[name][options] = Agent(name, policy)
+                admit(agent := Agent(name, policy))
+                self._loaded[name][options] = agent
         return [(self._loaded[name][options], weight) for name, weight in drawn.items()]
 
 

@@ -35,7 +35,7 @@ Overwrite = Annotated[Switch, Parameter(help="Replace what is at the output path
 
 @dataclass(frozen=True, kw_only=True)
 class _Game:
-    rules: str = "jolly_cat"
+    rules: str = "builtin:jolly_cat"
     """A preset (jolly_cat, cuckoo, le_her) or a TOML file."""
     tokens: int | None = None
     """Each player's tokens at the start, if not those of the rules."""

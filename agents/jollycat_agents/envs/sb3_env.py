@@ -8,8 +8,8 @@ import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from jollycat_agents.arena.learner_tables import LearnerTables
-from jollycat_agents.arena.lineup import Opponents, Opposition
 from jollycat_agents.arena.match_loop import joined_tables
+from jollycat_agents.arena.opposition import Opponents, Opposition
 from jollycat_agents.arena.sitting import OWN_SEAT
 from jollycat_agents.policies.agent import Player
 from jollycat_env import checks, layout
@@ -27,7 +27,7 @@ from jollycat_env.options import (
     unit_box,
 )
 from jollycat_env.pickles import upgraded
-from jollycat_env.rules import RulesLike
+from jollycat_env.rules import DEFAULT_RULES, RulesLike
 
 _FIXED = (
     "num_tables",
@@ -144,7 +144,7 @@ class SelfPlayVecEnv(VecEnv):
         num_players: int | Sequence[int] = 4,
         *,
         opponents: Opponents | None = None,
-        rules: RulesLike = "jolly_cat",
+        rules: RulesLike = DEFAULT_RULES,
         reward: str = "win",
         max_rounds: int = 1000,
         history: bool = False,

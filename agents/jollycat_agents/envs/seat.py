@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from jollycat_agents.arena.lineup import Opponents, Opposition
+from jollycat_agents.arena.opposition import Opponents, Opposition
 from jollycat_agents.arena.sitting import OWN_SEAT, Sitting
 from jollycat_agents.policies.built_in.names import BuiltIn
 from jollycat_agents.policies.interface import Masks, Observations

@@ -8,7 +8,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from jollycat_agents.arena.learner_tables import LearnerTables
-from jollycat_agents.arena.lineup import Opponents
+from jollycat_agents.arena.opposition import Opponents
 from jollycat_agents.envs.seat import USUAL_OPPONENT
 from jollycat_agents.policies.interface import Masks, Observations
 from jollycat_env import checks, layout

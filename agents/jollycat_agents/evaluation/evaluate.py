@@ -15,7 +15,7 @@ from jollycat_agents.table_flags import table_options
 from jollycat_agents.workers.runner import check_workers
 from jollycat_env.errors import UsageError
 from jollycat_env.options import check_seed
-from jollycat_env.rules import RulesLike
+from jollycat_env.rules import DEFAULT_RULES, RulesLike
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def evaluate(
     adjust: bool | None = None,
     precision: float | None = None,
     players: int | None = None,
-    rules: RulesLike = "jolly_cat",
+    rules: RulesLike = DEFAULT_RULES,
     tokens: int | None = None,
     max_rounds: int | None = None,
     seed: int = 0,

@@ -75,7 +75,7 @@ class Roster:
 
     def _against(self, opponent: Opponent, name: str | None = None) -> Match:
         if built_in_pool(opponent):
-            opponent, name = Pool([str(opponent)]), name or str(opponent)
+            opponent, name = Pool(listed(opponent)), name or str(opponent)
         if not isinstance(opponent, Pool):
             number = self.add(opponent, name)
             return Match(self.agents[number].name, Lineup((number,)))
@@ -100,7 +100,7 @@ def check_one_lineup(vs: object, seats: object, players: int | None) -> int | No
 
 def table_size(agents: Sequence[object], vs: Any, seats: object, players: int | None) -> int | None:
     """The size that the request names or implies: by its seats, or by the runs that play in it."""
-    opponents = list(vs.values()) if isinstance(vs, Mapping) else [] if vs is None else listed(vs)
+    opponents: list[object] = [*(vs.values() if isinstance(vs, Mapping) else listed(vs))]
     for pool in [each for each in opponents if isinstance(each, Pool)]:
         opponents += pool._specs.values()
     return judged_size([*agents, *opponents], check_one_lineup(vs, seats, players))

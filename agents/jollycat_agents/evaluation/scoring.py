@@ -6,7 +6,13 @@ from functools import partial
 from typing import Any
 
 from jollycat_agents.arena.consistency import HiddenStateError
-from jollycat_agents.arena.hidden_state import QUESTIONS, FirstAnswers, Suspect, suspects_among
+from jollycat_agents.arena.hidden_state import (
+    FEW_QUESTIONS,
+    QUESTIONS,
+    FirstAnswers,
+    Suspect,
+    suspects_among,
+)
 from jollycat_agents.evaluation.planning import Plan, Request, make_plan
 from jollycat_agents.evaluation.roster import Match, Roster
 from jollycat_agents.evaluation.sampled import MatchResult
@@ -44,7 +50,7 @@ class Scoring:
         agents, options = self.roster.agents, self.roster.options
         opponents = suspects_among(agents[self.scored :])
         scored = [suspect for agent in agents[: self.scored] for suspect in suspects_among([agent])]
-        count = min(max(2 * (self.request.games or QUESTIONS), 200), QUESTIONS)
+        count = min(max(2 * (self.request.games or QUESTIONS), FEW_QUESTIONS), QUESTIONS)
         for suspect in opponents:
             suspect.question(options, None, count)
         played = False

@@ -7,6 +7,7 @@ from jollycat_agents.evaluation.roster import Match, Roster
 from jollycat_agents.evaluation.trial import SMALL_PILOT, Adjustment, Trial
 from jollycat_agents.luck.baseline import Baseline
 from jollycat_agents.policies.agent import Agent
+from jollycat_agents.policies.built_in.names import BuiltIn
 from jollycat_agents.policies.loading.specs import load_agent, parse_spec
 from jollycat_agents.workers.runner import Runner
 from jollycat_env.errors import UsageError
@@ -19,14 +20,14 @@ def stand_in_adjustment(roster: Roster, match: Match) -> Adjustment:
     """It depends on neither the agent nor the seed, so among our own agents it is fitted once."""
     specs = match.lineup.map(roster.specs.__getitem__)
     if all(isinstance(spec, str) and parse_spec(spec).path is None for spec in specs.members):
-        baseline = _among_ours(roster.options, specs.map(str))
+        baseline = _among_ours(roster.options, specs.map(BuiltIn))
     else:
         baseline = _fitted(roster.options, roster.loaded(match), SMALL_PILOT)
     return Adjustment([baseline], by_stand_in=True)
 
 
 @lru_cache(maxsize=16)
-def _among_ours(options: Options, specs: Lineup[str]) -> Baseline:
+def _among_ours(options: Options, specs: Lineup[BuiltIn]) -> Baseline:
     others = specs.map(lambda spec: load_agent(spec, options.rules, options.players))
     return _fitted(options, others, _PILOT)
 

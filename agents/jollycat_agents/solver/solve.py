@@ -15,7 +15,7 @@ from jollycat_agents.solver.strategy import as_lookup
 from jollycat_agents.table_flags import table_options
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
-from jollycat_env.rules import RulesLike
+from jollycat_env.rules import DEFAULT_RULES, RulesLike
 
 _SMALL_GAME = 10_000  # information sets; an iteration then takes about a millisecond
 
@@ -45,7 +45,7 @@ def solve(
     target: float | None = None,
     iterations: int = 2000,
     players: int | None = None,
-    rules: RulesLike = "jolly_cat",
+    rules: RulesLike = DEFAULT_RULES,
     tokens: int | None = None,
     progress: bool = False,
 ) -> Solution:

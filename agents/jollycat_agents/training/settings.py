@@ -19,7 +19,7 @@ class Settings:
     """Or against these, one for each other seat, from the learner's right."""
     init: Any = None
     """Start from this policy file or run's folder, which also sets the actor's widths."""
-    rules: Any = "jolly_cat"
+    rules: Any = "builtin:jolly_cat"
     """A preset's name or a TOML file."""
     tokens: int | None = None
     """Each player's tokens at the start, if not those of the rules."""

@@ -15,7 +15,7 @@ RENAMED = {
     f"{_A}.adapters.credit": f"{_A}.training.credit",
     f"{_A}.adapters.gymnasium_env": f"{_A}.envs.seat",
     f"{_A}.adapters.gymnasium_vector": f"{_A}.envs.vector",
-    f"{_A}.adapters.one_seat:Lineup": f"{_A}.arena.lineup:Opposition",
+    f"{_A}.adapters.one_seat:Lineup": f"{_A}.arena.opposition:Opposition",
     f"{_A}.adapters.one_seat:OneSeat": f"{_A}.migrations.pickles.one_seat:OneSeat",
     f"{_A}.adapters.pool": f"{_A}.arena.pool",
     f"{_A}.adapters.rollout": f"{_A}.training.rollout",
@@ -32,6 +32,12 @@ RENAMED = {
     f"{_A}.seating:Seating": "types:SimpleNamespace",
     f"{_E}.game": f"{_E}.running_game",
     f"{_E}.position:Position": f"{_E}.scenario:Scenario",
+    # As cf09ae9 wrote them.
+    f"{_A}.arena.lineup:Opposition": f"{_A}.arena.opposition:Opposition",
+    **{
+        f"{_A}.policies.loading.user_code:{name}": f"{_A}.migrations.pickles.policies:{name}"
+        for name in ("_reload", "Unmasked", "UnmaskedRecurrent")
+    },
 }
 
 

@@ -1,9 +1,12 @@
-"""Sending the caller's live objects to another process."""
+"""Copying the caller's live objects: for another process, or for this one."""
 
 import io
+import pickle
 import sys
 import threading
 import warnings
+from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 import cloudpickle
@@ -30,7 +33,7 @@ def _load_script(content: bytes) -> Any:
         return torch.jit.load(io.BytesIO(content))  # type: ignore[no-untyped-call]
 
 
-def pickle_live(thing: object) -> bytes:
+def _dump(thing: object, share: Callable[[object], int | None] | None = None) -> bytes:
     """Pickle the user's own code by value, with the globals that it has now.
 
     By name, a worker would import it afresh and lose whatever was set since, and a changed function
@@ -42,13 +45,45 @@ def pickle_live(thing: object) -> bytes:
         for module in modules:
             cloudpickle.register_pickle_by_value(module)
         try:
-            _Pickler(file := io.BytesIO()).dump(thing)
+            pickler = _Pickler(file := io.BytesIO())
+            if share:
+                pickler.persistent_id = share
+            pickler.dump(thing)
             return file.getvalue()
-        except Exception as error:
-            raise UsageError(
-                f"a live policy cannot be sent to another process ({error}); "
-                "put it in a file, and give its path"
-            ) from None
         finally:
             for module in modules:
                 cloudpickle.unregister_pickle_by_value(module)
+
+
+def pickle_live(thing: object) -> bytes:
+    """For another process. In this one, use a `Snapshot`."""
+    try:
+        return _dump(thing)
+    except Exception as error:
+        raise UsageError(
+            f"a live policy cannot be sent to another process ({error}); "
+            "put it in a file, and give its path"
+        ) from None
+
+
+class Snapshot:
+    """An object as it is now. Unlike in a deep copy, a function gets its own globals and closure.
+
+    Classes and modules stay shared. To load a pickled class of the caller's here would tie its
+    methods to a copy of their globals, for the rest of the caller's program.
+    """
+
+    def __init__(self, thing: object) -> None:
+        self._shared: list[object] = []
+        self._content = _dump(thing, self._share)
+
+    def _share(self, thing: object) -> int | None:
+        if not isinstance(thing, type | ModuleType):
+            return None
+        self._shared.append(thing)
+        return len(self._shared) - 1
+
+    def copy(self) -> Any:
+        unpickler: Any = pickle.Unpickler(io.BytesIO(self._content))
+        unpickler.persistent_load = self._shared.__getitem__
+        return unpickler.load()

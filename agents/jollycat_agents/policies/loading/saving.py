@@ -15,7 +15,7 @@ from jollycat_agents.policies.loading.torch_module import TorchPolicy
 from jollycat_agents.policies.network import ACTIVATIONS, Layer, Network, mean_of_quantiles
 from jollycat_env import layout
 from jollycat_env.errors import UsageError
-from jollycat_env.rules import Rules, RulesLike
+from jollycat_env.rules import DEFAULT_RULES, Rules, RulesLike
 
 _PROBES = 2048
 _LOWEST_LEAD = -80  # the logarithm of a probability that float32 still holds in full
@@ -26,7 +26,11 @@ _ADVICE = (
 
 
 def save_policy(
-    policy: Any, path: storage.PathLike, *, rules: RulesLike = "jolly_cat", overwrite: bool = False
+    policy: Any,
+    path: storage.PathLike,
+    *,
+    rules: RulesLike = DEFAULT_RULES,
+    overwrite: bool = False,
 ) -> Path:
     """Write a plain MLP as a `.safetensors` file, which plays with NumPy alone, and give its path.
 

@@ -23,7 +23,7 @@ from jollycat_agents.policies.loading import files, sb3_zip
 from jollycat_agents.policies.loading.user_code import FilePolicy, as_policy
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
-from jollycat_env.rules import Rules, RulesLike
+from jollycat_env.rules import DEFAULT_RULES, Rules, RulesLike
 
 AgentLike: TypeAlias = str | os.PathLike[str] | AnyPolicy | Callable[..., Any]
 
@@ -47,7 +47,7 @@ class Spec:
     argument: str | None = None
 
 
-def load_policy(spec: AgentLike, rules: RulesLike = "jolly_cat") -> Any:
+def load_policy(spec: AgentLike, rules: RulesLike = DEFAULT_RULES) -> Any:
     """The policy that a spec names, such as `careful:4` or a path; docs/agents.md lists them all.
 
     A class is built, and a function of a `View` or a Stable-Baselines3 model is wrapped. A live

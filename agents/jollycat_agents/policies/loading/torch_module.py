@@ -29,7 +29,7 @@ from jollycat_agents.policies.network import Scaling, chance_of_exchange
 from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
 from jollycat_env.pickles import upgraded
-from jollycat_env.rules import Rules, RulesLike
+from jollycat_env.rules import DEFAULT_RULES, Rules, RulesLike
 
 OUTPUTS = ("logits", "probabilities", "values")
 _FLOOR = 0.1  # how far a floor under probabilities may take their sum from 1
@@ -38,7 +38,7 @@ _switching = threading.RLock()  # two threads must not save and restore one modu
 
 def torch_policy(
     module: Any,
-    rules: RulesLike = "jolly_cat",
+    rules: RulesLike = DEFAULT_RULES,
     *,
     outputs: str | None = None,
     on_illegal: str | None = None,

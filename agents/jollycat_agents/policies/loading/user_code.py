@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from jollycat_agents.migrations.policy_files import old_user_code
+from jollycat_agents.migrations.pickles.names import old_names
 from jollycat_agents.policies import advice
 from jollycat_agents.policies.blame import describe_exception, place_of
 from jollycat_agents.policies.interface import (
@@ -151,4 +151,4 @@ def _no_policy(file: str, name: str, module: types.ModuleType) -> str:
     )
 
 
-__getattr__ = old_user_code
+__getattr__ = old_names(__name__)

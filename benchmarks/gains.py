@@ -42,8 +42,6 @@ def _cases() -> Iterator[tuple[str, Any, dict[str, Any]]]:
         ("odds", {"tokens": 3}),
         ("threshold:3", five),
         ("population:copycat", short),
-        ("odds", {"players": 5, "tokens": 1}),
-        ("population:hesitant", short),
     ]
     yield from ((name, name, table) for name, table in named[:9])
     yield "ppo, 0.3% at random", Slipping(load_policy("ppo"), 0.003), {"tokens": 5}

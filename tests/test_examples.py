@@ -71,7 +71,7 @@ def test_sb3_ppo(learns):
 
 
 def test_recurrent_ppo(learns):
-    learns("recurrent_ppo", "--steps 4096 --games 500")
+    learns("recurrent_ppo", "--steps 6144 --games 500")
 
 
 def test_offline_data(example):

@@ -121,7 +121,9 @@ REQUESTS = {
     "critic_hidden has 9": lambda: train(critic_hidden=[8] * 9),
     "tables x rollout_steps": lambda: train(tables=10**5, rollout_steps=1000),
     "batch_size .* hidden": lambda: train(batch_size=2**18, rollout_steps=256, hidden=[2048] * 2),
-    "saved state .* hidden": lambda: train(hidden=[2048] * 8, critic_hidden=[2048] * 8),
+    "saved state .* hidden": lambda: train(
+        batch_size=64, hidden=[2048] * 8, critic_hidden=[2048] * 8
+    ),
     "saved state of these tables": lambda: train(tables=200_000, rollout_steps=2, players=10),
     "games .* 100,000,000,": lambda: board("keep", games=10**8 + 1),
     "500 entries": lambda: board(["keep"] * 501),

@@ -59,6 +59,10 @@ class Suspect:
             return self._snapshot.copy() if self._snapshot else self.agent
         return self.agent
 
+    def reset_shared_state(self) -> None:
+        if self._snapshot:
+            self._snapshot.reset_shared()
+
     def question(self, options: Options, others: Lineup[Player] | None, count: int) -> None:
         """Raise `HiddenStateError` if it shows any, among `others` or else among its own copies."""
         copy = self.as_it_was()
@@ -107,12 +111,12 @@ def _is_ours(agent: Agent) -> bool:
 @contextmanager
 def without_hidden_state(
     agents: Sequence[Agent], options: Options, count: int = QUESTIONS
-) -> Iterator[None]:
+) -> Iterator[list[Suspect]]:
     """Refuse any of these agents that shows hidden state, before the block or after it."""
     suspects = suspects_among(agents)
     for suspect in suspects:
         suspect.question(options, None, count)
-    yield
+    yield suspects
     for suspect in suspects:
         suspect.require_no_change()
 

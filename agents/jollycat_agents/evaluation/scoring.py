@@ -3,23 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 from jollycat_agents.arena.consistency import HiddenStateError
 from jollycat_agents.arena.hidden_state import (
     FEW_QUESTIONS,
     QUESTIONS,
-    FirstAnswers,
     Suspect,
     suspects_among,
 )
 from jollycat_agents.evaluation.planning import Plan, Request, make_plan
 from jollycat_agents.evaluation.roster import Match, Roster
+from jollycat_agents.evaluation.running import checked_runner
 from jollycat_agents.evaluation.sampled import MatchResult
 from jollycat_agents.evaluation.stand_in import stand_in_adjustment
 from jollycat_agents.evaluation.trial import Scores, Trial, too_long
 from jollycat_agents.progress import Report, progress_bar
-from jollycat_agents.workers.runner import Runner, match_runner
 
 Exact = tuple[MatchResult, ...]  # one for each scored agent
 
@@ -63,6 +61,8 @@ class Scoring:
         except HiddenStateError as error:
             if self.request.exact or not any(error.agent is each.agent for each in scored):
                 raise
+        for suspect in scored:
+            suspect.reset_shared_state()
         if played:  # its state showed only late, and those games have changed it
             fresh = {id(suspect.agent): suspect.as_it_was() for suspect in scored}
             agents[:] = [fresh.get(id(agent), agent) for agent in agents]
@@ -70,7 +70,7 @@ class Scoring:
 
     def _score(self, suspects: Sequence[Suspect], *, one_at_a_time: bool) -> list[Scores | Exact]:
         roster, options = self.roster, self.roster.options
-        running = match_runner(roster.specs, roster.agents, options, self.workers, self.scheduler)
+        running = checked_runner(roster, suspects, self.workers, self.scheduler)
         with running as (runner, keys):
             trials = [
                 Trial(
@@ -85,7 +85,8 @@ class Scoring:
                 for match in self.matches
             ]
             figures = self._figures(trials, self._plans(trials))
-            self._ask_again(suspects, runner, keys)
+        for suspect in suspects:
+            suspect.require_no_change()
         return figures
 
     def _plans(self, trials: Sequence[Trial]) -> list[Plan]:
@@ -125,26 +126,6 @@ class Scoring:
         if self.whole_games and any(row.truncated is None for rows in results for row in rows):
             raise too_long(options)
         return list(zip(*results, strict=True))
-
-    def _ask_again(self, suspects: Sequence[Suspect], runner: Runner, keys: Sequence[Any]) -> None:
-        """Ask the copies that played: in this process, and in a worker if there are any."""
-        key_of = dict(zip(map(id, self.roster.agents), keys, strict=True))
-        elsewhere = self.workers > 1 or self.scheduler is not None
-        for suspect in suspects:
-            suspect.require_no_change()
-            tasks = [_AskAgain(key_of[id(suspect.agent)], first) for first in suspect.first_answers]
-            for _, change in runner.map(tasks if elsewhere else []):
-                if change:
-                    raise HiddenStateError(suspect.agent, change)
-
-
-@dataclass(frozen=True)
-class _AskAgain:
-    agent: Any
-    first: FirstAnswers
-
-    def __call__(self, cast: Any) -> str | None:
-        return self.first.change_in(cast[self.agent])
 
 
 def _report_after(report: Report, before: int, done: int, note: str) -> None:

@@ -47,6 +47,8 @@ class Scaling:
 class Network(OwnPolicy):
     """Dense layers with one activation between them. The last gives the three logits."""
 
+    trained_at: tuple[int, ...] = ()  # the table sizes, if its file names them
+
     def __init__(
         self,
         rules: Rules,

@@ -123,9 +123,17 @@ def _network(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Network:
     layers, activation = _layers(tensors, len(inputs)), header.get("activation", "")
     scaling = Scaling(*(tensors[f"input.{f.name}"] for f in fields(Scaling))) if inputs else None
     on_illegal, greedy = header.get("on_illegal", ""), header.get("greedy", False)
-    return Network(
-        rules, layers, activation, on_illegal, greedy, scaling, header.get("history", False)
-    )
+    history = header.get("history", False)
+    network = Network(rules, layers, activation, on_illegal, greedy, scaling, history)
+    network.trained_at = trained_at(header)
+    return network
+
+
+def trained_at(header: dict[str, Any]) -> tuple[int, ...]:
+    """The table sizes that a run noted in its policy's file."""
+    notes = header.get("notes")
+    sizes = notes.get("players", "") if isinstance(notes, dict) else ""
+    return tuple(int(size) for size in str(sizes).split(",") if size.isdecimal())
 
 
 def _lookup(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Lookup:

@@ -6,12 +6,15 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable
-from types import ModuleType
-from typing import Any
+from functools import partial
+from types import ModuleType, NoneType
+from typing import IO, Any
 
 import cloudpickle
 
-from jollycat_agents.policies.loading.user_modules import user_modules
+from jollycat_agents.policies.interface import Wrapper
+from jollycat_agents.policies.loading.agent_imports import AgentImports
+from jollycat_agents.policies.loading.user_modules import is_installed, user_modules
 from jollycat_env.errors import UsageError
 
 _registering = threading.Lock()
@@ -26,6 +29,26 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         return super().reducer_override(thing)
 
 
+class _LocalPickler(_Pickler):
+    """For a copy in this process. It lists what the copy is to share with the original."""
+
+    def __init__(self, file: IO[bytes], shared: list[object]) -> None:
+        super().__init__(file)
+        self._shared = shared
+
+    def persistent_id(self, thing: object) -> int | None:
+        if not isinstance(thing, type | ModuleType | AgentImports):
+            return None
+        self._shared.append(thing)
+        return len(self._shared) - 1
+
+    def reducer_override(self, thing: Any) -> Any:
+        """An agent from a file is copied as it was loaded, since the file may have changed."""
+        if isinstance(thing, Wrapper):
+            return object.__new__, (type(thing),), vars(thing)
+        return super().reducer_override(thing)
+
+
 def _load_script(content: bytes) -> Any:
     import torch
 
@@ -33,7 +56,7 @@ def _load_script(content: bytes) -> Any:
         return torch.jit.load(io.BytesIO(content))  # type: ignore[no-untyped-call]
 
 
-def _dump(thing: object, share: Callable[[object], int | None] | None = None) -> bytes:
+def _dump(thing: object, pickler: Callable[[IO[bytes]], _Pickler] = _Pickler) -> bytes:
     """Pickle the user's own code by value, with the globals that it has now.
 
     By name, a worker would import it afresh and lose whatever was set since, and a changed function
@@ -45,10 +68,7 @@ def _dump(thing: object, share: Callable[[object], int | None] | None = None) ->
         for module in modules:
             cloudpickle.register_pickle_by_value(module)
         try:
-            pickler = _Pickler(file := io.BytesIO())
-            if share:
-                pickler.persistent_id = share
-            pickler.dump(thing)
+            pickler(file := io.BytesIO()).dump(thing)
             return file.getvalue()
         finally:
             for module in modules:
@@ -75,15 +95,30 @@ class Snapshot:
 
     def __init__(self, thing: object) -> None:
         self._shared: list[object] = []
-        self._content = _dump(thing, self._share)
+        self._content = _dump(thing, partial(_LocalPickler, shared=self._shared))
+        self._numbers = [
+            (owner, name, value)
+            for owner in self._shared
+            if _is_users(owner)
+            for name, value in vars(owner).items()
+            if type(value) in (bool, int, float, NoneType) and not name.startswith("__")
+        ]
 
-    def _share(self, thing: object) -> int | None:
-        if not isinstance(thing, type | ModuleType):
-            return None
-        self._shared.append(thing)
-        return len(self._shared) - 1
+    def reset_shared(self) -> None:
+        """Put back the counters that the user's own classes and modules held."""
+        for owner, name, value in self._numbers:
+            if vars(owner).get(name) is not value:
+                setattr(owner, name, value)
 
     def copy(self) -> Any:
         unpickler: Any = pickle.Unpickler(io.BytesIO(self._content))
         unpickler.persistent_load = self._shared.__getitem__
         return unpickler.load()
+
+
+def _is_users(thing: object) -> bool:
+    module = sys.modules.get(thing.__module__) if isinstance(thing, type) else thing
+    if module is None or module is sys.modules["__main__"]:  # an agent's own are not listed
+        return True
+    file = vars(module).get("__file__")
+    return isinstance(file, str) and not is_installed(file)

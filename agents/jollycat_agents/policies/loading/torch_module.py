@@ -146,14 +146,16 @@ def _trial(module: Any, rows: Observations) -> Any:
 def eval_mode(module: Any) -> Iterator[None]:
     with _switching:
         # A frozen TorchScript module has no mode.
-        training = [part for part in module.modules() if getattr(part, "training", False)]
+        training = {part for part in module.modules() if getattr(part, "training", False)}
         try:
-            for part in training:
-                part.training = False
+            if training:
+                module.eval()  # which a module may have overridden
             yield
         finally:
-            for part in training:
-                part.training = True
+            if training:
+                module.train(module in training)
+                for part in module.modules():
+                    part.training = part in training
 
 
 @contextmanager
@@ -262,7 +264,7 @@ def _actors_part(output: Any, rows: int) -> Any:
     since a state, or a second head that could be the actor's, would leave its play in doubt."""
     if isinstance(output, tuple | list | dict):
         parts = output.values() if isinstance(output, dict) else output
-        values = ((rows,), (rows, 1))
+        values = ((), (rows,), (rows, 1))
         rest = [p for p in parts if p is not None and getattr(p, "shape", None) not in values]
         if len(rest) != 1:
             raise PolicyError(

@@ -99,9 +99,8 @@ class FilePolicy(Wrapper):
     def __init__(self, path: Path, name: str, rules: Rules, *, in_folder: bool = False) -> None:
         self.path, self.name, self.in_folder = path.absolute(), name, in_folder
         self._made_for = rules
-        self._imports = AgentImports(
-            self.path.parent, self.path.parent if in_folder else Path.cwd()
-        )
+        home = self.path.resolve().parent if self.path.is_symlink() else self.path.parent
+        self._imports = AgentImports(home, self.path.parent if in_folder else Path.cwd())
         source = checks.read_text(path, MAX_SOURCE_BYTES)
         with self._imports.active(), chdir(self.path.parent) if in_folder else nullcontext():
             module = self._run(source)
@@ -122,6 +121,9 @@ class FilePolicy(Wrapper):
         if self.in_folder:
             return str(self.path.parent)
         return str(self.path) if self.name == "policy" else f"{self.path}:{self.name}"
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "FilePolicy":
+        return self  # it never changes, while its file may
 
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(type(self), in_folder=self.in_folder), (self.path, self.name, self._made_for)

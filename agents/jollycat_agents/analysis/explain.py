@@ -8,7 +8,7 @@ from jollycat_agents.analysis import methods
 from jollycat_agents.analysis.methods import EXACT, QUICK, SAMPLED, Sampling
 from jollycat_agents.analysis.sampled_mistakes import SampledLosses, sample_charts
 from jollycat_agents.analysis.wording import describe
-from jollycat_agents.arena.hidden_state import without_hidden_state
+from jollycat_agents.arena.hidden_state import Suspect, without_hidden_state
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.evaluation.intervals import Interval
 from jollycat_agents.evaluation.roster import Roster
@@ -22,7 +22,7 @@ from jollycat_agents.solver.strategy import strategy_of
 from jollycat_agents.table_flags import table_options
 from jollycat_env import checks
 from jollycat_env.options import Options
-from jollycat_env.rules import RulesLike
+from jollycat_env.rules import DEFAULT_RULES, RulesLike
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def explain(
     out: storage.PathLike | None = None,
     overwrite: bool = False,
     players: int | None = None,
-    rules: RulesLike = "jolly_cat",
+    rules: RulesLike = DEFAULT_RULES,
     tokens: int | None = None,
     seed: int = 0,
     workers: int = 1,
@@ -100,9 +100,9 @@ def explain(
         [subject], "explain", "use `exploit`, whose learned response bounds its gain"
     )
     exact = methods.exact_seconds(options) if method is None else math.inf
-    with without_hidden_state([subject], options):
+    with without_hidden_state([subject], options) as suspects:
         if method != EXACT and exact > QUICK:
-            result = _by_sampling(roster, asked, exact, top)
+            result = _by_sampling(roster, suspects, asked, exact, top)
         result = result or _exactly(subject, options)
     if path:
         from jollycat_agents.analysis.chart import draw_charts
@@ -122,10 +122,12 @@ def _exactly(subject: Agent, options: Options) -> Explanation:
     return Explanation(subject.name, options.players, response.gain, mistakes, 0, chart, best)
 
 
-def _by_sampling(roster: Roster, asked: Sampling, exact: float, top: int) -> Explanation | None:
+def _by_sampling(
+    roster: Roster, suspects: list[Suspect], asked: Sampling, exact: float, top: int
+) -> Explanation | None:
     """`None` if the `exact` seconds prove fewer."""
     options, losses = roster.options, SampledLosses()
-    with methods.open_sampler(roster, 0, Lineup((0,)), asked) as (runner, sampler):
+    with methods.open_sampler(roster, suspects, Lineup((0,)), asked) as (runner, sampler):
         sampled = methods.sample(runner, sampler, asked, exact, losses.weigh)
         if sampled is None:
             return None

@@ -1,7 +1,7 @@
 """Choosing how to measure a gain, and with how many games. Costs come from sizes, not a clock."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TypeAlias
@@ -9,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from jollycat_agents.arena.games import MatchGames
+from jollycat_agents.arena.hidden_state import Suspect
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.pool import Pool
 from jollycat_agents.evaluation import gain
@@ -16,11 +17,12 @@ from jollycat_agents.evaluation.gain import SampledGain, Sampler
 from jollycat_agents.evaluation.matches import check_games
 from jollycat_agents.evaluation.planning import check_precision, refuse_if_too_long
 from jollycat_agents.evaluation.roster import Roster
+from jollycat_agents.evaluation.running import checked_runner
 from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.loading.specs import built_in_pool
 from jollycat_agents.progress import Report, progress_bar
 from jollycat_agents.solver.size import size_of
-from jollycat_agents.workers.runner import Runner, check_workers, match_runner
+from jollycat_agents.workers.runner import Runner, check_workers
 from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options, check_seed
@@ -97,13 +99,14 @@ def exact_seconds(options: Options) -> float:
 
 @contextmanager
 def open_sampler(
-    roster: Roster, agent: int, lineup: Lineup[int], sampling: Sampling
+    roster: Roster, suspects: Sequence[Suspect], lineup: Lineup[int], sampling: Sampling
 ) -> Iterator[tuple[Runner, Sampler]]:
-    options, seed = roster.options, sampling.seed
+    """For the roster's last agent."""
+    options, seed, agent = roster.options, sampling.seed, len(roster.agents) - 1
     gain.require_no_memory(roster.agents)
     refuse_cut_games(options, seed, roster.agents[agent], lineup.map(roster.agents.__getitem__))
     where = sampling.workers, sampling.scheduler
-    with match_runner(roster.specs, roster.agents, options, *where) as (runner, keys):
+    with checked_runner(roster, suspects, *where) as (runner, keys):
         yield runner, Sampler(options, seed, keys[agent], lineup.map(keys.__getitem__))
 
 

@@ -115,7 +115,7 @@ class Rehearsal:
 
 
 def require_memoryless(players: Sequence[Player]) -> None:
-    refuse_looking_back(players, "paired training", "train against it without --paired")
+    refuse_looking_back(players, "paired training", "train against it with --no-paired")
 
 
 def _seats_to_act(tables: Array) -> Array:

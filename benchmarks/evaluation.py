@@ -10,7 +10,7 @@ TARGETS = {"careful:4": 50_000, "odds": 10_000}
 
 def match(spec: str, games: int) -> Work:
     """The agent in every seat, on new deals each time."""
-    from jollycat_agents.evaluation.sampled import sample_match
+    from jollycat_agents.grading.sampled import sample_match
     from jollycat_agents.policies.loading.specs import load_agent
     from jollycat_agents.table_flags import table_options
 

@@ -84,7 +84,7 @@ def trial_coverage(
 
     from jollycat_agents import evaluate
     from jollycat_agents.arena.lineup import Lineup
-    from jollycat_agents.evaluation import trial
+    from jollycat_agents.grading import trial
     from jollycat_agents.policies.loading.specs import load_agent
     from jollycat_agents.table_flags import table_options
     from jollycat_agents.workers.runner import Runner

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 
 from jollycat_agents import evaluate
 from jollycat_agents.arena.lineup import Lineup
-from jollycat_agents.evaluation.intervals import Z95
-from jollycat_agents.evaluation.trial import FULL_PILOT, Adjustment, Trial, TrialTask
+from jollycat_agents.grading.intervals import Z95
+from jollycat_agents.grading.trial import FULL_PILOT, Adjustment, Trial, TrialTask
 from jollycat_agents.policies.loading.specs import load_agent
 from jollycat_agents.table_flags import table_options
 from jollycat_agents.workers.runner import Runner

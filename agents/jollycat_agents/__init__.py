@@ -16,11 +16,11 @@ if TYPE_CHECKING:
     from jollycat_agents.analysis.exploit import Exploitation as Exploitation
     from jollycat_agents.analysis.exploit import exploit as exploit
     from jollycat_agents.arena.pool import Pool as Pool
-    from jollycat_agents.evaluation.compare import compare as compare
-    from jollycat_agents.evaluation.evaluate import Evaluation as Evaluation
-    from jollycat_agents.evaluation.evaluate import evaluate as evaluate
-    from jollycat_agents.evaluation.paired import Comparison as Comparison
-    from jollycat_agents.evaluation.sampled import MatchResult as MatchResult
+    from jollycat_agents.grading.compare import compare as compare
+    from jollycat_agents.grading.evaluate import Evaluation as Evaluation
+    from jollycat_agents.grading.evaluate import evaluate as evaluate
+    from jollycat_agents.grading.paired import Comparison as Comparison
+    from jollycat_agents.grading.sampled import MatchResult as MatchResult
     from jollycat_agents.leaderboards.ranking import leaderboard as leaderboard
     from jollycat_agents.leaderboards.results import Board as Board
     from jollycat_agents.leaderboards.results import Rate as Rate
@@ -42,10 +42,10 @@ _NAMES = {
     ".analysis.explain": "Explanation Mistake explain",
     ".analysis.exploit": "Exploitation exploit",
     ".arena.pool": "Pool",
-    ".evaluation.compare": "compare",
-    ".evaluation.evaluate": "Evaluation evaluate",
-    ".evaluation.paired": "Comparison",
-    ".evaluation.sampled": "MatchResult",
+    ".grading.compare": "compare",
+    ".grading.evaluate": "Evaluation evaluate",
+    ".grading.paired": "Comparison",
+    ".grading.sampled": "MatchResult",
     ".leaderboards.ranking": "leaderboard",
     ".leaderboards.results": "Board Rate Standing",
     ".policies.interface": "Policy",

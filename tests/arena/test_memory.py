@@ -10,7 +10,7 @@ import jollycat_env
 from jollycat_agents import Pool, UsageError, compare, evaluate, leaderboard, load_policy
 from jollycat_agents.arena.games import Games
 from jollycat_agents.arena.recorder import Recorder
-from jollycat_agents.evaluation import matches
+from jollycat_agents.grading import matches
 from jollycat_agents.policies.agent import Agent
 from jollycat_agents.sb3 import SelfPlayVecEnv
 from jollycat_agents.table_flags import table_options

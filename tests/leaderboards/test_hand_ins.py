@@ -13,7 +13,7 @@ from jollycat_agents import leaderboard
 from jollycat_agents.leaderboards.command_entries import sources
 from jollycat_agents.leaderboards.entries import gather
 from jollycat_agents.leaderboards.labels import own_labels
-from jollycat_agents.workers.parcel import parcel_of
+from jollycat_agents.workers.packing import pack_agent
 from jollycat_env.rules import Rules
 from tests.leaderboards.classes import (
     AGENT,
@@ -36,7 +36,7 @@ def read(*given, **options):
 
 
 def contents(field):
-    return [(e.name, e.parcel and e.parcel.digest, e.failure) for e in field.entries]
+    return [(e.name, e.packed and e.packed.digest, e.failure) for e in field.entries]
 
 
 def test_every_working_agent_of_a_class_ranks_and_check_agrees(tmp_path, jollycat):
@@ -104,14 +104,14 @@ def test_what_was_an_entry_in_the_first_release_keeps_its_name_and_digest(tmp_pa
     folders = {"run/policy.safetensors": WEIGHTS, "team/agent.py": AGENT, "team/.hidden": "x"}
     folder = write(tmp_path / "all", entries | folders | {"xuxin_2004_2_report.pdf": ""})
     names = sorted([*entries, "run", "team"])
-    assert contents(read(folder)) == [(n, parcel_of(folder / n, n).digest, None) for n in names]
+    assert contents(read(folder)) == [(n, pack_agent(folder / n, n).digest, None) for n in names]
 
     students = [f"{who}_1_assignsubmission_file_" for who in ("Ada", "Bo")] + ["cy"]
     for student in students:
         write(tmp_path / student, {"solution.py": AGENT, "notes.md": ""})
     field = read(*(tmp_path / student for student in students), folder / "a.py", "keep", "keep")
-    assert {entry.parcel.digest for entry in field.entries[:4]} == {
-        parcel_of(folder / "a.py", "").digest
+    assert {entry.packed.digest for entry in field.entries[:4]} == {
+        pack_agent(folder / "a.py", "").digest
     }
     assert own_labels(field.entries) == {
         "solution.py": "Ada",
@@ -181,9 +181,9 @@ def test_a_command_shows_no_local_path_and_under_pseudonyms_no_name(tmp_path, mo
     ],
 )
 def test_an_agent_takes_the_files_that_it_names(tmp_path, files):
-    parcel = read(write(tmp_path / "class", files)).entries[0].parcel
-    parcel.write_files(tmp_path / "sent")
-    assert parcel.load(tmp_path / "sent", Rules())
+    packed = read(write(tmp_path / "class", files)).entries[0].packed
+    packed.write_files(tmp_path / "sent")
+    assert packed.load(tmp_path / "sent", Rules())
 
 
 @pytest.mark.parametrize(
@@ -212,7 +212,7 @@ def test_an_archive_cannot_place_a_file_outside_its_entry(tmp_path):
         for name in (*outside, link):
             archive.writestr(name, RAISES)
     field = read(tmp_path / "ann.zip")
-    assert set(field.entries[0].parcel.files) == {"entry/agent.py", "entry/root.txt"}
+    assert set(field.entries[0].packed.files) == {"entry/agent.py", "entry/root.txt"}
     assert len(field.passed_over) == 6  # two are the same path
 
 

@@ -11,7 +11,7 @@ from jollycat_agents import evaluate, leaderboard
 from jollycat_agents.leaderboards.schedule import plain_row
 from jollycat_agents.leaderboards.store import open_store
 from jollycat_agents.table_flags import table_options
-from jollycat_agents.workers.parcel import parcel_of
+from jollycat_agents.workers.packing import pack_agent
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 KEPT = ("seed", "games", "max_rounds", "rank_by", "limits", "rules", "players")
@@ -68,7 +68,7 @@ def test_an_old_board_keeps_its_pseudonyms_its_secret_seed_and_who_was_caught(sa
         store.keep_flags(
             store.flags() | {"names": str(Path("names.csv").absolute()), "seed_was_drawn": True}
         )
-        store.fail_audit(parcel_of("low.py", "").digest)
+        store.fail_audit(pack_agent("low.py", "").digest)
     board = upgrade("low.py", "keep")
     assert (board.entries[1].label, board.entries[1].status) == ("Red Fox", "nonsense")
     assert board.seed_is_secret
@@ -104,7 +104,7 @@ def test_a_board_of_format_3_keeps_its_games_gains_and_answers(sample, monkeypat
     leaderboard("low.py", "keep", out=".", workers=1)
     assert figures(results(), "win_rate", "gain") == figures(stored, "win_rate", "gain")
     with open_store(Path()) as store:
-        answers = store.lookup(parcel_of("low.py", "").digest, table_options(2, "le_her", None))
+        answers = store.lookup(pack_agent("low.py", "").digest, table_options(2, "le_her", None))
     exact = {"vs": "keep", "rules": "le_her", "exact": True}
     assert evaluate(answers, **exact).results == evaluate("low.py", **exact).results
 

@@ -16,9 +16,9 @@ from jollycat_agents import load_policy, save_policy
 from jollycat_agents.policies.interface import PolicyError, from_exchange
 from jollycat_agents.policies.loading.specs import load_agent
 from jollycat_agents.policies.loading.user_modules import FILE_MODULE
-from jollycat_agents.workers.cast import Cast
 from jollycat_agents.workers.limits import GENEROUS, AgentFailedError
-from jollycat_agents.workers.parcel import parcel_of
+from jollycat_agents.workers.loader import AgentLoader
+from jollycat_agents.workers.packing import pack_agent
 from jollycat_env import Rules, layout
 
 Pair = namedtuple("Pair", "h c")
@@ -230,9 +230,12 @@ def test_a_folder_remembers_here_and_in_its_own_process(situations, tmp_path):
     expected = in_a_plain_loop(InPlace(), situations)
     assert not hasattr(load_policy(tmp_path), "probabilities")
     assert through(load_agent(tmp_path, Rules()).new_memory(), situations) == expected
-    parcel = parcel_of(tmp_path, "folder")
-    with closing(Cast([parcel], Rules(), [4], GENEROUS)) as cast, ThreadPoolExecutor(3) as threads:
-        agent = cast[parcel.digest]
+    packed = pack_agent(tmp_path, "folder")
+    with (
+        closing(AgentLoader([packed], Rules(), [4], GENEROUS)) as cast,
+        ThreadPoolExecutor(3) as threads,
+    ):
+        agent = cast[packed.digest]
         assert (agent.has_memory, agent.history) == (True, False)
         for _ in range(2):  # the second three fit only if the first three have been freed
             results = threads.map(lambda _: through(agent.new_memory(), situations), range(3))

@@ -5,7 +5,7 @@ import pytest
 
 import jollycat_env
 from jollycat_agents import load_policy
-from jollycat_agents.evaluation.sampled import sample_match
+from jollycat_agents.grading.sampled import sample_match
 from jollycat_agents.policies.built_in.odds import Odds
 from jollycat_agents.policies.loading.specs import load_agent
 from jollycat_agents.table_flags import table_options

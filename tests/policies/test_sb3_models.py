@@ -27,7 +27,7 @@ import jollycat_agents
 from jollycat_agents import Pool, load_policy, save_policy, torch_policy
 from jollycat_agents.policies.loading import files, sb3_signs
 from jollycat_agents.policies.loading.live import pickle_live
-from jollycat_agents.workers.parcel import parcel_of
+from jollycat_agents.workers.packing import pack_agent
 from jollycat_env import Rules
 from jollycat_env.rules import PRESETS
 
@@ -83,7 +83,7 @@ def zipped(model, folder):
 
 
 def sent(model):
-    return parcel_of(model, "model").load(Path(), Rules())
+    return pack_agent(model, "model").load(Path(), Rules())
 
 
 def advised(error, **names):
@@ -307,7 +307,7 @@ def test_an_archive_plays_whatever_its_name_and_numpys_print_options(situations,
     model = trained(PPO)
     with np.printoptions(threshold=5, edgeitems=1, formatter={"float": "{:.0%}".format}):
         model.save(tmp_path / "ppo_lr0.001")
-    for form in (tmp_path / "ppo_lr0.001", parcel_of(tmp_path / "ppo_lr0.001", "ppo")):
+    for form in (tmp_path / "ppo_lr0.001", pack_agent(tmp_path / "ppo_lr0.001", "ppo")):
         policy = form if isinstance(form, Path) else form.load(tmp_path, Rules())
         assert plays(policy, as_in_training(model, *situations()), situations)
 

@@ -16,9 +16,9 @@ from stable_baselines3.common.vec_env import VecNormalize
 from jollycat_agents import evaluate, load_policy, save_policy, torch_policy
 from jollycat_agents.policies.loading import files
 from jollycat_agents.policies.loading.specs import load_agent
-from jollycat_agents.workers.cast import Cast
 from jollycat_agents.workers.limits import GENEROUS
-from jollycat_agents.workers.parcel import parcel_of
+from jollycat_agents.workers.loader import AgentLoader
+from jollycat_agents.workers.packing import pack_agent
 from jollycat_env import BatchEnv, Rules, layout
 
 WIDE = layout.size(Rules(), True)
@@ -66,11 +66,11 @@ def assert_plays_as_predict(model, players, history, scale=lambda rows: rows):
 def test_a_recurrent_model_decides_as_its_predict_does(history, network, tmp_path):
     model = recurrent(tables(history), **network)
     model.save(archive := tmp_path / "model.zip")
-    sent = parcel_of(model, "model").load(Path(), Rules())
+    sent = pack_agent(model, "model").load(Path(), Rules())
     forms = [model, model.policy, copy.deepcopy(load_policy(model)), sent, archive]
-    parcel = parcel_of(archive, "archive")
+    packed = pack_agent(archive, "archive")
     players = [load_agent(form, Rules()) for form in [*forms, RecurrentPPO.load(archive)]]
-    players.append(Cast([parcel], Rules(), [4], GENEROUS)[parcel.digest])
+    players.append(AgentLoader([packed], Rules(), [4], GENEROUS)[packed.digest])
     assert_plays_as_predict(model, players, history)
     live, stored = (
         evaluate(form, vs="random", games=200, adjust=False).results[0] for form in (model, archive)

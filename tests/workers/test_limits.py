@@ -14,9 +14,9 @@ from jollycat_agents.arena.questions import opening_turns
 from jollycat_agents.leaderboards import venue
 from jollycat_agents.leaderboards.contest import Contest
 from jollycat_agents.table_flags import table_options
-from jollycat_agents.workers.cast import Cast
 from jollycat_agents.workers.limits import GENEROUS, AgentFailedError
-from jollycat_agents.workers.parcel import parcel_of
+from jollycat_agents.workers.loader import AgentLoader
+from jollycat_agents.workers.packing import pack_agent
 from tests.leaderboards.hand_written import write
 from tests.processes import marked, running
 from tests.waiting import wait_until
@@ -59,15 +59,15 @@ def test_threads_and_children_are_charged_and_a_sleeper_meets_the_clock(
     tmp_path, monkeypatch, work, clock
 ):
     code = f"import subprocess, sys, threading, time\ndef policy(view): {work}\n"
-    parcel = parcel_of(write(tmp_path, {"a.py": code}) / "a.py", "a")
+    packed = pack_agent(write(tmp_path, {"a.py": code}) / "a.py", "a")
     table, limits = table_options(4, "jolly_cat", 1), replace(GENEROUS, time_limit=0.3)
     if "CPU" in clock:  # so that no load on this machine lets the clock come first
         monkeypatch.setattr("jollycat_agents.workers.isolated.PATIENCE", 100)
     with (
-        closing(Cast([parcel], table.rules, [4], limits)) as cast,
+        closing(AgentLoader([packed], table.rules, [4], limits)) as cast,
         pytest.raises(AgentFailedError, match=clock),
     ):
-        opening_turns(table).put_to(cast[parcel.digest])
+        opening_turns(table).put_to(cast[packed.digest])
 
 
 def test_a_slow_call_a_suspension_and_one_timeout_change_nothing(tmp_path, mark, launch):

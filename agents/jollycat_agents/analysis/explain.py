@@ -10,8 +10,8 @@ from jollycat_agents.analysis.sampled_mistakes import SampledLosses, sample_char
 from jollycat_agents.analysis.wording import describe
 from jollycat_agents.arena.hidden_state import Suspect, without_hidden_state
 from jollycat_agents.arena.lineup import Lineup
-from jollycat_agents.evaluation.intervals import Interval
-from jollycat_agents.evaluation.roster import Roster
+from jollycat_agents.grading.intervals import Interval
+from jollycat_agents.grading.roster import Roster
 from jollycat_agents.policies.agent import Agent, refuse_looking_back
 from jollycat_agents.policies.loading.specs import AgentLike
 from jollycat_agents.policies.loading.training_size import judged_size

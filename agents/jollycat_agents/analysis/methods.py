@@ -12,12 +12,12 @@ from jollycat_agents.arena.games import MatchGames
 from jollycat_agents.arena.hidden_state import Suspect
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.pool import Pool
-from jollycat_agents.evaluation import gain
-from jollycat_agents.evaluation.gain import SampledGain, Sampler
-from jollycat_agents.evaluation.matches import check_games
-from jollycat_agents.evaluation.planning import check_precision, refuse_if_too_long
-from jollycat_agents.evaluation.roster import Roster
-from jollycat_agents.evaluation.running import checked_runner
+from jollycat_agents.grading import gain
+from jollycat_agents.grading.gain import SampledGain, Sampler
+from jollycat_agents.grading.matches import check_games
+from jollycat_agents.grading.planning import check_precision, refuse_if_too_long
+from jollycat_agents.grading.roster import Roster
+from jollycat_agents.grading.running import checked_runner
 from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.loading.specs import built_in_pool
 from jollycat_agents.progress import Report, progress_bar

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from jollycat_agents.evaluation import gain
-from jollycat_agents.evaluation.gain import SampledGain, Sampler
-from jollycat_agents.evaluation.intervals import Interval
+from jollycat_agents.grading import gain
+from jollycat_agents.grading.gain import SampledGain, Sampler
+from jollycat_agents.grading.intervals import Interval
 from jollycat_agents.luck.rounds import Rounds, RoundWatcher
 from jollycat_agents.progress import Report
 from jollycat_agents.solver.mistakes import (

@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 
 from jollycat_agents.arena.games import GAMES_AT_ONCE, Games
-from jollycat_agents.evaluation.matches import batches
-from jollycat_agents.evaluation.trial import PILOT_STREAMS, SMALL_PILOT
+from jollycat_agents.grading.matches import batches
+from jollycat_agents.grading.trial import PILOT_STREAMS, SMALL_PILOT
 from jollycat_agents.leaderboards.schedule import Schedule, Sheet, seat_fixtures, seat_members
 from jollycat_agents.luck.baseline import Baseline, fit_baseline
 from jollycat_agents.luck.meter import Meter
 from jollycat_agents.luck.pilot import Pilot, merged, pilot_batch, play_pilot, shortened
-from jollycat_agents.luck.prospects import prospects_at
+from jollycat_agents.luck.value_function import values_at
 from jollycat_agents.workers.runner import Runner
 from jollycat_env.arrays import Array
 from jollycat_env.kernel import chance
@@ -156,8 +156,8 @@ def _luck_of_the_draw(baseline: Baseline, games: Games, seats: Array, members: r
         kinds, scratch = games.seated.copy(), np.empty(len(members) - 1, np.int64)
         for draw in range(_OTHER_DRAWS):
             _redraw(games.keys, draw, seats, members.start, scratch, kinds)
-            luck -= prospects_at(baseline.prospects, tables, kinds, seats) / _OTHER_DRAWS
-        luck += prospects_at(baseline.prospects, tables, games.seated, seats)
+            luck -= values_at(baseline.value_function, tables, kinds, seats) / _OTHER_DRAWS
+        luck += values_at(baseline.value_function, tables, games.seated, seats)
     return luck
 
 

@@ -13,8 +13,8 @@ from jollycat_agents.leaderboards.audit import REVERSED, contradiction
 from jollycat_agents.policies.agent import Player, looks_back
 from jollycat_agents.policies.interface import PolicyError
 from jollycat_agents.policies.loading.specs import SHIPPED, load_agent
-from jollycat_agents.workers.cast import blaming
 from jollycat_agents.workers.isolated import IsolatedAgent
+from jollycat_agents.workers.loader import blaming
 from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from jollycat_agents.evaluation.matches import check_games
-from jollycat_agents.evaluation.sampled import MatchResult, sample_match
+from jollycat_agents.grading.matches import check_games
+from jollycat_agents.grading.sampled import MatchResult, sample_match
 from jollycat_agents.leaderboards.admission import ProfileTask
 from jollycat_agents.leaderboards.audit import audited
 from jollycat_agents.leaderboards.entries import Entry, Field
@@ -20,9 +20,9 @@ from jollycat_agents.leaderboards.reasons import own_reason
 from jollycat_agents.policies import advice
 from jollycat_agents.policies.loading import specs
 from jollycat_agents.solver.answers import has_quick_gain
-from jollycat_agents.workers.cast import Cast
 from jollycat_agents.workers.limits import AgentFailedError, Failure, Limits, trying_again
-from jollycat_agents.workers.parcel import Parcel
+from jollycat_agents.workers.loader import AgentLoader
+from jollycat_agents.workers.packing import PackedAgent
 from jollycat_env.options import Options, check_seed
 
 
@@ -50,10 +50,10 @@ def check(
     seed, labels = check_seed(seed), own_labels(field.entries)
     verdicts: dict[str, Check | Failure] = {}  # by digest: many may hand in the same starter
     for entry in field.entries:
-        digest = entry.parcel.digest if entry.parcel else ""
-        if entry.parcel and digest not in verdicts:
+        digest = entry.packed.digest if entry.packed else ""
+        if entry.packed and digest not in verdicts:
             try:
-                verdicts[digest] = _try(entry.parcel, matches, limits, seed, gain)
+                verdicts[digest] = _try(entry.packed, matches, limits, seed, gain)
             except AgentFailedError as error:
                 verdicts[digest] = error.failure
         result = entry.failure or verdicts[digest]
@@ -67,7 +67,7 @@ def check(
 def folder_advice(agent: str, entry: Entry, reason: str | None) -> str | None:
     """For a Python file that was checked alone, where its folder is likely to be the entry."""
     path = specs.parse_spec(agent).path
-    if path is None or not path.is_file() or not (entry.parcel and entry.parcel.is_code):
+    if path is None or not path.is_file() or not (entry.packed and entry.packed.is_code):
         return None
     misses = any(each in (reason or "") for each in (advice.MISSING_FILE, advice.MISSING_MODULE))
     beside = [name for name in os.listdir(path.parent) if name != path.name]
@@ -83,9 +83,9 @@ def folder_advice(agent: str, entry: Entry, reason: str | None) -> str | None:
 
 
 def _try(
-    parcel: Parcel, matches: list[tuple[Options, int]], limits: Limits, seed: int, gain: bool
+    packed: PackedAgent, matches: list[tuple[Options, int]], limits: Limits, seed: int, gain: bool
 ) -> Check:
-    digest, setups = parcel.digest, [setup for setup, _ in matches]
+    digest, setups = packed.digest, [setup for setup, _ in matches]
     rules, seconds = setups[0].rules, {}
     panel = [specs.load_agent(spec, rules) for spec in specs.heuristics(rules)]
 
@@ -96,7 +96,7 @@ def _try(
         seconds[setup.players] = time.perf_counter() - start
         return results
 
-    with closing(Cast([parcel], rules, [setup.players for setup in setups], limits)) as cast:
+    with closing(AgentLoader([packed], rules, [setup.players for setup in setups], limits)) as cast:
         gain &= not trying_again(ProfileTask(digest, setups), cast).looks_back
         gains = [
             trying_again(GainTask(digest, setup), cast).gain
@@ -112,4 +112,4 @@ def _try(
         )
     speed = sum(result.games or 0 for result in results) / sum(seconds.values())
     mean = mean_gain(gains).gain if gains and not any(g.cut_short for g in gains) else None
-    return Check(parcel.name, digest, "ok", None, speed, results, mean)
+    return Check(packed.name, digest, "ok", None, speed, results, mean)

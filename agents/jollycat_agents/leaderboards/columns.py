@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from jollycat_agents.evaluation.intervals import Interval
+from jollycat_agents.grading.intervals import Interval
 from jollycat_agents.leaderboards.results import Board, Rate, Standing
 
 MISSING = "-"

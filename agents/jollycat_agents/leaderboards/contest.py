@@ -24,7 +24,7 @@ from jollycat_agents.policies.built_in.population import POOLS
 from jollycat_agents.policies.loading.specs import heuristics
 from jollycat_agents.progress import progress_bar, remark
 from jollycat_agents.workers.limits import AgentFailedError, Failure, trying_again
-from jollycat_agents.workers.parcel import Parcel, parcel_of
+from jollycat_agents.workers.packing import PackedAgent, pack_agent
 from jollycat_agents.workers.runner import Runner
 from jollycat_env.errors import UsageError
 
@@ -50,19 +50,21 @@ class Contest:
         self, entries: Sequence[Entry], terms: Terms, seed: int, store: Store, *, show: bool
     ) -> None:
         self.entries, self.terms, self.seed, self.store = entries, terms, seed, store
-        self.panel = [parcel_of(spec, spec) for spec in heuristics(terms.setups[0].rules)]
-        self._pool_members = [parcel_of(spec, spec) for p in terms.pools for spec in POOLS[p]]
+        self.panel = [pack_agent(spec, spec) for spec in heuristics(terms.setups[0].rules)]
+        self._pool_members = [pack_agent(spec, spec) for p in terms.pools for spec in POOLS[p]]
         self.failures: dict[str, Failure] = {}  # by digest, as are the profiles
         self.profiles: dict[str, Profile] = {}
-        self._lookups: dict[tuple[str, int], Parcel] = {}  # by digest and table size
+        self._lookups: dict[tuple[str, int], PackedAgent] = {}  # by digest and table size
         self._late: set[str] = set()  # those that have had their one timeout in the games
         self._show = show
 
     @property
-    def running(self) -> list[Parcel]:
+    def running(self) -> list[PackedAgent]:
         """By name, so that the order in which entries were given changes nothing."""
-        parcels = [entry.parcel for entry in self.entries if entry.parcel]
-        return sorted((p for p in parcels if p.digest not in self.failures), key=lambda p: p.name)
+        packed_agents = [entry.packed for entry in self.entries if entry.packed]
+        return sorted(
+            (p for p in packed_agents if p.digest not in self.failures), key=lambda p: p.name
+        )
 
     def schedules(self) -> list[Schedule]:
         terms, running = self.terms, self.running
@@ -78,7 +80,7 @@ class Contest:
             p.digest: CAUGHT for p in self.running if self.store.failed_audit(p.digest)
         }
         if self.running:
-            with venue.open(self._parcels, _UNMEASURED_BYTES) as runner:
+            with venue.open(self._packed_agents, _UNMEASURED_BYTES) as runner:
                 self._admit(runner)
                 self._fetch_lookups()
                 if self._show and self.running:
@@ -87,12 +89,12 @@ class Contest:
             self._require_gains_to_rank_by()
         if self.running:
             held = self._process_bytes(self._lookups)
-            venue.warn_if_short(self._parcels, held)
-            with venue.open(self._parcels, held) as runner:
+            venue.warn_if_short(self._packed_agents, held)
+            with venue.open(self._packed_agents, held) as runner:
                 self._until_done(runner)
 
     @property
-    def _parcels(self) -> list[Parcel]:
+    def _packed_agents(self) -> list[PackedAgent]:
         return [*self.running, *self.panel, *self._pool_members, *self._lookups.values()]
 
     def _needing_processes(self, tabulated: Collection[tuple[str, int]]) -> list[Profile]:
@@ -102,7 +104,7 @@ class Contest:
 
     def _process_bytes(self, tabulated: Collection[tuple[str, int]]) -> int:
         """In one worker: the entries that play for themselves, and one that is audited."""
-        largest = max(self.profiles[parcel.digest].peak_bytes for parcel in self.running)
+        largest = max(self.profiles[packed.digest].peak_bytes for packed in self.running)
         return largest + sum(each.peak_bytes for each in self._needing_processes(tabulated))
 
     def _until_done(self, runner: Runner) -> None:
@@ -112,7 +114,7 @@ class Contest:
             try:
                 self._play_fixtures(runner)
             except AgentFailedError as error:
-                if all(parcel.digest != error.digest for parcel in entered):
+                if all(packed.digest != error.digest for packed in entered):
                     raise UsageError(f"a panel agent failed: {error.failure.reason}") from None
                 if error.failure.status != "timeout" or error.digest in self._late:
                     self.failures[error.digest] = error.failure
@@ -157,12 +159,12 @@ class Contest:
 
     def _missing_gains(self) -> list[GainTask]:
         """To rank by gain, an entry that looks back is asked too, and fails with the reason."""
-        terms, parcels = self.terms, {parcel.digest: parcel for parcel in self.running}
+        terms, packed_agents = self.terms, {packed.digest: packed for packed in self.running}
         return [
-            GainTask(digest, setup, sampled, self.seed, parcel.is_code and not sampled)
+            GainTask(digest, setup, sampled, self.seed, packed.is_code and not sampled)
             for sampled, setups in ((False, terms.exact_gains), (True, terms.sampled_gains))
             for setup in setups
-            for digest, parcel in parcels.items()
+            for digest, packed in packed_agents.items()
             if self.store.gain(digest, setup.players, sampled) is None
             and (terms.rank_by == "gain" or not self.profiles[digest].looks_back)
         ]
@@ -186,7 +188,7 @@ class Contest:
         return mean_gain(gains) if gains and not self.profiles[digest].looks_back else None
 
     def _require_gains_to_rank_by(self) -> None:
-        gains = [self.gain(parcel.digest) for parcel in self.running]
+        gains = [self.gain(packed.digest) for packed in self.running]
         if self.terms.rank_by == "gain" and any(gain and gain.cut_short for gain in gains):
             raise UsageError(
                 "a gain needs games that are played to their end, and a limit of "
@@ -203,9 +205,9 @@ class Contest:
         if lookup is None:
             return False
         live, key = pickle.dumps(lookup), f"{digest} at {players}"
-        held = sum(len(parcel.live or b"") for parcel in self._lookups.values())
+        held = sum(len(packed.live or b"") for packed in self._lookups.values())
         if fits := held + len(live) <= _MOST_LOOKUP_BYTES:
-            self._lookups[digest, players] = Parcel(key, key, False, live=live)
+            self._lookups[digest, players] = PackedAgent(key, key, False, live=live)
         return fits
 
     def _cast_keys(self, schedule: Schedule) -> list[str]:
@@ -228,7 +230,7 @@ class Contest:
         tabulated = {(task.digest, task.setup.players) for task in gains if task.tabulate}
         tabulated.update(self._lookups)
         if venue.scheduler is None:
-            workers = venue.width(self._parcels, self._process_bytes(tabulated))
+            workers = venue.width(self._packed_agents, self._process_bytes(tabulated))
         remark(self._cost(gains, tabulated, workers).in_words(workers))
 
     def _cost(
@@ -265,7 +267,7 @@ class Contest:
                     report(done := done + watched.games, "")
 
     def _ready(self, runner: Runner, schedule: Schedule) -> Iterator[WitnessedTask]:
-        baseline, code = None, {parcel.digest for parcel in self.running if parcel.is_code}
+        baseline, code = None, {packed.digest for packed in self.running if packed.is_code}
         members = zip(self._cast_keys(schedule), schedule.digests, strict=True)
         digests = {key: digest for key, digest in members if digest in code}
         for number, task in enumerate(self._missing(schedule)):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from jollycat_agents.arena.questions import decisions_in_a_game
-from jollycat_agents.evaluation import gain
+from jollycat_agents.grading import gain
 from jollycat_agents.leaderboards.admission import Profile, Speed
 from jollycat_agents.leaderboards.gains import GainTask
 from jollycat_env.arrays import Array

@@ -21,7 +21,7 @@ from jollycat_agents.leaderboards.hand_ins import Packed, hashes, open_hand_in
 from jollycat_agents.policies.loading import specs
 from jollycat_agents.policies.loading.specs import AgentLike, Spec
 from jollycat_agents.workers.limits import Failure
-from jollycat_agents.workers.parcel import Parcel, parcel_of
+from jollycat_agents.workers.packing import PackedAgent, pack_agent
 from jollycat_env.checks import brief
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules
@@ -34,7 +34,7 @@ FOLDERS = ("auto", "classes", "entries")
 @dataclass(frozen=True)
 class Entry:
     name: str
-    parcel: Parcel | None
+    packed: PackedAgent | None
     failure: Failure | None = None  # why there is no parcel
     titles: tuple[str, ...] = ()  # what it may be called, the shortest first
     sender: Sender | None = None
@@ -68,10 +68,10 @@ def gather(
     entries: dict[str, Entry] = {}
     for entry in (entry for agent in given for entry in reader.read(agent)):
         name = specs.unused_name(entry.name, entries)
-        parcel = entry.parcel and replace(entry.parcel, name=name)
-        entries[name] = replace(entry, name=name, parcel=parcel)
+        packed = entry.packed and replace(entry.packed, name=name)
+        entries[name] = replace(entry, name=name, packed=packed)
         _check_count(len(entries))
-        if parcel and (size := size + sum(map(len, parcel.files.values()))) > MAX_TOTAL_BYTES:
+        if packed and (size := size + sum(map(len, packed.files.values()))) > MAX_TOTAL_BYTES:
             raise UsageError(
                 f"with {name}, the entries pass {MAX_TOTAL_BYTES // 2**20:,} MB in all"
             )
@@ -202,13 +202,13 @@ class _Reader:
             archive = f"{name}/" if name in exported else ""  # the hand-in itself, if it is one
             sums = {path.removeprefix(archive): sha for path, sha in agent.sha256.items()}
             path = agent.path.removeprefix(archive)
-            return Entry(name, agent.parcel, sender=sender, path=path, sha256=sums)
+            return Entry(name, agent.packed, sender=sender, path=path, sha256=sums)
 
         self.passed_over += [where + in_class(path) for path in opened.passed_over]
         if opened.problem:
             return [Entry(hand_in.name, None, Failure("invalid", opened.problem), sender=sender)]
         entries = sorted(map(entry_of, opened.agents), key=lambda entry: entry.name)
-        if len(entries) > 1 and any(agent.parcel.is_code for agent in opened.agents):
+        if len(entries) > 1 and any(agent.packed.is_code for agent in opened.agents):
             warnings.warn(
                 f"{', '.join(entry.name for entry in entries)} seem to be one student's, "
                 "and each is an entry",
@@ -231,11 +231,11 @@ def _contents(path: Path) -> dict[str, Tree] | None:
 def _whole(agent: AgentLike, titles: tuple[str, ...]) -> Entry:
     name = specs.name_of(agent)
     try:
-        parcel = parcel_of(agent, name)
+        packed = pack_agent(agent, name)
     except (UsageError, OSError) as error:
         return Entry(name, None, Failure("invalid", str(error)), titles)
-    path = next(iter(parcel.files)) if len(parcel.files) == 1 else None
-    return Entry(name, parcel, titles=titles, path=path, sha256=hashes(parcel.own_files))
+    path = next(iter(packed.files)) if len(packed.files) == 1 else None
+    return Entry(name, packed, titles=titles, path=path, sha256=hashes(packed.own_files))
 
 
 def _titles(parts: Sequence[str], argument: str | None = None) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import TypeAlias
 
-from jollycat_agents.workers.parcel import MAX_BYTES, MAX_FILES, NO_PART
+from jollycat_agents.workers.packing import MAX_BYTES, MAX_FILES, NO_PART
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
 

@@ -10,8 +10,8 @@ import numpy as np
 from jollycat_agents.arena.games import MatchGames
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.questions import decisions_in_a_game
-from jollycat_agents.evaluation.gain import PILOT_GAMES, TRIAL_STREAMS, sample_gain, usual_games
-from jollycat_agents.evaluation.intervals import Z95, Interval
+from jollycat_agents.grading.gain import PILOT_GAMES, TRIAL_STREAMS, sample_gain, usual_games
+from jollycat_agents.grading.intervals import Z95, Interval
 from jollycat_agents.leaderboards.audit import Witness
 from jollycat_agents.leaderboards.scores import Scores
 from jollycat_agents.policies.agent import Player
@@ -21,7 +21,7 @@ from jollycat_agents.solver.response import best_response
 from jollycat_agents.solver.size import size_of
 from jollycat_agents.solver.strategy import as_lookup, strategy_of
 from jollycat_agents.solver.values import match_flow
-from jollycat_agents.workers.cast import blaming
+from jollycat_agents.workers.loader import blaming
 from jollycat_agents.workers.runner import Runner
 from jollycat_env.arrays import Array
 from jollycat_env.options import Options

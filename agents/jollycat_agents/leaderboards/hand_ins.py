@@ -11,7 +11,7 @@ from jollycat_agents.leaderboards.file_trees import Listing, Tree, members
 from jollycat_agents.leaderboards.finding import folder_of, mentions
 from jollycat_agents.policies.loading import specs
 from jollycat_agents.policies.loading.specs import FOLDER_AGENT, RUN_POLICY
-from jollycat_agents.workers.parcel import NO_PART, Parcel, file_parcel, folder_parcel, parcel_of
+from jollycat_agents.workers.packing import NO_PART, PackedAgent, pack_agent, pack_file, pack_folder
 from jollycat_env.errors import UsageError
 
 _MOST_COMPARED = 4
@@ -22,7 +22,7 @@ class Packed:
     """An agent. Its paths are those inside the hand-in."""
 
     path: str
-    parcel: Parcel
+    packed: PackedAgent
     sha256: dict[str, str]
 
 
@@ -71,7 +71,7 @@ def _agents(listing: Listing, loose: bool, several: bool) -> list[Packed]:
     if several:
         return [_pack(listing, path, loose) for path in found]
     agents = [_pack(listing, path, loose) for path in found if len(found) <= _MOST_COMPARED]
-    if len({agent.parcel.digest for agent in agents}) != 1:  # a zipped copy is the same agent
+    if len({agent.packed.digest for agent in agents}) != 1:  # a zipped copy is the same agent
         raise UsageError(f"{finding.SEVERAL}. Found: {finding.in_short(found)}")
     return agents[:1]
 
@@ -93,12 +93,12 @@ def _agent_folder(folder: Path) -> Opened | None:
     """A folder that is a spec goes whole, unless its `agent.py` can have no policy."""
     with suppress(UsageError, OSError):
         if specs.is_agent_folder(folder):
-            parcel = parcel_of(folder, "")
-            files = parcel.own_files
-            path = FOLDER_AGENT if parcel.is_code else RUN_POLICY
-            if not parcel.is_code or finding.may_have_policy(finding.as_text(files[path])):
+            packed = pack_agent(folder, "")
+            files = packed.own_files
+            path = FOLDER_AGENT if packed.is_code else RUN_POLICY
+            if not packed.is_code or finding.may_have_policy(finding.as_text(files[path])):
                 left = [f"{name}/" for name in members(folder) if name in NO_PART]
-                return Opened([Packed(path, parcel, hashes(files))], left)
+                return Opened([Packed(path, packed, hashes(files))], left)
     return None
 
 
@@ -112,12 +112,12 @@ def _pack(listing: Listing, path: str, loose: bool) -> Packed:
         root, beside = archive, [other for other in around if other != path]
     elif _needs_nothing(code, beside) if loose and not root else not (is_spec or (code and beside)):
         content = listing.files[path].read()
-        return Packed(path, file_parcel("", name, content), hashes({path: content}))
+        return Packed(path, pack_file("", name, content), hashes({path: content}))
     files = {other: listing.files[other].read() for other in (path, *beside)}
     inside = {other.removeprefix(root): content for other, content in files.items()}
     if loose:
         inside = {finding.COPY_NUMBER.sub("", key): inside[key] for key in sorted(inside)} | inside
-    return Packed(path, folder_parcel("", inside, path.removeprefix(root)), hashes(files))
+    return Packed(path, pack_folder("", inside, path.removeprefix(root)), hashes(files))
 
 
 def _needs_nothing(code: str, beside: Iterable[str]) -> bool:

@@ -29,7 +29,7 @@ def given_labels(entries: Sequence[Entry], listed: dict[str, str]) -> dict[str, 
     ours = {entry.name: entry.built_in for entry in rest if entry.built_in}
     labels = listed | _numbered(dict(sorted(ours.items())), listed.values())
     unlisted = [entry for entry in rest if not entry.built_in]
-    unlisted.sort(key=lambda entry: (entry.parcel.digest if entry.parcel else "~", entry.name))
+    unlisted.sort(key=lambda entry: (entry.packed.digest if entry.packed else "~", entry.name))
     taken = set(labels.values())
     free = (label for k in itertools.count(1) if (label := f"Unlisted {k}") not in taken)
     labels |= {entry.name: label for entry, label in zip(unlisted, free, strict=False)}

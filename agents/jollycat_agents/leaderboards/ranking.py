@@ -112,7 +112,7 @@ def leaderboard(
             pools=terms.pools,
             exact_gains=tuple(setup.players for setup in terms.exact_gains),
             sampled_gains=tuple(setup.players for setup in terms.sampled_gains),
-            panel=tuple(parcel.name for parcel in contest.panel),
+            panel=tuple(packed.name for packed in contest.panel),
             limits=asdict(terms.limits),
             versions=versions | ({"population": str(population.VERSION)} if terms.pools else {}),
             entries=standings(contest, labels),

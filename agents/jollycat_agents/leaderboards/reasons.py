@@ -12,7 +12,7 @@ from jollycat_agents.leaderboards import finding
 from jollycat_agents.leaderboards.entries import Entry
 from jollycat_agents.policies import advice
 from jollycat_agents.workers.limits import Failure
-from jollycat_agents.workers.parcel import FOLDER
+from jollycat_agents.workers.packing import FOLDER
 
 _ROOT = r"(?:/|[A-Za-z]:[/\\]|\\\\)"
 _QUOTED_FOLDERS = re.compile(rf"""(?<=['"]){_ROOT}[^'"]*[/\\](?=[^'"/\\]+['"])""")
@@ -32,8 +32,8 @@ def own_reason(entry: Entry, failure: Failure, entries: Sequence[Entry]) -> str:
     """The reason without any local path. Entries with the same content share one process, and so
     it may have named another's file."""
     reason = failure.reason
-    for twin in entries if entry.parcel else ():
-        if twin.parcel and entry.parcel and twin.parcel.digest == entry.parcel.digest:
+    for twin in entries if entry.packed else ():
+        if twin.packed and entry.packed and twin.packed.digest == entry.packed.digest:
             reason = reason.replace(f"agent {twin.name}: ", "")
             if twin.path and entry.path:
                 theirs, own = (PurePosixPath(each.path or "").name for each in (twin, entry))

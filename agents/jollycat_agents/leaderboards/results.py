@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from jollycat_agents.evaluation.intervals import Interval
+from jollycat_agents.grading.intervals import Interval
 
 FORMAT, VERSION = "jollycat-leaderboard", 3
 PANEL_VERSION = 1  # the five heuristics; a change to them is a new version

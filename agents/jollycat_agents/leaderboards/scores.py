@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import special
 
-from jollycat_agents.evaluation.intervals import Z95, wilson
+from jollycat_agents.grading.intervals import Z95, wilson
 from jollycat_agents.leaderboards.results import Lead, Rate
 from jollycat_env.arrays import Array
 

@@ -83,7 +83,7 @@ def standings(contest: Contest, labels: Mapping[str, str]) -> tuple[Standing, ..
     ranked = _flag_lookalikes(contest, _rank(contest)) if contest.running else []
     found = {standing.name: standing for standing in ranked}
     for entry in entries:
-        digest = entry.parcel.digest if entry.parcel else None
+        digest = entry.packed.digest if entry.packed else None
         if failure := entry.failure or contest.failures.get(digest or ""):
             reason = own_reason(entry, failure, entries)
             found[entry.name] = Standing(
@@ -108,13 +108,13 @@ def _rank(contest: Contest) -> list[Standing]:
     sizes = list(by_size.values())
     field, panel = average([c.field for c in sizes]), average([c.panel for c in sizes])
     plain = average([counts.plain_field for counts in sizes])
-    gains = [contest.gain(parcel.digest) for parcel in running]
+    gains = [contest.gain(packed.digest) for packed in running]
     pools = {name: average([c.pools[name] for c in sizes]) for name in contest.terms.pools}
     scores = {"field": field, "panel": panel} | pools
     score = GainScores([gain for gain in gains if gain]) if rank_by == "gain" else scores[rank_by]
     ranks, leads = score.ranks(), score.leads()
     ranked = []
-    for index, (parcel, gain) in enumerate(zip(running, gains, strict=True)):
+    for index, (packed, gain) in enumerate(zip(running, gains, strict=True)):
         cut_short = bool(gain and gain.cut_short)
         gain = None if cut_short else gain
         by_panel = average([counts.by_panel[index] for counts in sizes])
@@ -124,8 +124,8 @@ def _rank(contest: Contest) -> list[Standing]:
             head_to_head = {p.name: duels.rate(k) for k, p in enumerate(running) if k != index}
         ranked.append(
             Standing(
-                name=parcel.name,
-                hash=parcel.digest,
+                name=packed.name,
+                hash=packed.digest,
                 status="ok",
                 rank=ranks[index][0],
                 rank_ci95=ranks[index][1],
@@ -142,8 +142,8 @@ def _rank(contest: Contest) -> list[Standing]:
                 gain_ci95=gain.ci95 if gain else None,
                 gain_too_low=bool(gain and gain.too_low),
                 gain_cut_short=cut_short,
-                looks_back=contest.profiles[parcel.digest].looks_back,
-                chart=tuple(map(tuple, contest.profiles[parcel.digest].chart.round(3).tolist())),
+                looks_back=contest.profiles[packed.digest].looks_back,
+                chart=tuple(map(tuple, contest.profiles[packed.digest].chart.round(3).tolist())),
             )
         )
     return ranked
@@ -151,11 +151,11 @@ def _rank(contest: Contest) -> list[Standing]:
 
 def _flag_lookalikes(contest: Contest, ranked: list[Standing]) -> list[Standing]:
     shipped = shipped_answers(contest.terms.setups)
-    answers = {parcel.name: contest.profiles[parcel.digest].answers for parcel in contest.running}
+    answers = {packed.name: contest.profiles[packed.digest].answers for packed in contest.running}
     flagged = []
-    for standing, parcel in zip(ranked, contest.running, strict=True):
-        alike = contest.profiles[parcel.digest].is_like
-        others = tuple(name for name in answers if name != parcel.name and alike(answers[name]))
-        copied = () if parcel.is_built_in else tuple(s for s in shipped if alike(shipped[s]))
+    for standing, packed in zip(ranked, contest.running, strict=True):
+        alike = contest.profiles[packed.digest].is_like
+        others = tuple(name for name in answers if name != packed.name and alike(answers[name]))
+        copied = () if packed.is_built_in else tuple(s for s in shipped if alike(shipped[s]))
         flagged.append(replace(standing, plays_like=others, plays_like_shipped=copied))
     return flagged

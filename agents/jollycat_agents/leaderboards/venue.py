@@ -9,8 +9,8 @@ import psutil
 
 from jollycat_agents.cores import cores
 from jollycat_agents.leaderboards.terms import Terms
-from jollycat_agents.workers.cast import Cast
-from jollycat_agents.workers.parcel import Parcel
+from jollycat_agents.workers.loader import AgentLoader
+from jollycat_agents.workers.packing import PackedAgent
 from jollycat_agents.workers.runner import Runner, check_workers, open_runner
 
 _MOST_DEFAULT_WORKERS = 8
@@ -26,19 +26,22 @@ class Venue:
     def __post_init__(self) -> None:
         check_workers(1 if self.workers is None else self.workers, self.scheduler)
 
-    def width(self, parcels: Sequence[Parcel], process_bytes: int) -> int:
+    def width(self, packed_agents: Sequence[PackedAgent], process_bytes: int) -> int:
         """The workers here: by default one for each core, as far as memory allows.
 
         `process_bytes` is what the entries' processes hold together, in each worker.
         """
         if self.workers is not None:
             return self.workers
-        affordable = psutil.virtual_memory().available // _need(parcels, process_bytes)
+        affordable = psutil.virtual_memory().available // _need(packed_agents, process_bytes)
         return max(min(cores(), _MOST_DEFAULT_WORKERS, affordable), 1)
 
-    def warn_if_short(self, parcels: Sequence[Parcel], process_bytes: int) -> None:
-        workers, free = self.width(parcels, process_bytes), psutil.virtual_memory().available
-        if self.scheduler is None and (need := workers * _need(parcels, process_bytes)) > free:
+    def warn_if_short(self, packed_agents: Sequence[PackedAgent], process_bytes: int) -> None:
+        workers, free = self.width(packed_agents, process_bytes), psutil.virtual_memory().available
+        if (
+            self.scheduler is None
+            and (need := workers * _need(packed_agents, process_bytes)) > free
+        ):
             advice = "use fewer --workers" if workers > 1 else "close other programs"
             warnings.warn(
                 f"the games may need {need / 2**30:.1f} GB of memory, and {free / 2**30:.1f} GB "
@@ -47,16 +50,20 @@ class Venue:
             )
 
     @contextmanager
-    def open(self, parcels: Sequence[Parcel], process_bytes: int) -> Iterator[Runner]:
+    def open(self, packed_agents: Sequence[PackedAgent], process_bytes: int) -> Iterator[Runner]:
         terms = self.terms
         with (
-            closing(Cast(parcels, terms.setups[0].rules, terms.sizes, terms.limits)) as cast,
-            open_runner(cast, self.width(parcels, process_bytes), self.scheduler) as runner,
+            closing(
+                AgentLoader(packed_agents, terms.setups[0].rules, terms.sizes, terms.limits)
+            ) as cast,
+            open_runner(cast, self.width(packed_agents, process_bytes), self.scheduler) as runner,
         ):
             yield runner
 
 
-def _need(parcels: Sequence[Parcel], process_bytes: int) -> int:
-    """Of one worker. It holds each parcel twice: as it came, and unpacked."""
-    contents = (part for parcel in parcels for part in (parcel.live or b"", *parcel.files.values()))
+def _need(packed_agents: Sequence[PackedAgent], process_bytes: int) -> int:
+    """Of one worker. It holds each agent twice: as it came, and unpacked."""
+    contents = (
+        part for packed in packed_agents for part in (packed.live or b"", *packed.files.values())
+    )
     return _BYTES_A_WORKER + 2 * sum(map(len, contents)) + process_bytes

@@ -1,14 +1,14 @@
-"""Fitting the prospects to a pilot's games.
+"""Fitting the value function to a pilot's games.
 
-Each pass takes the luck out of the games with the prospects so far, and fits them to what is left
+Each pass takes the luck out of the games with the value function so far, and fits them to what is left
 by a ridge logistic regression, one term at a time. The first pass aims at each game's result.
-Later ones aim more at the prospect a few rounds on, as TD(lambda) does, which has less noise.
+Later ones aim more at the value a few rounds on, as TD(lambda) does, which has less noise.
 """
 
 import numpy as np
 
-from jollycat_agents.luck.prospects import CELL_BITS, SIZES, Prospects, describe, worth_of
 from jollycat_agents.luck.rounds import Rounds
+from jollycat_agents.luck.value_function import CELL_BITS, SIZES, ValueFunction, describe, worth_of
 from jollycat_env.arrays import Array
 from jollycat_env.checks import MAX_TOKENS
 from jollycat_env.kernel import bits
@@ -20,23 +20,23 @@ _FLATTER = 10.0  # a slope is held this much more firmly to 0
 _SHARPNESS = 2.5  # of the race: the log-odds that one more in sqrt(rounds to last) is worth
 
 
-def fit_prospects(
+def fit_value_function(
     rounds: Rounds, surprises: Array, kinds: Array, seats: Array, wins: Array, count: int, cap: int
-) -> Prospects:
+) -> ValueFunction:
     """`rounds` are sorted by game. `count` is the number of kinds, and `cap` the most rounds."""
     tables, games, size = rounds.tables, rounds.games, len(rounds.games)
     terms = np.zeros((len(SIZES), 1 << CELL_BITS, 2), np.float32)
-    prospects = Prospects(_strengths(rounds, kinds, seats, count), terms, cap)
+    value_function = ValueFunction(_strengths(rounds, kinds, seats, count), terms, cap)
     odds, aims = np.empty((2, size))
     cells, slopes = np.empty((len(SIZES), size), np.uint32), np.empty((len(SIZES), size), "f4")
-    _describe_all(prospects, tables, games, kinds, seats, odds, cells, slopes)
+    _describe_all(value_function, tables, games, kinds, seats, odds, cells, slopes)
     for trace in _TRACES:
-        luck = worth_of(prospects, rounds, surprises, kinds, seats)
+        luck = worth_of(value_function, rounds, surprises, kinds, seats)
         noise = _aim(odds, luck, games, wins, trace, aims)
         for term, expected in enumerate(SIZES):
             ridge = _CAUTION * noise / expected**2
             _refit(odds, aims, cells[term], slopes[term], ridge, terms[term])
-    return prospects
+    return value_function
 
 
 def _strengths(rounds: Rounds, kinds: Array, seats: Array, count: int) -> Array:
@@ -64,7 +64,7 @@ def _tally_payments(
 
 @compiled
 def _describe_all(
-    prospects: Prospects,
+    value_function: ValueFunction,
     tables: Array,
     games: Array,
     kinds: Array,
@@ -75,7 +75,7 @@ def _describe_all(
 ) -> None:
     for row, table in enumerate(tables):
         seat, lineup = seats[games[row]], kinds[games[row]]
-        leads[row], own, steep = describe(prospects, table, seat, lineup)
+        leads[row], own, steep = describe(value_function, table, seat, lineup)
         for term in range(len(own)):
             cells[term, row], slopes[term, row] = own[term], steep[term]
 

@@ -7,9 +7,9 @@ from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.luck.baseline import Baseline
 from jollycat_agents.luck.deck import deck_of
 from jollycat_agents.luck.forecast import build_forecast
-from jollycat_agents.luck.prospects import prospects_at, worth_of
 from jollycat_agents.luck.rounds import Rounds, RoundWatcher
 from jollycat_agents.luck.surprise import surprises
+from jollycat_agents.luck.value_function import values_at, worth_of
 from jollycat_env.arrays import Array
 
 _OTHER_DRAWS = 32
@@ -28,7 +28,7 @@ class Meter:
 
     def _add(self, rounds: Rounds) -> None:
         found = surprises(self._deck, self._forecast, self._baseline.habits, rounds, *self._who)
-        luck = worth_of(self._baseline.prospects, rounds, found, *self._who)
+        luck = worth_of(self._baseline.value_function, rounds, found, *self._who)
         self._luck += np.bincount(rounds.games, luck, len(self._luck))
 
     def luck(self) -> Array:
@@ -42,10 +42,10 @@ def luck_of_the_draw(baseline: Baseline, games: MatchGames, lineup: Lineup[objec
     tables, seats = games.arena.tables, games.table_seats(games.seats)
     luck = np.zeros(len(seats))
     if lineup.weights is not None:
-        actual = prospects_at(baseline.prospects, tables, games.seated, seats)
+        actual = values_at(baseline.value_function, tables, games.seated, seats)
         for draw in range(1, _OTHER_DRAWS + 1):
             keys = games.keys + np.uint64(draw * _STRIDE % 2**64)
             picks = lineup.draw(keys, baseline.options.players, own=len(lineup.members))
             kinds = games.by_table_seat(picks, games.seats)
-            luck += actual - prospects_at(baseline.prospects, tables, kinds, seats)
+            luck += actual - values_at(baseline.value_function, tables, kinds, seats)
     return luck / _OTHER_DRAWS

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields, replace
 
 from jollycat_agents.arena.lineup import Lineup
-from jollycat_agents.evaluation.exact import exact_match
-from jollycat_agents.evaluation.gain import SampledGain, sample_gain
-from jollycat_agents.evaluation.intervals import Interval
-from jollycat_agents.evaluation.matches import check_games
-from jollycat_agents.evaluation.sampled import MatchResult, sample_match, summarise_adjusted
-from jollycat_agents.evaluation.trial import Adjustment, Trial
+from jollycat_agents.grading.exact import exact_match
+from jollycat_agents.grading.gain import SampledGain, sample_gain
+from jollycat_agents.grading.intervals import Interval
+from jollycat_agents.grading.matches import check_games
+from jollycat_agents.grading.sampled import MatchResult, sample_match, summarise_adjusted
+from jollycat_agents.grading.trial import Adjustment, Trial
 from jollycat_agents.policies.agent import Agent, looks_back
 from jollycat_agents.policies.network import Network
 from jollycat_agents.solver.answers import chain_for, has_quick_gain

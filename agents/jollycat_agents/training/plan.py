@@ -10,7 +10,7 @@ from typing import Any
 from jollycat_agents.arena.games import MatchGames
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.pool import Pool
-from jollycat_agents.evaluation.roster import check_one_lineup
+from jollycat_agents.grading.roster import check_one_lineup
 from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.built_in.heuristics import Constant
 from jollycat_agents.policies.loading.files import MAX_FILE_BYTES

@@ -1,4 +1,4 @@
-"""The program of an agent's own process. It sees its parcel, the rules, and its observations.
+"""The program of an agent's own process. It sees its packed agent, the rules, and its observations.
 
 Its answers are plain bytes, a tag and a body, so that the parent never unpickles what an agent's
 code could have written. For the same reason, the states of an agent with memory stay here.
@@ -49,10 +49,10 @@ def main(folder: Path) -> None:
     from jollycat_agents.workers.limits import Failure
 
     try:
-        parcel, rules, sizes, megabytes = pickle.loads(read_message(inbox) or b"")
+        packed, rules, sizes, megabytes = pickle.loads(read_message(inbox) or b"")
         _cap_memory(megabytes)
         os.chdir(folder)
-        policy = parcel.load(folder, rules)
+        policy = packed.load(folder, rules)
         for players in sizes:
             check_fit(policy, rules, players)
         _answer(outbox, bytes([wants_history(policy), has_memory(policy)]))

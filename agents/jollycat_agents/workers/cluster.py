@@ -11,15 +11,15 @@ from uuid import uuid4
 
 from distributed import Client, KilledWorker
 
-from jollycat_agents.workers.cast import Cast
+from jollycat_agents.workers.loader import AgentLoader
 from jollycat_env.errors import UsageError
 
 _CONNECT_SECONDS = 10
 # On a worker: the casts in use. If we are killed, the scheduler drops ours, which ends its agents.
-_casts: "weakref.WeakKeyDictionary[Cast, str]" = weakref.WeakKeyDictionary()
+_casts: "weakref.WeakKeyDictionary[AgentLoader, str]" = weakref.WeakKeyDictionary()
 
 
-def _run(job: str, task: bytes, cast: Cast) -> tuple[Any, Exception | None]:
+def _run(job: str, task: bytes, cast: AgentLoader) -> tuple[Any, Exception | None]:
     _casts[cast] = job
     try:
         return pickle.loads(zlib.decompress(task))(cast), None
@@ -54,7 +54,7 @@ class _Pending:
 
 
 class ClusterWorkers:
-    def __init__(self, cast: Cast, address: str) -> None:
+    def __init__(self, cast: AgentLoader, address: str) -> None:
         try:
             self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:

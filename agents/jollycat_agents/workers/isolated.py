@@ -27,7 +27,7 @@ from jollycat_agents.workers.limits import (
     Failure,
     Limits,
 )
-from jollycat_agents.workers.parcel import Parcel
+from jollycat_agents.workers.packing import PackedAgent
 from jollycat_agents.workers.usage import Usage
 from jollycat_env.arrays import Array
 from jollycat_env.rules import Rules
@@ -40,10 +40,12 @@ class IsolatedAgent:
 
     usage: Usage  # once it has loaded
 
-    def __init__(self, parcel: Parcel, rules: Rules, sizes: Sequence[int], limits: Limits) -> None:
-        self.name, self._digest, self._limits = parcel.name, parcel.digest, limits
-        self._parcel = parcel
-        self._opening = (replace(parcel, files={}), rules, tuple(sizes), limits.memory_limit)
+    def __init__(
+        self, packed: PackedAgent, rules: Rules, sizes: Sequence[int], limits: Limits
+    ) -> None:
+        self.name, self._digest, self._limits = packed.name, packed.digest, limits
+        self._packed = packed
+        self._opening = (replace(packed, files={}), rules, tuple(sizes), limits.memory_limit)
         self._child: Child | None = None
         self._failure: Failure | None = None
         self._overdraft = self._overdue = 0.0  # past its allowance: in CPU time, and by the clock
@@ -96,7 +98,7 @@ class IsolatedAgent:
             self._fail(self._failure)
         if self._child is None:
             child = Child(f"{__package__}.agent_process", longest_answer=2**16)
-            self._parcel.write_files(child.folder)  # here: a full disk is not the agent's fault
+            self._packed.write_files(child.folder)  # here: a full disk is not the agent's fault
             self._child, self.usage = child, Usage(child.process.pid)
             traits, _, _ = self._ask(
                 pickle.dumps(self._opening), self._limits.load_limit, "to load"

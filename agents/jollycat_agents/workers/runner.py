@@ -88,15 +88,17 @@ def match_runner(
         with open_runner(agents, workers, None) as runner:
             yield runner, list(range(len(agents)))
         return
-    from jollycat_agents.workers.cast import Cast
     from jollycat_agents.workers.limits import GENEROUS, AgentFailedError
-    from jollycat_agents.workers.parcel import parcel_of
+    from jollycat_agents.workers.loader import AgentLoader
+    from jollycat_agents.workers.packing import pack_agent
 
-    parcels = [parcel_of(spec, agent.name) for spec, agent in zip(specs, agents, strict=True)]
-    cast = Cast(parcels, options.rules, [options.players], GENEROUS)
+    packed_agents = [
+        pack_agent(spec, agent.name) for spec, agent in zip(specs, agents, strict=True)
+    ]
+    cast = AgentLoader(packed_agents, options.rules, [options.players], GENEROUS)
     try:
         with open_runner(cast, workers, scheduler) as runner:
-            yield runner, [parcel.digest for parcel in parcels]
+            yield runner, [packed.digest for packed in packed_agents]
     except AgentFailedError as error:
-        name = next(parcel.name for parcel in parcels if parcel.digest == error.digest)
+        name = next(packed.name for packed in packed_agents if packed.digest == error.digest)
         raise PolicyError(f"agent {name}: {error.failure.reason}") from None

@@ -33,6 +33,9 @@ RENAMED = {
     f"{_E}.game": f"{_E}.running_game",
     f"{_E}.position:Position": f"{_E}.scenario:Scenario",
     # As cf09ae9 wrote them.
+    f"{_A}.evaluation.evaluate": f"{_A}.grading.evaluate",
+    f"{_A}.evaluation.paired": f"{_A}.grading.compare",
+    f"{_A}.evaluation.sampled": f"{_A}.grading.results",
     f"{_A}.arena.lineup:Opposition": f"{_A}.arena.opposition:Opposition",
     **{
         f"{_A}.policies.loading.user_code:{name}": f"{_A}.migrations.pickles.policies:{name}"

@@ -9,8 +9,8 @@ from jollycat_agents.arena.games import MatchGames
 from jollycat_agents.luck.baseline import Baseline
 from jollycat_agents.luck.deck import Deck, deck_of
 from jollycat_agents.luck.habits import step
-from jollycat_agents.luck.prospects import Prospects, prospect_after
 from jollycat_agents.luck.rounds import Rounds
+from jollycat_agents.luck.value_function import ValueFunction, value_after
 from jollycat_agents.policies.built_in.contexts import HANDED, QUIET
 from jollycat_env.arrays import Array
 from jollycat_env.kernel import chance, game
@@ -85,7 +85,7 @@ class Picker:
         return _size_up(
             deck_of(options.rules),
             baseline.own,
-            baseline.prospects,
+            baseline.value_function,
             *rounds,
             own,
             self._seated,
@@ -123,7 +123,7 @@ def _rewind(rules: Array, tables: Array, positions: Array, keys: Array) -> None:
 def _size_up(
     deck: Deck,
     habits: Array,
-    prospects: Prospects,
+    value_function: ValueFunction,
     tables: Array,
     chances: Array,
     games: Array,
@@ -147,8 +147,8 @@ def _size_up(
                 for other in range(len(kinds)):
                     kinds[other] = (other == seat) if copies else seated[games[row], other]
                 mine, theirs = 1 << position, 1 << (position + 1) % living
-                paying = prospect_after(prospects, table, scratch[0], mine, False, seat, kinds)
-                spared = prospect_after(prospects, table, scratch[0], theirs, False, seat, kinds)
+                paying = value_after(value_function, table, scratch[0], mine, False, seat, kinds)
+                spared = value_after(value_function, table, scratch[0], theirs, False, seat, kinds)
                 stakes[row, position] = abs(spared - paying) + 0.02 * spared * (1 - spared) + 1e-5
                 usual, actual = habits[living, position, context], chances[row, position]
                 edge = abs(usual[max(hand - 1, 0)] - usual[min(hand + 1, top)])
@@ -156,7 +156,9 @@ def _size_up(
                 if context == HANDED + hand:
                     doubts[row, position] += _MATCHED_DOUBT
                     if hand == game.JOLLY and deck.pairs:
-                        paired = prospect_after(prospects, table, scratch[0], 0, True, seat, kinds)
+                        paired = value_after(
+                            value_function, table, scratch[0], 0, True, seat, kinds
+                        )
                         stakes[row, position] += _PAIR_STAKES * abs(paired - spared)
                 key = chance.child_key(table.game_key, table.round)
                 lot = chance.child_key(key, _PICKS + position)

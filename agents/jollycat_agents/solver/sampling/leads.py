@@ -1,7 +1,7 @@
 """The lead of exchanging over keeping: both are played to the showdown on the same cards.
 
 The others answer with their real policies, which are asked once about each distinct situation. A
-showdown is scored by the seat's prospect after it. Each half of the deals has prospects of its own.
+showdown is scored by the seat's value after it. Each half of the deals has its own value function.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 
 from jollycat_agents.arena.match_loop import observe_turns
-from jollycat_agents.luck.prospects import Prospects, prospect_after
+from jollycat_agents.luck.value_function import ValueFunction, value_after
 from jollycat_agents.policies.agent import Player
 from jollycat_agents.solver.sampling.decisions import Decisions
 from jollycat_agents.solver.sampling.redeals import HALVES, likelihoods, redeal
@@ -32,7 +32,7 @@ _DEALS_AT_ONCE, _CELLS_AT_ONCE = 4096, 16384
 class Lookahead:
     rules: Rules
     others: Sequence[Player]  # by kind
-    prospects: Sequence[Prospects]  # by half
+    value_function: Sequence[ValueFunction]  # by half
 
     def sums(self, decisions: Decisions, deals: range) -> Array:
         """By decision, half and kind of sum, over these deals of each half."""
@@ -45,9 +45,16 @@ class Lookahead:
             likely = likelihoods(self.rules, some, partial(self._ask, some.kinds))
             tables, weights = redeal(self.rules, some, likely, deals)
             self._play(some.kinds, tables.reshape(-1))
-            for half, prospects in enumerate(self.prospects):
+            for half, value_function in enumerate(self.value_function):
                 _score(
-                    record, prospects, some.tables, some.kinds, tables, weights, half, sums[part]
+                    record,
+                    value_function,
+                    some.tables,
+                    some.kinds,
+                    tables,
+                    weights,
+                    half,
+                    sums[part],
                 )
         return sums
 
@@ -110,7 +117,7 @@ def _move(rules: Array, tables: Array, answers: Array, chances: Array) -> None:
 @compiled_allocating
 def _score(
     rules: Array,
-    prospects: Prospects,
+    value_function: ValueFunction,
     origins: Array,
     kinds: Array,
     tables: Array,
@@ -128,8 +135,8 @@ def _score(
                 losers, pair = game.judge(rules[0], tables[row, half, deal, action])
                 result = 2 * losers + pair
                 if worth[result] < 0:
-                    worth[result] = prospect_after(
-                        prospects, origin, scratch[0], losers, pair, seat, lineup
+                    worth[result] = value_after(
+                        value_function, origin, scratch[0], losers, pair, seat, lineup
                     )
                 lead = worth[result] - lead
                 sums[row, half, RISK_OF_KEEPING + action] += weight * bits.has(losers, origin.turn)

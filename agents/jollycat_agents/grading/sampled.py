@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from jollycat_agents.arena.games import NO_WINNER, MatchGames
 from jollycat_agents.arena.lineup import Lineup
-from jollycat_agents.evaluation.intervals import Interval, wilson
-from jollycat_agents.evaluation.matches import batches
-from jollycat_agents.evaluation.trial import Scores
+from jollycat_agents.grading.intervals import Interval, wilson
+from jollycat_agents.grading.matches import batches
+from jollycat_agents.grading.trial import Scores
 from jollycat_agents.policies.agent import Player
 from jollycat_env.options import Options
 

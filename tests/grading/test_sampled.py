@@ -5,7 +5,7 @@ from scipy import stats
 import jollycat_env
 from jollycat_agents import evaluate, load_policy
 from jollycat_agents.arena.games import Games
-from jollycat_agents.evaluation.intervals import wilson
+from jollycat_agents.grading.intervals import wilson
 from jollycat_agents.policies.loading.specs import load_agent
 from jollycat_agents.table_flags import table_options
 from tests.figures import SEAT_WIN_RATES, WIN_RATES, agrees

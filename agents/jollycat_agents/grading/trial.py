@@ -19,8 +19,8 @@ import numpy as np
 from jollycat_agents.arena.games import NO_WINNER, MatchGames
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.recorder import Recorder, Replay
-from jollycat_agents.evaluation.matches import batches, check_games
-from jollycat_agents.evaluation.moments import Estimate, Moments, estimate
+from jollycat_agents.grading.matches import batches, check_games
+from jollycat_agents.grading.moments import Estimate, Moments, estimate
 from jollycat_agents.luck.baseline import Baseline, fit_baseline
 from jollycat_agents.luck.meter import Meter, luck_of_the_draw
 from jollycat_agents.luck.pilot import (

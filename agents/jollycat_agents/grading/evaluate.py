@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from jollycat_agents.evaluation.planning import check_request
-from jollycat_agents.evaluation.replays import ReplayFolder
-from jollycat_agents.evaluation.roster import Opponent, Roster, read_once, table_size
-from jollycat_agents.evaluation.sampled import MatchResult, summarise_adjusted
-from jollycat_agents.evaluation.scoring import Scoring
-from jollycat_agents.evaluation.trial import Scores
+from jollycat_agents.grading.planning import check_request
+from jollycat_agents.grading.replays import ReplayFolder
+from jollycat_agents.grading.roster import Opponent, Roster, read_once, table_size
+from jollycat_agents.grading.sampled import MatchResult, summarise_adjusted
+from jollycat_agents.grading.scoring import Scoring
+from jollycat_agents.grading.trial import Scores
 from jollycat_agents.policies.loading.specs import AgentLike, heuristics
 from jollycat_agents.storage import PathLike
 from jollycat_agents.table_flags import table_options

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.luck import RULES, Wary, errors_off, trial_coverage
 from jollycat_agents import Pool, compare, evaluate
-from jollycat_agents.evaluation import trial
+from jollycat_agents.grading import trial
 from jollycat_env import Rules
 from tests.arena.remembering import Hashing
 
@@ -85,7 +85,9 @@ def test_it_agrees_with_many_plain_games_on_another_seed(match):
 def test_an_absurd_baseline_costs_precision_and_adds_no_bias(monkeypatch):
     def absurd(*given):
         baseline, random = fit(*given), np.random.default_rng(0)
-        baseline.prospects.terms[:] = random.normal(size=baseline.prospects.terms.shape) / 3
+        baseline.value_function.terms[:] = (
+            random.normal(size=baseline.value_function.terms.shape) / 3
+        )
         habits = {name: 1 - getattr(baseline, name) for name in ("habits", "own", "others")}
         return replace(baseline, **habits)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from jollycat_agents.arena.consistency import HiddenStateError
 from jollycat_agents.arena.hidden_state import FirstAnswers, Suspect
-from jollycat_agents.evaluation.roster import Roster
+from jollycat_agents.grading.roster import Roster
 from jollycat_agents.progress import remark
 from jollycat_agents.workers.runner import Runner, match_runner
 

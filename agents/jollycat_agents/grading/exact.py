@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from jollycat_agents.arena.lineup import Lineup
-from jollycat_agents.evaluation.sampled import MatchResult
+from jollycat_agents.grading.sampled import MatchResult
 from jollycat_agents.policies.agent import Agent, Player
 from jollycat_agents.progress import progress_bar
 from jollycat_agents.solver.answers import chain_for

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jollycat_agents.evaluation.intervals import Z95, Interval
+from jollycat_agents.grading.intervals import Z95, Interval
 from jollycat_env.arrays import Array
 
 _POWERS = 5

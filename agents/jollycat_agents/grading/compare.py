@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from jollycat_agents.evaluation.paired import Comparison, summarise_exact_pair, summarise_pair
-from jollycat_agents.evaluation.planning import check_request
-from jollycat_agents.evaluation.roster import Opponent, Roster, read_once, table_size
-from jollycat_agents.evaluation.scoring import Scoring
-from jollycat_agents.evaluation.trial import Scores
+from jollycat_agents.grading.paired import Comparison, summarise_exact_pair, summarise_pair
+from jollycat_agents.grading.planning import check_request
+from jollycat_agents.grading.roster import Opponent, Roster, read_once, table_size
+from jollycat_agents.grading.scoring import Scoring
+from jollycat_agents.grading.trial import Scores
 from jollycat_agents.policies.loading.specs import AgentLike, usual_opponent
 from jollycat_agents.table_flags import table_options
 from jollycat_agents.workers.runner import check_workers

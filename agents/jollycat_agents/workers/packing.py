@@ -25,7 +25,7 @@ FOLDER = "entry"  # what a folder is called where it is unpacked
 
 
 @dataclass(frozen=True)
-class Parcel:
+class PackedAgent:
     """`digest` is the SHA-256 of all that decides its play; a file's name is no part of that."""
 
     name: str
@@ -59,43 +59,45 @@ class Parcel:
         return specs.build(Spec(self.spec.word, path, self.spec.argument), rules)
 
 
-def parcel_of(agent: AgentLike, name: str) -> Parcel:
+def pack_agent(agent: AgentLike, name: str) -> PackedAgent:
     agent = agent.spec if isinstance(agent, FilePolicy) else agent
     if not isinstance(agent, str | os.PathLike):
         live = pickle_live(portable(agent))
-        return Parcel(name, _digest(b"live", live), True, live=live)
+        return PackedAgent(name, _digest(b"live", live), True, live=live)
     spec = specs.parse_spec(agent)
     argument = (spec.argument or "").encode()
     if spec.path is None:
         word = spec.word or ""
         content = specs.shipped_file(word).read_bytes() if word in specs.SHIPPED else b""
-        return Parcel(name, _digest(word.encode(), argument, content), False, spec)
+        return PackedAgent(name, _digest(word.encode(), argument, content), False, spec)
     if not spec.path.is_dir():
         content = checks.read_bytes(spec.path, MAX_BYTES)
-        return file_parcel(name, spec.path.name, content, spec.argument)
+        return pack_file(name, spec.path.name, content, spec.argument)
     files = _read_folder(spec.path)
     if not specs.is_agent_folder(spec.path):
         specs.build(spec, Rules())  # raises the error that says what such a folder needs
     main = specs.FOLDER_AGENT if specs.FOLDER_AGENT in files else specs.RUN_POLICY
-    return folder_parcel(name, files, main)
+    return pack_folder(name, files, main)
 
 
-def file_parcel(name: str, file: str, content: bytes, argument: str | None = None) -> Parcel:
+def pack_file(name: str, file: str, content: bytes, argument: str | None = None) -> PackedAgent:
     suffix = Path(file).suffix.lower()
     digest = _digest(os.fsencode(suffix), (argument or "").encode(), content)
     travelling = Spec(path=Path(file), argument=argument)
-    return Parcel(name, digest, suffix == ".py", travelling, {file: content})
+    return PackedAgent(name, digest, suffix == ".py", travelling, {file: content})
 
 
-def folder_parcel(name: str, files: dict[str, bytes], main: str) -> Parcel:
+def pack_folder(name: str, files: dict[str, bytes], main: str) -> PackedAgent:
     """`main` is the agent among the files: a Python file, or a run's policy."""
     parts = [part for key in sorted(files) for part in (os.fsencode(key), files[key])]
     inside = {f"{FOLDER}/{key}": content for key, content in files.items()}
     if main in (specs.FOLDER_AGENT, specs.RUN_POLICY):
         is_code = specs.FOLDER_AGENT in files
-        return Parcel(name, _digest(b"folder", *parts), is_code, Spec(path=Path(FOLDER)), inside)
+        return PackedAgent(
+            name, _digest(b"folder", *parts), is_code, Spec(path=Path(FOLDER)), inside
+        )
     digest = _digest(b"folder with", os.fsencode(main), *parts)
-    return Parcel(name, digest, True, Spec(path=Path(FOLDER, main)), inside)
+    return PackedAgent(name, digest, True, Spec(path=Path(FOLDER, main)), inside)
 
 
 def _read_folder(folder: Path) -> dict[str, bytes]:

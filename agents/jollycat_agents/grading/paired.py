@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 
-from jollycat_agents.evaluation.intervals import Z95, Interval, wilson
-from jollycat_agents.evaluation.sampled import MatchResult
-from jollycat_agents.evaluation.trial import Scores
+from jollycat_agents.grading.intervals import Z95, Interval, wilson
+from jollycat_agents.grading.sampled import MatchResult
+from jollycat_agents.grading.trial import Scores
 
 _Z_POWER = NormalDist().inv_cdf(0.8)
 _ROUNDING = 1e-12  # exact win rates that differ by less are equal

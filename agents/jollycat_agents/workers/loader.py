@@ -22,7 +22,7 @@ from jollycat_agents.policies.interface import (
 from jollycat_agents.policies.memory import PolicyMemory
 from jollycat_agents.workers.isolated import IsolatedAgent
 from jollycat_agents.workers.limits import AgentFailedError, Failure, Limits
-from jollycat_agents.workers.parcel import Parcel
+from jollycat_agents.workers.packing import PackedAgent
 from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules
@@ -40,12 +40,12 @@ def blaming(digest: str) -> Iterator[None]:
 class _DataAgent:
     """A built-in agent or a file of weights. It runs none of its own code, so it runs here."""
 
-    def __init__(self, parcel: Parcel, rules: Rules, sizes: Sequence[int]) -> None:
-        self.name, self._digest = parcel.name, parcel.digest
-        with blaming(parcel.digest), tempfile.TemporaryDirectory(prefix="jollycat-") as folder:
-            parcel.write_files(Path(folder))
-            self._policy = parcel.load(Path(folder), rules)
-            for players in sizes if parcel.spec else ():  # a board's own lookup is for one size
+    def __init__(self, packed: PackedAgent, rules: Rules, sizes: Sequence[int]) -> None:
+        self.name, self._digest = packed.name, packed.digest
+        with blaming(packed.digest), tempfile.TemporaryDirectory(prefix="jollycat-") as folder:
+            packed.write_files(Path(folder))
+            self._policy = packed.load(Path(folder), rules)
+            for players in sizes if packed.spec else ():  # a board's own lookup is for one size
                 check_fit(self._policy, rules, players)
         self.history, self.has_memory = wants_history(self._policy), has_memory(self._policy)
 
@@ -68,13 +68,17 @@ class _BlamedMemory:
             return self._memory.exchange_chances(observations, masks, slots, fresh)
 
 
-class Cast:
+class AgentLoader:
     """Maps digests to players. A copy that travels leaves its running processes behind."""
 
     def __init__(
-        self, parcels: Iterable[Parcel], rules: Rules, sizes: Sequence[int], limits: Limits
+        self,
+        packed_agents: Iterable[PackedAgent],
+        rules: Rules,
+        sizes: Sequence[int],
+        limits: Limits,
     ) -> None:
-        self._parcels = {parcel.digest: parcel for parcel in parcels}
+        self._packed_agents = {packed.digest: packed for packed in packed_agents}
         self._setting = (rules, tuple(sizes))
         self._limits = limits
         self._players: dict[str, Player] = {}
@@ -100,11 +104,11 @@ class Cast:
                 player.close()
 
     def _new(self, digest: str) -> Player:
-        parcel = self._parcels[digest]
-        if not parcel.is_code:
-            return _DataAgent(parcel, *self._setting)
+        packed = self._packed_agents[digest]
+        if not packed.is_code:
+            return _DataAgent(packed, *self._setting)
         with self._lock:
-            self._isolated.add(player := IsolatedAgent(parcel, *self._setting, self._limits))
+            self._isolated.add(player := IsolatedAgent(packed, *self._setting, self._limits))
         return player
 
     def close(self) -> None:
@@ -113,4 +117,4 @@ class Cast:
                 player.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Cast, (list(self._parcels.values()), *self._setting, self._limits)
+        return AgentLoader, (list(self._packed_agents.values()), *self._setting, self._limits)

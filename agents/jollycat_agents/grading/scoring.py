@@ -11,12 +11,12 @@ from jollycat_agents.arena.hidden_state import (
     Suspect,
     suspects_among,
 )
-from jollycat_agents.evaluation.planning import Plan, Request, make_plan
-from jollycat_agents.evaluation.roster import Match, Roster
-from jollycat_agents.evaluation.running import checked_runner
-from jollycat_agents.evaluation.sampled import MatchResult
-from jollycat_agents.evaluation.stand_in import stand_in_adjustment
-from jollycat_agents.evaluation.trial import Scores, Trial, too_long
+from jollycat_agents.grading.planning import Plan, Request, make_plan
+from jollycat_agents.grading.roster import Match, Roster
+from jollycat_agents.grading.running import checked_runner
+from jollycat_agents.grading.sampled import MatchResult
+from jollycat_agents.grading.stand_in import stand_in_adjustment
+from jollycat_agents.grading.trial import Scores, Trial, too_long
 from jollycat_agents.progress import Report, progress_bar
 
 Exact = tuple[MatchResult, ...]  # one for each scored agent
@@ -118,7 +118,7 @@ class Scoring:
         return figures
 
     def _exactly(self, matches: Sequence[Match]) -> list[Exact]:
-        from jollycat_agents.evaluation.exact import exact_matches  # loads SciPy
+        from jollycat_agents.grading.exact import exact_matches  # loads SciPy
 
         options, named = self.roster.options, [(m.name, self.roster.loaded(m)) for m in matches]
         heroes = self.roster.agents[: self.scored]

@@ -1,7 +1,7 @@
-"""Prospects: a seat's chance of winning from the tokens at the start of a round.
+"""The value function: a seat's chance of winning from the tokens at the start of a round.
 
 The game is a race in which a player lasts for about tokens / (its rate of paying) rounds. Its
-`lead` is the log-odds of lasting longest, by a rough formula. The prospect is
+`lead` is the log-odds of lasting longest, by a rough formula. The value is
 
     sigmoid(lead + sum over terms of (a + b x slope)),
 
@@ -27,7 +27,7 @@ _SOON = 100  # a limit on the rounds that is further off than this is ignored
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-class Prospects(NamedTuple):
+class ValueFunction(NamedTuple):
     strengths: Array  # by kind and tokens. The last kind is the mean opponent.
     terms: Array  # by term and cell: a and b
     max_rounds: int
@@ -40,10 +40,10 @@ def _cell(key: Any) -> Any:
 
 @compiled
 def describe(
-    prospects: Prospects, table: Record, seat: int, kinds: Array
+    value_function: ValueFunction, table: Record, seat: int, kinds: Array
 ) -> tuple[float, Any, Any]:
     """The lead, and each term's cell and slope, for a game that is not over."""
-    strengths, own = prospects.strengths, np.int64(table.tokens[seat])
+    strengths, own = value_function.strengths, np.int64(table.tokens[seat])
     # Of the others who are in. `most`, `second`, `right` and `left` hold kind | tokens << 16.
     living = position = total = most = second = right = left = in_order = counts = 0
     rivals = usual = 0.0
@@ -65,7 +65,7 @@ def describe(
     lead = np.log(strengths[whole(kinds[whole(seat)]), own] / rivals)
     company = np.log(usual / rivals)  # how much weaker these opponents are than usual
     size = living | own << 4
-    rounds_left = min(prospects.max_rounds - table.round, _SOON)
+    rounds_left = min(value_function.max_rounds - table.round, _SOON)
     cells = (
         _cell(size),
         _cell(size | kinds[whole(seat)] << 11),
@@ -83,32 +83,32 @@ def describe(
 
 
 @compiled
-def prospect(prospects: Prospects, table: Record, seat: int, kinds: Array) -> float:
-    odds, cells, slopes = describe(prospects, table, seat, kinds)
+def value(value_function: ValueFunction, table: Record, seat: int, kinds: Array) -> float:
+    odds, cells, slopes = describe(value_function, table, seat, kinds)
     for term in range(len(cells)):
-        odds += prospects.terms[term, cells[term], 0]
-        odds += prospects.terms[term, cells[term], 1] * slopes[term]
+        odds += value_function.terms[term, cells[term], 0]
+        odds += value_function.terms[term, cells[term], 1] * slopes[term]
     return float(1 / (1 + np.exp(-odds)))
 
 
-def prospects_at(prospects: Prospects, tables: Array, kinds: Array, seats: Array) -> Array:
-    """The prospect of one seat at each table."""
+def values_at(value_function: ValueFunction, tables: Array, kinds: Array, seats: Array) -> Array:
+    """The value of one seat at each table."""
     found = np.empty(len(tables))
-    _prospects_at(prospects, tables, kinds, seats, found)
+    _values_at(value_function, tables, kinds, seats, found)
     return found
 
 
 @compiled
-def _prospects_at(
-    prospects: Prospects, tables: Array, kinds: Array, seats: Array, found: Array
+def _values_at(
+    value_function: ValueFunction, tables: Array, kinds: Array, seats: Array, found: Array
 ) -> None:
     for row, table in enumerate(tables):
-        found[row] = prospect(prospects, table, seats[row], kinds[row])
+        found[row] = value(value_function, table, seats[row], kinds[row])
 
 
 @compiled
-def prospect_after(
-    prospects: Prospects,
+def value_after(
+    value_function: ValueFunction,
     table: Record,
     scratch: Record,
     losers: int,
@@ -120,25 +120,27 @@ def prospect_after(
     for other in range(table.players):
         scratch.tokens[other] = table.tokens[other]
     scratch.dealer, scratch.round = table.dealer, table.round + 1
-    outcome = game.outcome_of(scratch, game.settle(scratch, losers, pair), prospects.max_rounds)
+    outcome = game.outcome_of(
+        scratch, game.settle(scratch, losers, pair), value_function.max_rounds
+    )
     if outcome != game.SHOWDOWN:
         return 1.0 if outcome == game.WON and scratch.tokens[seat] > 0 else 0.0
     game.pass_deal(scratch)
-    return prospect(prospects, scratch, seat, kinds)
+    return value(value_function, scratch, seat, kinds)
 
 
 def worth_of(
-    prospects: Prospects, rounds: Rounds, surprises: Array, kinds: Array, seats: Array
+    value_function: ValueFunction, rounds: Rounds, surprises: Array, kinds: Array, seats: Array
 ) -> Array:
     """Each round's luck: its surprise in each result, times what that is worth to the seat."""
     luck, scratch = np.zeros(len(surprises)), (new_tables(1, 2), np.empty(LANES))
-    _worth(prospects, rounds.tables, rounds.games, surprises, kinds, seats, *scratch, luck)
+    _worth(value_function, rounds.tables, rounds.games, surprises, kinds, seats, *scratch, luck)
     return luck
 
 
 @compiled
 def _worth(
-    prospects: Prospects,
+    value_function: ValueFunction,
     tables: Array,
     games: Array,
     surprises: Array,
@@ -157,14 +159,14 @@ def _worth(
             payers, losers = lane if in_sets else 1 << lane >> 1, 0
             for position in range(living):
                 losers = bits.add_if(bits.has(payers, living - 1 - position), losers, position)
-            after[lane] = prospect_after(
-                prospects, table, scratch[0], losers, lane == PAIR, seat, lineup
+            after[lane] = value_after(
+                value_function, table, scratch[0], losers, lane == PAIR, seat, lineup
             )
         usual = 0.0 if in_sets else max(after[lanes], 1e-12)
         for lane in range(lanes):
             luck[row] += surprise.lanes[lane] * (after[lane] - usual)
         for back in range(0 if in_sets else living - 1):
-            product = total = usual  # payments are taken to multiply the prospect
+            product = total = usual  # payments are taken to multiply the value
             for payer in range(back, living):
                 if bits.has(surprise.tied[back], payer):
                     product *= after[1 + payer] / usual

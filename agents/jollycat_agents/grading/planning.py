@@ -9,9 +9,9 @@ import numbers
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from jollycat_agents.evaluation.intervals import Z95, wilson
-from jollycat_agents.evaluation.matches import MAX_GAMES, check_games
-from jollycat_agents.evaluation.trial import FULL_PILOT, SPARE_GAMES, Adjustment, Trial
+from jollycat_agents.grading.intervals import Z95, wilson
+from jollycat_agents.grading.matches import MAX_GAMES, check_games
+from jollycat_agents.grading.trial import FULL_PILOT, SPARE_GAMES, Adjustment, Trial
 from jollycat_agents.policies.agent import Player, looks_back
 from jollycat_agents.solver.size import size_of
 from jollycat_env.arrays import Array

@@ -3,8 +3,8 @@
 from functools import lru_cache
 
 from jollycat_agents.arena.lineup import Lineup
-from jollycat_agents.evaluation.roster import Match, Roster
-from jollycat_agents.evaluation.trial import SMALL_PILOT, Adjustment, Trial
+from jollycat_agents.grading.roster import Match, Roster
+from jollycat_agents.grading.trial import SMALL_PILOT, Adjustment, Trial
 from jollycat_agents.luck.baseline import Baseline
 from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.built_in.names import BuiltIn

@@ -19,7 +19,7 @@ import numpy as np
 
 from jollycat_agents.arena.games import MatchGames
 from jollycat_agents.arena.lineup import Lineup
-from jollycat_agents.evaluation.intervals import Z95, Interval
+from jollycat_agents.grading.intervals import Z95, Interval
 from jollycat_agents.luck.baseline import Baseline, fit_baseline
 from jollycat_agents.luck.meter import Meter
 from jollycat_agents.luck.pilot import (
@@ -106,7 +106,9 @@ class Sampler:
 
     def lookahead(self, cast: Any) -> Lookahead:
         others = [cast[key] for key in self.lineup.members]
-        return Lookahead(self.options.rules, others, [each.prospects for each in self.baselines])
+        return Lookahead(
+            self.options.rules, others, [each.value_function for each in self.baselines]
+        )
 
     def fitted(self, runner: Runner, games: int = PILOT_GAMES) -> "Sampler":
         """With two baselines, each fitted to so many games of its own."""

@@ -1,7 +1,9 @@
 """Limits, and the checks that every value from a user passes before it reaches compiled code."""
 
-import codecs
 import difflib
+import importlib.util
+import io
+import json
 import operator
 import reprlib
 from collections.abc import Iterable
@@ -19,6 +21,7 @@ MAX_ROUNDS = 1_000_000
 MAX_TABLES = 4_000_000
 MAX_THREADS = 256
 MAX_SEED = 2**64 - 1
+NOT_TEXT = "it is not text in an encoding that can be known: save it as UTF-8"
 
 
 def brief(value: object) -> str:
@@ -83,18 +86,24 @@ def read_bytes(path: Path, most: int) -> bytes:
         raise UsageError(f"it cannot be read: {error.strerror}") from None
 
 
-def read_text(path: Path, most: int) -> str:
-    """A text file as editors save it: UTF-8, UTF-16 or Windows-1252, with any line ending."""
+def read_text(path: Path, most: int, errors: str = "strict") -> str:
+    """A text file in UTF-8 or UTF-16, with any line ending. `errors` is as in `bytes.decode`."""
     data = read_bytes(path, most)
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in data[:2]:
-        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    else:
-        encodings = ["utf-8-sig", "cp1252"]
-    for encoding in encodings:
-        try:
-            return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
-        except UnicodeError:
-            continue
-    raise UsageError("it is not text in UTF-8 or UTF-16")
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), errors).read()
+    except UnicodeError:
+        raise UsageError(NOT_TEXT) from None
+    if "\0" in text:
+        raise UsageError(NOT_TEXT)
+    return text
+
+
+def read_source(path: Path, most: int) -> str:
+    """A Python file as Python reads it, or in UTF-16, which PowerShell writes."""
+    data = read_bytes(path, most)
+    if json.detect_encoding(data).startswith("utf-16"):
+        return read_text(path, most)
+    try:
+        return importlib.util.decode_source(data)
+    except (SyntaxError, UnicodeError, LookupError):
+        raise UsageError(NOT_TEXT) from None

@@ -94,7 +94,8 @@ class Rules:
                 f"{', '.join(PRESETS)}{checks.suggestion(rules, PRESETS)}"
             )
         try:
-            return _parse(checks.read_text(path, MAX_FILE_BYTES))
+            # Rules are ASCII, so the encoding of their comments need not be known.
+            return _parse(checks.read_text(path, MAX_FILE_BYTES, errors="surrogateescape"))
         except UsageError as error:
             raise UsageError(f"rules file {path}: {error}") from None
 
@@ -165,9 +166,9 @@ def _parse(text: str) -> Rules:
 
 def _parse_toml(text: str) -> dict[str, Any]:
     # No value of ours has a letter case, so `True` may mean `true`. Text pasted from a web page
-    # brings no-break spaces, which TOML forbids and nobody can see.
+    # brings no-break spaces, which TOML forbids and nobody can see. In a code page, one is \xa0.
     try:
-        return tomllib.loads(re.sub(r"[^\S\n]", " ", text).lower())
+        return tomllib.loads(re.sub(r"[^\S\n]|\udca0", " ", text).lower())
     except RecursionError:
         raise UsageError("it is nested too deeply") from None
     except tomllib.TOMLDecodeError as error:
@@ -175,4 +176,6 @@ def _parse_toml(text: str) -> dict[str, Any]:
         lines = text.split("\n")
         number = str(error).rpartition("at line ")[2].partition(",")[0]
         line = lines[int(number) - 1] if number.isdigit() else text.rstrip().rpartition("\n")[2]
+        if re.search(r"[\udc80-\udcff]", line.partition("#")[0]):  # a byte that is not UTF-8
+            raise UsageError(checks.NOT_TEXT) from None
         raise UsageError(f"it is not valid TOML: {error}: {checks.brief(line)}") from None

@@ -47,6 +47,12 @@ def test_any_kind_of_space_is_a_space(load, space):
     assert load(TEXT.replace(" ", space)) == HOUSE
 
 
+def test_only_comments_and_spaces_may_be_in_a_code_page(load):
+    assert load(("# Лиса\n" + TEXT.replace(" ", "\u00a0")).encode("cp1251")) == HOUSE
+    with pytest.raises(ValueError, match="save it as UTF-8"):
+        load("tokens = 3½".encode("cp1252"))
+
+
 def test_what_a_file_leaves_out_comes_from_jolly_cat(load):
     assert load("tokens = 5") == Rules() == Rules.load("Jolly-Cat")
     assert load("tokens = 2") == Rules(tokens=2)

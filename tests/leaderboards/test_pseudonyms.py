@@ -27,9 +27,8 @@ def labels(tmp_path, content, files=CLASS):
     [
         "Éva Öst,Red Fox\nbergbo,Owl",
         "Red Fox,éva  öst \n\n,\nOwl,BERGBO\n",
-        "sep=;\r\nHomework 3, spring;\r\nWho;Shown as\r\nÉva Öst;Red Fox\r\n2002;Owl\r\n".encode(
-            "cp1252"
-        ),
+        "sep=;\r\nHomework 3, spring;\r\nWho;Shown as\r\nÉva Öst;Red Fox\r\n2002;Owl\r\n",
+        "Homework 3\nLast, first;Who;Label\nÖst, É;Éva Öst;Red Fox\nBerg, B;2002;Owl",
         f"hand-in\tlabel\n{EVA}/\tRed Fox\n{BO}\tOwl\n".encode("utf-16"),
         '\ufeffIdentifier,Name,Pseudonym\nParticipant 1001,"Ö, É",Red Fox\nParticipant 2002,B,Owl',
     ],
@@ -41,7 +40,9 @@ def test_the_file_is_read_as_spreadsheets_save_it(tmp_path, content):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "no cell names a hand-in"),
+        ("", "needs two columns"),
+        ("bergbo,Лиса".encode("cp1251"), "save it as UTF-8"),
+        ("Лиса,bergbo".encode("utf-16-le"), "save it as UTF-8"),
         ("Ann,Owl", "no cell names a hand-in"),
         ("bergbo", "needs two columns"),
         ("bergbo,Bo Berg,Owl", "a column with the heading label"),

@@ -67,6 +67,16 @@ def test_two_folders_keep_their_own_modules(tmp_path, situations):
     assert not list(tmp_path.rglob("__pycache__"))
 
 
+def test_source_is_read_as_python_reads_it(tmp_path, situations):
+    path, source = tmp_path / "fox.py", "policy = lambda view: 0.25 * (ord('Л') == 0x41B)"
+    for content in (source.encode("utf-8-sig"), f"# coding: cp1251\n{source}".encode("cp1251")):
+        path.write_bytes(content)
+        assert exchange(load_policy(path), situations) == 0.25
+    path.write_text(source, "cp1251")
+    with pytest.raises(ValueError, match="save it as UTF-8"):
+        load_policy(path)
+
+
 def test_a_folder_loads_the_weights_beside_it(tmp_path, situations):
     np.save(tmp_path / "weights.npy", 0.25)
     source = "import numpy\nchance = numpy.load('weights.npy')\npolicy = lambda view: chance"

@@ -16,7 +16,7 @@ from jollycat_env.errors import UsageError
 
 MAX_BYTES = 2**20
 MAX_LABEL_LENGTH = 100
-_SEPARATORS = ",;\t|"
+_SEPARATORS = "\t;|,"  # a comma last, since names and labels may hold one
 _LABEL_HEADING = re.compile(r"(label|pseudonym|alias|nickname)s?")
 
 Rows = list[tuple[int, list[str]]]  # each with the number of its line
@@ -25,24 +25,20 @@ Rows = list[tuple[int, list[str]]]  # each with the number of its line
 def read_names(path: Path, entries: Sequence[Entry]) -> dict[str, str]:
     """The labels of the entries that the file lists, by their names."""
     try:
-        return _labels(checks.read_text(path, MAX_BYTES).replace("\0", ""), entries)
+        return _labels(checks.read_text(path, MAX_BYTES), entries)
     except (UsageError, csv.Error) as error:
         raise UsageError(f"--names {path}: {error}") from None
 
 
 def _labels(text: str, entries: Sequence[Entry]) -> dict[str, str]:
     known = _by_key(entries)
-    tables = [_rows(text, separator) for separator in _SEPARATORS]
-    columns = [(rows, k) for rows in tables if rows for k in range(len(rows[0][1]))]
-
-    def matches(column: tuple[Rows, int]) -> tuple[int, int]:
-        rows, k = column
-        return len({_key(cells[k]) for _, cells in rows} & known.keys()), len(rows[0][1]) > 1
-
-    if not columns or not matches(best := max(columns, key=matches))[0]:
+    rows = _rows(text)
+    columns = zip(*(cells for _, cells in rows), strict=True)
+    named = [len(known.keys() & map(_key, column)) for column in columns]
+    if not any(named):
         example = next((e.sender.owner if e.sender else e.titles[0] for e in entries[:1]), "")
         raise UsageError(f"no cell names a hand-in. Give each a row, such as: {example},Red Fox")
-    rows, whose = best
+    whose = named.index(max(named))
     first = next(k for k, (_, cells) in enumerate(rows) if _key(cells[whose]) in known)
     column, heading = _label_column(rows, whose, first)
     labels: dict[str, str] = {}
@@ -86,8 +82,20 @@ def _label_column(rows: Rows, whose: int, first: int) -> tuple[int, int | None]:
     return filled.pop(), None
 
 
-def _rows(text: str, separator: str) -> Rows:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+def _separator(text: str) -> str:
+    table = [line for line in text.split("\n") if set(line) & set(_SEPARATORS)]  # no title or note
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_SEPARATORS)
+    try:
+        return sniffer.sniff("\n".join(table)[:10_000], _SEPARATORS).delimiter
+    except csv.Error:
+        raise UsageError(
+            "it needs two columns or more, with as many commas, semicolons or tabs in each row"
+        ) from None
+
+
+def _rows(text: str) -> Rows:
+    reader = csv.reader(io.StringIO(text), delimiter=_separator(text), skipinitialspace=True)
     rows = [(reader.line_num, [" ".join(cell.split()) for cell in cells]) for cells in reader]
     rows = [(line, cells) for line, cells in rows if any(cells)]
     width = max((len(cells) for _, cells in rows), default=0)

@@ -101,7 +101,7 @@ class FilePolicy(Wrapper):
         self._made_for = rules
         home = self.path.resolve().parent if self.path.is_symlink() else self.path.parent
         self._imports = AgentImports(home, self.path.parent if in_folder else Path.cwd())
-        source = checks.read_text(path, MAX_SOURCE_BYTES)
+        source = checks.read_source(path, MAX_SOURCE_BYTES)
         with self._imports.active(), chdir(self.path.parent) if in_folder else nullcontext():
             module = self._run(source)
             if not hasattr(module, name):

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from jollycat_env import Rules, View, decode, layout
+from jollycat_env import Rules, UsageError, View, decode, layout
 from jollycat_env.views.decoding import each_view
 from tests.env.playing import AecTable, play
 
@@ -31,13 +31,13 @@ def test_an_observation_of_other_rules_is_refused():
 
 
 @pytest.mark.filterwarnings("error")
-def test_a_damaged_observation_gives_a_view_or_a_value_error():
+def test_a_damaged_observation_gives_a_view_or_a_message():
     rng, real = random.Random(0), rows()
     for _ in range(1500):
         row = rng.choice(real).tolist()
         for _ in range(rng.randint(1, 3)):
             row[rng.randrange(80)] = rng.choice([0, 1, 0.2, 1e-6, -1, np.nan, 1e300, None, "x", 1j])
-        with contextlib.suppress(ValueError):
+        with contextlib.suppress(UsageError):
             assert isinstance(decode(row), View)
 
 

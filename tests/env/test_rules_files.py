@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import jollycat_env
-from jollycat_env import Rules
+from jollycat_env import Rules, UsageError
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "rules_v1.toml"
 TEXT = SAMPLE.read_text()
@@ -94,7 +94,7 @@ def test_a_missing_file_and_a_folder_are_refused(tmp_path):
         Rules.load(tmp_path)
 
 
-def test_a_damaged_file_gives_rules_or_a_value_error(load):
+def test_a_damaged_file_gives_rules_or_a_message(load):
     rng = random.Random(0)
     pieces = [b"", b"\0", b"\xff\xfe", b"\n", b"[", b"{a=1}", b'"', b"nan", b"-", b".", b"9" * 5000]
     for _ in range(600):
@@ -102,7 +102,7 @@ def test_a_damaged_file_gives_rules_or_a_value_error(load):
         for _ in range(rng.randint(1, 3)):
             at = rng.randrange(len(data))
             data[at : at + rng.randrange(6)] = rng.choice([*pieces, rng.randbytes(2)])
-        with contextlib.suppress(ValueError):
+        with contextlib.suppress(UsageError):
             assert isinstance(load(bytes(data)), Rules)
 
 

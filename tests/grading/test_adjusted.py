@@ -5,11 +5,11 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 
-from benchmarks.luck import RULES, Wary, errors_off, trial_coverage
 from jollycat_agents import Pool, compare, evaluate
 from jollycat_agents.grading import trial
 from jollycat_env import Rules
 from tests.arena.remembering import Hashing
+from tests.grading.against_exact import RULES, Wary, adjusted_coverage, errors_off
 
 QUICK = {"games": 2000, "tokens": 2}
 
@@ -108,8 +108,16 @@ def test_the_games_are_those_of_a_plain_evaluation():
     assert json.loads(json.dumps(asdict(adjusted)))["saving"] > 50
 
 
-def test_the_intervals_cover_the_exact_value_about_95_times_in_100():
-    shares = trial_coverage(range(200), 400, tokens=1)
+@pytest.mark.parametrize(
+    ("games", "table"),
+    [
+        (400, {}),
+        (2000, {"players": 2, "rules": Rules(min_players=2, copies=(4,) * 6, block_from=5)}),
+    ],
+    ids=["a stand-in's pilot", "their own pilots"],
+)
+def test_the_intervals_cover_the_exact_value_about_95_times_in_100(games, table):
+    shares = adjusted_coverage(range(200), games, tokens=1, **table)
     assert shares == pytest.approx(dict.fromkeys(shares, 0.95), abs=0.04)
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from benchmarks.intervals import coverage
 from jollycat_agents import compare, evaluate
 from jollycat_env import Rules
+from tests.grading.against_exact import plain_coverage
 
 
 def test_identical_play_has_no_difference():
@@ -48,6 +48,6 @@ def test_when_it_cannot_tell_it_says_how_many_games_would():
 
 
 def test_the_intervals_cover_the_true_value_about_95_times_in_100():
-    shares = coverage(range(200), 2400, players=3, rules="cuckoo", tokens=1)
+    shares = plain_coverage(range(200), 2400, players=3, rules="cuckoo", tokens=1)
     assert shares.pop("board: a copy told from another") <= 0.08
     assert shares == pytest.approx(dict.fromkeys(shares, 0.95), abs=0.04)

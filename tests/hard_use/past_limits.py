@@ -87,7 +87,7 @@ board = partial(agents.leaderboard, out="board", gain=False, games=4, workers=1)
 def entry(spec):
     """One entry's fault does not stop a board, which gives it as that entry's reason."""
     (only,) = board(spec).entries
-    raise ValueError(f"{only.name}: {only.reason}")
+    raise agents.UsageError(f"{only.name}: {only.reason}")
 
 
 # What the message must hold, and the request.
@@ -158,7 +158,7 @@ def answer(request):
     try:
         request()
     except Exception as error:
-        return [isinstance(error, ValueError), str(error)]
+        return [isinstance(error, agents.UsageError), str(error)]
     return [False, "it was accepted"]
 
 

@@ -4,7 +4,7 @@ import io
 
 from PIL import Image
 
-from benchmarks.crashes import going_on
+from tests.hard_use.stored_work import going_on
 
 FLAGS = {
     "train": "--steps 64 --eval-every 32 --tables 8 --rollout-steps 4 --hidden 8 8 "

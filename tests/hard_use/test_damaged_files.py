@@ -5,10 +5,10 @@ import shutil
 
 import pytest
 
-from benchmarks.crashes import result
-from jollycat_agents import solve, train
+from jollycat_agents import UsageError, solve, train
 from jollycat_agents.policies.loading import files
 from tests.hard_use.runs import Killed, arguments, failing_at
+from tests.hard_use.stored_work import result
 
 pytestmark = pytest.mark.usefixtures("quick_saves")
 
@@ -42,7 +42,7 @@ def resumed(tmp_path, jollycat):
             (folder / name).write_bytes(content)
             train(folder, resume=True, steps=96)
             return result(folder)
-        except ValueError as error:
+        except UsageError as error:
             assert str(folder) in str(error) or re.match("agent |device ", str(error))
             assert "\n" not in str(error)
             return None

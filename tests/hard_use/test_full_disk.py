@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from benchmarks.crashes import check_nothing_lost, finished_work, result
 from tests.hard_use.runs import FLAGS, arguments, error_line, failing_at
+from tests.hard_use.stored_work import check_nothing_lost, finished_work, result
 
 # Runs each command that it is sent, with the given cap on the size of every file.
 CAPPED = """

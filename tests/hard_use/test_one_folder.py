@@ -6,9 +6,9 @@ from functools import partial
 
 import pytest
 
-from benchmarks.crashes import finished_work, result
 from jollycat_agents import storage
 from tests.hard_use.runs import FLAGS, Killed, arguments, contents, error_line, failing_at
+from tests.hard_use.stored_work import finished_work, result
 
 pytestmark = pytest.mark.usefixtures("quick_saves")
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.soak import CheckedPlay, settings
+from tests.hard_use.checked_play import CheckedPlay, settings
 
 
 def test_fair_play_passes_every_check():

@@ -4,7 +4,7 @@ import random
 import numpy as np
 import pytest
 
-from jollycat_agents import evaluate, exploit, leaderboard
+from jollycat_agents import UsageError, evaluate, exploit, leaderboard
 from jollycat_agents.leaderboards.schedule import FixturesTask, Schedule
 from jollycat_agents.table_flags import table_options
 from tests.figures import agrees
@@ -152,7 +152,7 @@ def test_damaged_games_give_the_right_board_or_a_clear_error(tmp_path):
         data[at] ^= rng.randrange(1, 256)
         try:
             assert reopen(data if attempt % 8 else data[:at]) == right
-        except (ValueError, OSError) as error:
+        except (UsageError, OSError) as error:
             assert "games.sqlite" in str(error)
             refused += 1
     assert refused > 20

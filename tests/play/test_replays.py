@@ -8,6 +8,7 @@ from PIL import Image
 
 import jollycat_agents
 import jollycat_env
+from jollycat_agents import UsageError
 from jollycat_agents.arena.games import MatchGames
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.play import gif, replay_file
@@ -119,7 +120,7 @@ def test_any_damage_gives_a_replay_or_a_value_error(sample, tmp_path):
             path.write_bytes(data)
         try:
             read_replay(path)
-        except ValueError:
+        except UsageError:
             refused += 1
     assert 400 < refused < 500
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from jollycat_agents import load_policy
+from jollycat_agents import UsageError, load_policy
 from jollycat_agents.policies.loading import files
 from jollycat_agents.policies.network import Network
 from jollycat_env import layout
@@ -104,7 +104,7 @@ def test_a_changed_byte_is_refused_or_changes_nothing(path):
         data = bytearray(SAMPLE.read_bytes())
         data[rng.randrange(len(data))] = rng.choice([rng.randrange(256), *b"0189"])
         path.write_bytes(data)
-        with suppress(ValueError):
+        with suppress(UsageError):
             assert np.array_equal(load_policy(path).probabilities(ROWS, MASKS), expected)
 
 
@@ -115,5 +115,5 @@ def test_any_value_in_the_metadata_gives_a_policy_or_a_message(path):
             changed = copy.deepcopy(header)
             (changed if key in header else changed["rules"])[key] = value
             files.write_tensors(path, tensors, changed)
-            with suppress(ValueError):
+            with suppress(UsageError):
                 load_policy(path)

@@ -15,7 +15,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3 import PPO
 from stable_baselines3.common.torch_layers import FlattenExtractor
 
-from jollycat_agents import extras, load_policy, save_policy
+from jollycat_agents import UsageError, extras, load_policy, save_policy
 from jollycat_agents.policies.loading import sb3_zip
 from jollycat_agents.sb3 import SelfPlayPPO, SelfPlayVecEnv
 
@@ -151,12 +151,12 @@ def test_a_damaged_archive_loads_or_raises_a_value_error(tmp_path):
 
     for _ in range(100):
         (tmp_path / "whole.zip").write_bytes(damaged(rebuilt(tmp_path).read_bytes()))
-        with suppress(ValueError):
+        with suppress(UsageError):
             load_policy(tmp_path / "whole.zip")
         key = rng.choice(["policy_class", "policy_kwargs", "observation_space", "action_space"])
         odd = rng.choice([None, 3, [[]], {}, "x"])
         fields = ("__module__", "activation_fn", "_shape", "n")
         changed = json.dumps(data | {key: rng.choice([odd, dict.fromkeys(fields, odd)])})
         for parts in ({"data": changed}, {"weights": damaged(part("policy.pth"))}):
-            with suppress(ValueError):
+            with suppress(UsageError):
                 load_policy(rebuilt(tmp_path, **parts))

@@ -74,7 +74,7 @@ def test_a_wrong_spec_names_its_cause(folder, spec, cause):
 def loads_or_is_refused(spec):
     try:
         assert callable(load_policy(spec).probabilities)
-    except ValueError as error:
+    except UsageError as error:
         assert str(error).startswith("agent ")
 
 

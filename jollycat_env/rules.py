@@ -179,3 +179,5 @@ def _parse_toml(text: str) -> dict[str, Any]:
         if re.search(r"[\udc80-\udcff]", line.partition("#")[0]):  # a byte that is not UTF-8
             raise UsageError(checks.NOT_TEXT) from None
         raise UsageError(f"it is not valid TOML: {error}: {checks.brief(line)}") from None
+    except ValueError:  # Python reads no integer of more than 4,300 digits
+        raise UsageError("it holds a number that is too long") from None

@@ -1,62 +1,19 @@
 """Jolly Cat, a hidden-card game for 4 to 10 players, as reinforcement-learning environments.
 
-Importing the package registers `JollyCat-v1`. Numba loads with the first
-environment, so that a process that only decodes observations stays small.
+Importing the package registers `JollyCat-v1`. `__init__.pyi` lists the public names. They load when
+first used, so that a process that only decodes observations stays free of Numba.
 """
 
 import sys
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
 import gymnasium
+import lazy_loader
 import pettingzoo
 
-from jollycat_env.errors import UsageError
+from jollycat_env import sources  # noqa: F401 (it must note the time before the game is imported)
 from jollycat_env.pickles import OldEnvModules
-from jollycat_env.rules import Rules
-from jollycat_env.view import LastRound, Move, View
-from jollycat_env.views.decoding import decode
 
-if TYPE_CHECKING:
-    from jollycat_env.aec import env
-    from jollycat_env.batch import BatchEnv, BatchStep
-    from jollycat_env.parallel import parallel_env
-    from jollycat_env.search import redeal
-
-__all__ = [
-    "BatchEnv",
-    "BatchStep",
-    "LastRound",
-    "Move",
-    "Rules",
-    "UsageError",
-    "View",
-    "decode",
-    "env",
-    "parallel_env",
-    "redeal",
-]
-
-_LAZY = {
-    "env": "aec",
-    "parallel_env": "parallel",
-    "BatchEnv": "batch",
-    "BatchStep": "batch",
-    "redeal": "search",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    globals()[name] = getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
-    return globals()[name]
-
-
-def __dir__() -> list[str]:
-    return __all__
-
-
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 sys.meta_path.append(OldEnvModules())
 gymnasium.register(
     "JollyCat-v1",

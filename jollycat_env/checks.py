@@ -10,7 +10,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from jollycat_env import sources  # noqa: F401 (it must note the time before the game is imported)
 from jollycat_env.errors import UsageError
 
 MAX_PLAYERS = 10

@@ -23,7 +23,7 @@ lint: .venv/has-dev
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
 
-# make bench ONLY="aec batch" runs just those.
+# make bench ONLY="aec batch" runs just those, and ONLY="release COMMIT" times us beside a commit.
 bench: .venv/has-bench
 	$(BIN)/python -m benchmarks $(ONLY)
 

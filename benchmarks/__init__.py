@@ -1,35 +1,35 @@
 """Benchmarks, each beside its peer in the same run: `python -m benchmarks [NAME ...]`.
 
-A benchmark is a module with a `main()`. It imports NumPy, Numba or JAX only after `machine.pin`,
-since they size their thread pools when they load.
+A benchmark is a module with a `main()`, and its name is the module's. One that is timed imports
+NumPy, Numba or JAX only after `machine.pin`, since they size their thread pools when they load.
 """
 
-BENCHMARKS = (
-    "aec",
-    "batch",
-    "threads",
-    "scaling",
-    "startup",
-    "evaluation",
-    "precision",
-    "release",
-    "exact",
-    "leaderboard",
-    "contest",
-    "training",
-    "paired",
+SPEEDS = (
+    "environment.aec",
+    "environment.batch",
+    "environment.threads",
+    "environment.scaling",
+    "environment.startup",
+    "grading.evaluation",
+    "grading.precision",
+    "grading.exact",
+    "leaderboards.leaderboard",
+    "leaderboards.contest",
+    "trainers.training",
+    "trainers.paired",
 )
-LONG_CHECKS = (
-    "intervals",
-    "boards",
-    "luck",
-    "gains",
-    "openspiel",
-    "strength",
-    "tasks",
-    "adapting",
-    "ceiling",
-    "soak",
-    "crashes",
-    "busy",
-)  # these run only when named
+ONLY_WHEN_NAMED = (
+    "release",
+    "environment.openspiel",
+    "grading.intervals",
+    "grading.luck",
+    "grading.gains",
+    "leaderboards.boards",
+    "agents.strength",
+    "agents.tasks",
+    "agents.adapting",
+    "agents.ceiling",
+    "hard_use.soak",
+    "hard_use.crashes",
+    "hard_use.busy",
+)

@@ -30,6 +30,13 @@ def show(title: str, rows: Iterable[Row]) -> None:
     Console(width=110, highlight=False).print(title, table, machine.describe(), "", sep="\n")
 
 
+def in_points(value: float, interval: tuple[float, float], places: int) -> str:
+    text = f"{100 * value:.{places}f}"
+    if interval[0] == interval[1]:
+        return f"{text} (exact)"
+    return f"{text} ({100 * interval[0]:.{places}f} to {100 * interval[1]:.{places}f})"
+
+
 def _figure(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 

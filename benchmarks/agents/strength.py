@@ -3,17 +3,11 @@
 from typing import Any
 
 from benchmarks import machine
+from benchmarks.report import in_points
 
 SEED, GAMES = 271_828, 12_000
 RANKED = [f"{word}:{rank}" for word in ("threshold", "careful") for rank in range(12)]
 AGENTS = {"ppo": 0.01, "odds": 0.04}  # with the precision of each one's gain
-
-
-def figure(value: float, interval: tuple[float, float], places: int) -> str:
-    text = f"{100 * value:.{places}f}"
-    if interval[0] == interval[1]:
-        return f"{text} (exact)"
-    return f"{text} ({100 * interval[0]:.{places}f} to {100 * interval[1]:.{places}f})"
 
 
 def hardest_for_ppo(players: int) -> str:
@@ -23,7 +17,7 @@ def hardest_for_ppo(players: int) -> str:
     match: dict[str, Any] = {"players": players, "seed": SEED + 1, "games": 2000, "workers": 2}
     rough = evaluate("ppo", vs=RANKED, adjust=False, **match).results
     close = [one.opponent for one in rough if one.ci95[0] < min(each.ci95[1] for each in rough)]
-    results = evaluate("ppo", vs=close, **match).results
+    results = evaluate("ppo", vs=close, adjust=True, **match).results
     return min(results, key=lambda result: result.win_rate).opponent
 
 
@@ -36,8 +30,8 @@ def main() -> None:
         hardest, cells = hardest_for_ppo(players), []
         match: dict[str, Any] = {"players": players, "seed": SEED, "workers": 2}
         for agent, vs in (("ppo", hardest), ("odds", hardest), ("ppo", "odds")):
-            (result,) = evaluate(agent, vs=vs, games=GAMES, **match).results
-            cells.append(figure(result.win_rate, result.ci95, 2))
+            (result,) = evaluate(agent, vs=vs, games=GAMES, adjust=True, **match).results
+            cells.append(in_points(result.win_rate, result.ci95, 2))
         print(
             "", players, f"{100 / players:.2f}", f"`{hardest}`", *cells, "", sep=" | ", flush=True
         )
@@ -45,7 +39,9 @@ def main() -> None:
     for players in range(5, 10):  # `tasks` has four and ten
         match = {"players": players, "seed": SEED, "workers": 2, "method": "sampled"}
         gains = [exploit(agent, precision=points, **match) for agent, points in AGENTS.items()]
-        print("", players, *(figure(x.gain, x.ci95, 3) for x in gains), "", sep=" | ", flush=True)
+        print(
+            "", players, *(in_points(x.gain, x.ci95, 3) for x in gains), "", sep=" | ", flush=True
+        )
 
 
 if __name__ == "__main__":

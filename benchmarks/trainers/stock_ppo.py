@@ -1,5 +1,6 @@
 """The peer in training: stock `MaskablePPO`, with only its buffer changed to credit each seat."""
 
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import LinearSchedule
 
 from jollycat_agents import seat_advantages
-from jollycat_agents.policies.network import Network
 from jollycat_agents.sb3 import SelfPlayVecEnv
-from jollycat_agents.training.run_ppo import actor_of
 
 
 class SeatBuffer(MaskableRolloutBuffer):
@@ -46,7 +45,7 @@ class Seats(BaseCallback):
         return True
 
 
-def train_stock(steps: int, seed: int) -> Network:
+def train_stock(steps: int, seed: int) -> tuple[MaskablePPO, float]:
     torch.distributions.Distribution.set_default_validate_args(False)
     env = SelfPlayVecEnv(1024, by_seat=True)
     model = MaskablePPO(
@@ -65,5 +64,6 @@ def train_stock(steps: int, seed: int) -> Network:
         seed=seed,
         device="cpu",
     )
+    start = perf_counter()
     model.learn(steps, Seats(env))
-    return actor_of(model.policy, env.rules)
+    return model, perf_counter() - start

@@ -1,4 +1,4 @@
-"""How often the 95% intervals cover the exact value, and how many games pairing saves."""
+"""How often plain 95% intervals cover the exact value, and how many games pairing saves."""
 
 from benchmarks import machine
 from benchmarks.report import Row, show
@@ -19,7 +19,10 @@ def main() -> None:
     from tests.grading.against_exact import plain_coverage
 
     shares = plain_coverage(range(1000, 1400), 4000)
-    show("Intervals over 400 seeds, %", [Row(name, 100 * share) for name, share in shares.items()])
+    show(
+        "Plain intervals over 400 seeds, %",
+        [Row(name, 100 * share) for name, share in shares.items()],
+    )
     savings = {
         pair: compare(*pair, games=200_000, adjust=False, seed=1).saving or 0 for pair in PAIRS
     }

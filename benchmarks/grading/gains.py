@@ -1,5 +1,6 @@
 """How often sampled gains hold the exact one, and the time that a precise gain takes at ten."""
 
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from time import process_time
@@ -26,9 +27,7 @@ class Slipping:
 
 
 def _cases() -> Iterator[tuple[str, Any, dict[str, Any]]]:
-    from jollycat_agents import load_policy
-    from jollycat_agents.training.response import learn_response
-    from jollycat_agents.training.settings import Settings
+    from jollycat_agents import load_policy, train
 
     short, five = {"tokens": 2}, {"players": 5, "tokens": 2}
     named: list[tuple[str, dict[str, Any]]] = [
@@ -45,8 +44,9 @@ def _cases() -> Iterator[tuple[str, Any, dict[str, Any]]]:
     ]
     yield from ((name, name, table) for name, table in named[:9])
     yield "ppo, 0.3% at random", Slipping(load_policy("ppo"), 0.003), {"tokens": 5}
-    settings = Settings(steps=300_000, vs=("careful:4",), tokens=2)
-    yield "half-trained", learn_response(settings, False), short
+    with tempfile.TemporaryDirectory() as out:
+        run = train(out, steps=300_000, vs="careful:4", tokens=2, exact_gain=False)
+        yield "half-trained", run.policy, short
     yield from ((name, name, table) for name, table in named[9:])
 
 
@@ -78,7 +78,7 @@ def main() -> None:
     from jollycat_agents import exploit
 
     rows, start = _coverage(), process_time()
-    low, high = exploit("ppo", players=10, precision=0.01).ci95
+    low, high = exploit("ppo", method="sampled", players=10, precision=0.01).ci95
     rows += [
         Row("ppo at 10: half-width in points", 50 * (high - low), target=0.01, at_most=True),
         Row("ppo at 10: core-seconds", process_time() - start, target=600, at_most=True),

@@ -7,7 +7,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from benchmarks.strength import SEED, figure
+from benchmarks.agents.strength import SEED
+from benchmarks.report import in_points
 
 GAMES = {4: 30_000, 7: 20_000, 10: 20_000}
 STEPS = 12_000_000
@@ -31,8 +32,8 @@ def row(players: int, rival: str) -> list[str]:
     leads = [compare("adaptive", b, vs=vs, adjust=True, **match) for b, vs in pairs[players > 4 :]]
     (among,) = evaluate("adaptive", vs="ppo", adjust=True, **match).results
     low, high = (end - 1 / players for end in among.ci95)
-    cells = [figure(lead.difference, lead.ci95, 2) for lead in leads]
-    return [*[""] * (players > 4), *cells, figure(among.win_rate - 1 / players, (low, high), 2)]
+    cells = [in_points(lead.difference, lead.ci95, 2) for lead in leads]
+    return [*[""] * (players > 4), *cells, in_points(among.win_rate - 1 / players, (low, high), 2)]
 
 
 def main() -> None:

@@ -50,7 +50,7 @@ def write_outputs(step: object) -> Work:
 
 def main() -> None:
     machine.pin(1)
-    from benchmarks.random_play import RandomPlay
+    from benchmarks.environment.random_play import RandomPlay
 
     # On one core, handing each step to another thread would only slow Pgx down.
     import_module("jax").config.update("jax_cpu_enable_async_dispatch", False)

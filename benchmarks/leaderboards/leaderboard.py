@@ -1,4 +1,4 @@
-"""A board of 20 built-in entries on two cores, exact gains aside, and with ten times the games."""
+"""A plain board of 20 built-in entries on two cores, gains aside, and with ten times the games."""
 
 import subprocess
 import sys
@@ -14,12 +14,13 @@ from benchmarks.report import Row, show
 RANKED = [f"{word}:{rank}" for word in ("threshold", "careful") for rank in range(1, 9)]
 ENTRIES = ["random", "keep", "odds", "equilibrium", *RANKED]
 GAMES = 100_000
+FLAGS = "--seed 0 --no-adjust --no-gain --workers 2"
 
 
 def run(games: int) -> tuple[float, float]:
     """The seconds that the command takes, and the peak megabytes of all its processes."""
     with tempfile.TemporaryDirectory() as out:
-        flags = ["--out", out, "--games", str(games), "--seed", "0", "--no-gain", "--workers", "2"]
+        flags = ["--out", out, "--games", str(games), *FLAGS.split()]
         command = [sys.executable, "-m", "jollycat_agents", "leaderboard", *ENTRIES, *flags]
         start, peak = time.perf_counter(), 0
         process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -42,7 +43,7 @@ def main() -> None:
         Row("seconds for ten times the games", longer, seconds),
         Row("peak MB for ten times the games", more, memory),
     ]
-    show(f"Leaderboard of {len(ENTRIES)}", rows)
+    show(f"A plain leaderboard of {len(ENTRIES)}", rows)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,9 @@
 """Adjusted boards: how much narrower their intervals are, and how often those hold."""
 
 import tempfile
-import warnings
 from collections import defaultdict
 from itertools import pairwise, permutations
 from typing import Any
-from unittest import mock
 
 import numpy as np
 
@@ -16,23 +14,26 @@ FIELD = ["careful:3", "careful:4", "threshold:2", "keep", "random"]
 
 
 def narrowing(players: int, games: int) -> list[Row]:
-    """The interval of each entry's lead over the next, as a share of the plain one."""
+    """The width of each lead's interval, for the pairs that are neighbours on both boards."""
     from jollycat_agents import leaderboard
-    from jollycat_agents.leaderboards.scores import Scores
 
     names = sorted(OURS + ["equilibrium"] * (players == 4))
-    # A board gives leads in its own order, and noise may change that. So its scores are read.
-    reading = mock.patch.object(Scores, "leads", autospec=True, side_effect=Scores.leads)
-    quiet = warnings.catch_warnings(action="ignore")
-    with tempfile.TemporaryDirectory() as out, quiet, reading as leads:
-        table: dict[str, Any] = {"players": players, "games": games, "gain": False, "seed": 1}
-        leaderboard(names, out=out, head_to_head=0, **table)
-        ranked = [entry.name for entry in leaderboard(names, out=out, adjust=True).entries]
-    plain, adjusted = (392 * call.args[0]._differences()[1] for call in leads.call_args_list)
-    pairs = {(a, b): (names.index(a), names.index(b)) for a, b in pairwise(ranked)}
+    table: dict[str, Any] = {"players": players, "games": games, "gain": False, "seed": 1}
+
+    def widths(adjust: bool) -> dict[str, float]:
+        with tempfile.TemporaryDirectory() as out:
+            board = leaderboard(names, out=out, adjust=adjust, head_to_head=0, **table)
+        return {
+            " and ".join(sorted([a.name, b.name])): 100 * (a.lead.ci95[1] - a.lead.ci95[0])
+            for a, b in pairwise(board.entries)
+            if a.lead
+        }
+
+    plain, adjusted = widths(False), widths(True)
     return [
-        Row(f"{players} players: {a} and {b}", adjusted[at], plain[at], 1 / 3, at_most=True)
-        for (a, b), at in pairs.items()
+        Row(f"{players} players: {pair}", width, plain[pair], 1 / 3, at_most=True)
+        for pair, width in adjusted.items()
+        if pair in plain
     ]
 
 

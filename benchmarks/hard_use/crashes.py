@@ -63,7 +63,7 @@ def _crash(name: str, root: Path, kills: int, chance: random.Random) -> list[Row
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.crashes", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m benchmarks crashes", description=__doc__)
     parser.add_argument("--kills", type=int, default=30, help="for each command (default: 30)")
     parser.add_argument("--seed", type=int, default=0, help="of the moments (default: 0)")
     arguments = parser.parse_args()

@@ -12,7 +12,7 @@ from tests.hard_use.checked_play import CHECKS, TABLES, CheckedPlay, settings
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.soak", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m benchmarks soak", description=__doc__)
     parser.add_argument("--steps", type=int, default=10**9, help="in all (default: a billion)")
     each = max(-(-parser.parse_args().steps // (len(settings()) * TABLES)), 1)
     machine.pin(1)

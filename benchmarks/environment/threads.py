@@ -11,8 +11,8 @@ from benchmarks.timing import rates
 def measure(tables: int) -> list[Row]:
     import numpy as np
 
-    from benchmarks.bare_kernel import bare_play
-    from benchmarks.random_play import RandomPlay
+    from benchmarks.environment.bare_kernel import bare_play
+    from benchmarks.environment.random_play import RandomPlay
 
     one, two = (RandomPlay(tables, threads=threads).spread() for threads in (1, 2))
     ends = [(*vars(play.latest).values(), play.env.state()) for play in (one, two)]

@@ -8,7 +8,7 @@ SIZES = (1, 16, 256, 4096, 65_536, 1_000_000)
 
 
 def measure(tables: int) -> tuple[float, float]:
-    from benchmarks.random_play import RandomPlay
+    from benchmarks.environment.random_play import RandomPlay
 
     play = RandomPlay(tables)
 

@@ -22,7 +22,7 @@ def plain_seconds_a_game(players: int, seed: int) -> float:
 def race(players: int) -> Row:
     from jollycat_agents import evaluate
 
-    evaluate("ppo", vs="odds", players=players, games=2000)  # compiles
+    evaluate("ppo", vs="odds", players=players, games=2000, adjust=True)  # compiles
     before, start = plain_seconds_a_game(players, 1), perf_counter()
     (result,) = evaluate("ppo", vs="odds", players=players, precision=POINTS, seed=2).results
     seconds, after = perf_counter() - start, plain_seconds_a_game(players, 3)

@@ -1,4 +1,4 @@
-"""The picture in docs/precision.md: `python -m benchmarks.luck_picture OUT.png`."""
+"""The picture in docs/precision.md: `python -m benchmarks.grading.luck_picture OUT.png`."""
 
 import sys
 from pathlib import Path

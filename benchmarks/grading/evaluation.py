@@ -1,24 +1,21 @@
-"""Sampled evaluation at four players on one core: its speed, and that its memory stays flat."""
+"""Plain evaluation at four players on one core: its speed, and that its memory stays flat."""
 
 from benchmarks import machine
 from benchmarks.report import Row, show
 from benchmarks.timing import Work, rates
 
-GAMES = 2**14
+GAMES = 2**16
 TARGETS = {"careful:4": 50_000, "odds": 10_000}
 
 
 def match(spec: str, games: int) -> Work:
     """The agent in every seat, on new deals each time."""
-    from jollycat_agents.grading.sampled import sample_match
-    from jollycat_agents.policies.loading.specs import load_agent
-    from jollycat_agents.table_flags import table_options
+    from jollycat_agents import evaluate
 
-    options = table_options(4, "jolly_cat", None)
-    agent, seeds = load_agent(spec, options.rules), iter(range(2**32))
+    seeds = iter(range(2**32))
 
     def work() -> int:
-        sample_match(options, next(seeds), games, agent, agent)
+        evaluate(spec, vs=spec, games=games, adjust=False, seed=next(seeds))
         return games
 
     return work
@@ -35,7 +32,7 @@ def main() -> None:
     rows = [Row(f"games a second, {spec}", speed[spec], None, TARGETS[spec]) for spec in TARGETS]
     few, many = (machine.in_new_process(peak, games) for games in (GAMES, 10 * GAMES))
     rows.append(Row(f"peak MB at {10 * GAMES:,} games, beside {GAMES:,}", many, few))
-    show("Evaluation, four players", rows)
+    show("Plain evaluation, four players", rows)
 
 
 if __name__ == "__main__":

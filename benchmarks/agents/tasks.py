@@ -1,8 +1,8 @@
-"""The tables of docs/benchmark.md: our agents in its three tasks, and how much there is to win."""
+"""Our agents in the three benchmark tasks, and how much there is to win."""
 
 from typing import Any
 
-from benchmarks.strength import figure
+from benchmarks.report import in_points
 
 # With the precision of each one's gain at ten players.
 AGENTS = {
@@ -20,18 +20,18 @@ def tasks() -> None:
 
     print("| Agent | Gain at four | Gain at ten | Win rate against population:test |")
     for agent in ("adaptive", *AGENTS):
-        four = f"{100 * exploit(agent).gain:.3f}" if agent in AGENTS else ""
+        four = f"{100 * exploit(agent, method='exact').gain:.3f}" if agent in AGENTS else ""
         ten = ""
         if points := AGENTS.get(agent):
-            found = exploit(agent, players=10, precision=points, seed=SEED)
-            ten = figure(found.gain, found.ci95, 3)
-        (won,) = evaluate(agent, vs="population:test", games=GAMES, seed=SEED).results
+            found = exploit(agent, method="sampled", players=10, precision=points, seed=SEED)
+            ten = in_points(found.gain, found.ci95, 3)
+        (won,) = evaluate(agent, vs="population:test", games=GAMES, adjust=True, seed=SEED).results
         print(
             "",
             f"`{agent}`",
             four,
             ten,
-            figure(won.win_rate, won.ci95, 2),
+            in_points(won.win_rate, won.ci95, 2),
             "",
             sep=" | ",
             flush=True,
@@ -58,7 +58,8 @@ def room() -> None:
             cells = []
             for perfect, rules in games:
                 (safe,) = evaluate(perfect, vs=style, exact=True, rules=rules).results
-                cells.append(f"{100 * (exploit(style, rules=rules).win_rate - safe.win_rate):.2f}")
+                best = exploit(style, method="exact", rules=rules)
+                cells.append(f"{100 * (best.win_rate - safe.win_rate):.2f}")
             print("", f"`{style.removeprefix('population:')}`", *cells, "", sep=" | ", flush=True)
 
 

@@ -38,7 +38,7 @@ def bias() -> Iterator[Row]:
 
 
 def coverage(case: tuple[str, str, int, int, int]) -> Row:
-    """Of whole evaluations, each with a pilot of its own."""
+    """Of whole evaluations. Each has a pilot of its own, or below 2,000 games a stand-in's."""
     from jollycat_agents import evaluate
 
     agent, vs, tokens, games, seeds = case
@@ -71,6 +71,8 @@ def savings() -> Iterator[Row]:
 
 COVERAGE = (
     ("random", "careful:4", 1, 100_000, 200),
+    ("random", "odds", 2, 2000, 300),
+    ("odds", "random", 2, 2000, 300),
     ("random", "odds", 2, 1000, 300),
     ("odds", "random", 2, 1000, 300),
 )

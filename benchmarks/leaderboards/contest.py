@@ -44,7 +44,9 @@ def main() -> None:
             text = AGENT.format(**style, chance=1 - k // 5 % 2 / 5)
             (entries / f"student_{k:02}.py").write_text(text, encoding="utf-8")
         start = time.perf_counter()
-        board = leaderboard(entries, out=out, games=GAMES, adjust=True, seed=0, progress=True)
+        board = leaderboard(
+            entries, out=out, games=GAMES, adjust=True, gain=True, seed=0, progress=True
+        )
         seconds = time.perf_counter() - start
         if any(entry.gain is None for entry in board.entries):
             raise SystemExit("an entry has no gain")

@@ -1,0 +1,1 @@
+"""The speed of grading, and whether its intervals hold."""

@@ -1,0 +1,1 @@
+"""The speed of leaderboards, and whether their intervals hold."""

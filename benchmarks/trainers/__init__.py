@@ -1,0 +1,1 @@
+"""The time that each trainer takes to reach a gain."""

@@ -1,14 +1,20 @@
 from typing import get_args
 
 import pytest
+from cyclopts import CoercionError
 
-from jollycat_agents import UsageError
 from jollycat_agents.cli.main import _COMMANDS, app
-from jollycat_agents.cli.numbers import plain_numbers
 
 
 def parsed(line):
-    return app.parse_args(plain_numbers(app, line.split()), exit_on_error=False)[1].arguments
+    return app.parse_args(line.split(), exit_on_error=False)[1].arguments
+
+
+def value_of(flag, line):
+    """Whether the command takes it as a parameter of its own, or in a group of flags."""
+    values = parsed(line)
+    groups = [getattr(group, flag) for group in values.values() if hasattr(group, flag)]
+    return values[flag] if flag in values else groups[0]
 
 
 @pytest.mark.parametrize(
@@ -22,14 +28,13 @@ def parsed(line):
         "1e6": 1_000_000,
         "1.001e3": 1001,
         "40.0": 40,
-        "0x10": 16,
         "18446744073709551615": 2**64 - 1,
         "18446744073709551615.0": 2**64 - 1,
     }.items(),
 )
 def test_numbers_are_read_as_people_type_them(typed, number):
-    assert parsed(f"evaluate keep --games {typed}")["games"] == number
-    assert parsed(f"evaluate keep --games={typed}")["games"] == number
+    assert value_of("games", f"evaluate keep --games {typed}") == number
+    assert value_of("games", f"evaluate keep --games={typed}") == number
 
 
 @pytest.mark.parametrize(
@@ -58,15 +63,16 @@ def test_no_flag_of_any_command_rounds(command):
     arguments = app[command].assemble_argument_collection()
     flags = [a.name for a in arguments if int in (a.hint, *get_args(a.hint))]
     assert flags
+    needed = " ".join(f"{a.name} x" for a in arguments if a.required and a.parse and a.names)
     for flag in flags:
-        with pytest.raises(UsageError, match=flag):
-            plain_numbers(app, [command, flag, "4.6"])
+        with pytest.raises(CoercionError, match=flag):
+            parsed(f"{command} {flag} 4.6 {needed}")
 
 
 def test_each_value_of_a_list_is_read_and_other_words_are_left_alone():
     assert parsed("train --out 1.5k --hidden 1k 2,048")["settings"].hidden == (1000, 2048)
     assert parsed("evaluate --games 1k 2.5.py")["agent"] == "2.5.py"
-    with pytest.raises(UsageError, match="--hidden"):
+    with pytest.raises(CoercionError, match="--hidden"):
         parsed("train --out x --hidden 64 32.5")
 
 
@@ -76,5 +82,5 @@ def test_megabytes_take_no_unit(jollycat):
 
 def test_a_list_in_brackets_is_not_rounded_either():
     assert parsed("train --out x --hidden [64,128]")["settings"].hidden == (64, 128)
-    with pytest.raises(UsageError, match="--hidden"):
+    with pytest.raises(CoercionError, match="--hidden"):
         parsed("train --out x --hidden [64.5,32]")

@@ -1,7 +1,6 @@
 """The entry point: dispatch to a command, and turn a user's mistake into one line."""
 
 import os
-import re
 import sys
 import traceback
 import warnings
@@ -12,7 +11,7 @@ from typing import Any
 from cyclopts import App, CycloptsError, Parameter
 
 from jollycat_agents.cli import analysis, compare, evaluate, playing, ranking, train
-from jollycat_agents.cli.numbers import plain_numbers
+from jollycat_agents.cli.numbers import convert_flag
 from jollycat_agents.printable import printable
 
 MISTAKE, INTERRUPTED = 2, 130
@@ -37,7 +36,9 @@ app = App(
     help_epilogue=f"Add {_TRACEBACK} to any command to see where an error arose.",
     help_format="plaintext",
     version=lambda: metadata.version("jollycat"),
-    default_parameter=Parameter(negative_iterable=(), negative_none=(), consume_multiple=True),
+    default_parameter=Parameter(
+        converter=convert_flag, negative_iterable=(), negative_none=(), consume_multiple=True
+    ),
 )
 for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)
@@ -65,7 +66,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(words: list[str]) -> int:
-    words = plain_numbers(app, _join_sizes(words))
     command, bound, _ = app.parse_args(words, print_error=False, exit_on_error=False)
     status = command(*bound.args, **bound.kwargs)
     sys.stdout.flush()
@@ -90,17 +90,6 @@ def _print_traceback(error: BaseException) -> None:
         link = link.__cause__ or link.__context__
     for line in "".join(traceback.format_exception(error)).splitlines():
         print(printable(line), file=sys.stderr)
-
-
-def _join_sizes(arguments: Sequence[str]) -> list[str]:
-    """Read `--players 4 6` as `--players 4,6`, without taking an agent after it for a size."""
-    joined: list[str] = []
-    for argument in arguments:
-        if joined[-2:-1] == ["--players"] and re.fullmatch(r"[0-9][0-9,-]*", argument):
-            joined[-1] += f",{argument}"
-        else:
-            joined.append(argument)
-    return joined
 
 
 def _say(message: str) -> None:

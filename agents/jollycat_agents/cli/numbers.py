@@ -1,69 +1,47 @@
-"""Whole numbers as people type them. The parser of flags would round a fraction without a word."""
+"""Whole numbers as people type them. Cyclopts alone would round a fraction without a word."""
 
 import re
 from collections.abc import Sequence
-from decimal import Decimal
-from typing import get_args
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any, get_args
 
-from cyclopts import App
+from cyclopts import UNSET, CoercionError, Token, convert
 
 _FACTORS = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
 _GROUPED = r"[1-9][0-9]{0,2}(,[0-9]{3})+"
-_DECIMAL = r"(?P<number>[+-]?([0-9_]+\.?[0-9_]*|\.[0-9]+)(e[+-]?[0-9]{1,2})?)(?P<unit>[kmb]?)"
-_IN_MEGABYTES = "--memory-limit"  # where 8M would hardly mean eight million
+_POINTED = r"[+-]?[1-9][0-9]*(\.[0-9]{3})+[kmb]?"
+_DECIMAL = r"(?P<number>[+-]?[0-9_.]+(e[+-]?[0-9]{1,2})?)(?P<unit>[kmb]?)"
+_IN_MEGABYTES = ("--memory-limit", "--memory_limit")  # where 8M would hardly mean eight million
 
 
-def plain_numbers(app: App, words: Sequence[str]) -> list[str]:
-    """The command line, with the value of each flag that takes whole numbers in plain digits."""
-    if not words or words[0].startswith("-") or words[0] not in app:
-        return list(words)
-    hints = {
-        name: argument.hint
-        for argument in app[words[0]].assemble_argument_collection()
-        for name in argument.names
-        if int in (argument.hint, *get_args(argument.hint))
-    }
-    plain, flag = [], ""
-    for word in words:
-        if word.startswith("--"):
-            name, equals, value = word.partition("=")
-            flag = name.replace("_", "-")
-            if not equals:
-                plain.append(word)
-                continue
-            word = f"{name}={_whole(flag, value)}" if flag in hints else word
-        elif flag in hints:
-            word = _whole(flag, word)
-        plain.append(word)
-        if ... not in get_args(hints.get(flag)):  # it takes one value only
-            flag = ""
-    return plain
+def convert_flag(hint: Any, tokens: Sequence[Token]) -> Any:
+    """The converter of every flag."""
+    if int in (hint, *get_args(hint)):
+        tokens = [_in_digits(token) for token in tokens]
+    return convert(hint, tokens)
 
 
-def _whole(flag: str, word: str) -> str:
-    text = word.strip().lower()
-    if text.startswith("[") and text.endswith("]"):  # the parser takes a list as JSON too
-        return f"[{','.join(_whole(flag, item) for item in text[1:-1].split(','))}]"
+def _in_digits(token: Token) -> Token:
+    text = token.value.strip().lower()
+    if token.implicit_value is not UNSET:  # an empty list
+        return token
     if re.fullmatch(_GROUPED, text):
-        return text.replace(",", "")
-    if not re.match(r"[+-]?\.?\d", text) or re.fullmatch(r"[+-]?(0[xob]\w+|\d+)", text):
-        return word  # the parser reads these rightly, or refuses them
-    from jollycat_env.checks import brief
-    from jollycat_env.errors import UsageError
-
-    match = re.fullmatch(_DECIMAL, text)
-    if match and match["unit"] and flag == _IN_MEGABYTES:
-        raise UsageError(f"{flag} is in megabytes: write a number such as 2048, not {brief(word)}")
-    if re.fullmatch(r"[+-]?[1-9][0-9]*(\.[0-9]{3})+[kmb]?", text):
-        raise UsageError(
-            f"{flag} {word} is ambiguous, since a point marks thousands in some countries and a "
-            f"fraction in others: write {word.replace('.', '')} if you mean thousands"
+        return token.evolve(value=text.replace(",", ""))
+    if re.fullmatch(_POINTED, text):
+        raise _refusal(
+            token,
+            "is ambiguous, since a point marks thousands in some countries and a fraction in "
+            f"others: write {token.value.replace('.', '')} if you mean thousands",
         )
-    if match:
-        above, below = Decimal(match["number"].replace("_", "")).as_integer_ratio()
-        whole, rest = divmod(above * _FACTORS[match["unit"]], below)
-        if not rest:
-            return str(whole)
-    raise UsageError(
-        f"{flag} must be a whole number, such as 8, 100k, 8M or 1,000,000, not {brief(word)}"
-    )
+    if match := re.fullmatch(_DECIMAL, text):
+        if match["unit"] and token.keyword in _IN_MEGABYTES:
+            raise _refusal(token, "has a unit, but the flag is in megabytes: write 2048, say")
+        with suppress(ValueError):
+            if (number := Fraction(match["number"]) * _FACTORS[match["unit"]]).denominator == 1:
+                return token.evolve(value=str(number))
+    raise _refusal(token, "is not a whole number, such as 8, 100k, 8M or 1,000,000")
+
+
+def _refusal(token: Token, reason: str) -> CoercionError:
+    return CoercionError(msg=f"{token.value[:80]!r} {reason}", token=token)

@@ -9,7 +9,7 @@ from pygame import Vector2
 
 from jollycat_env.rendering import art
 from jollycat_env.rendering.pen import Pen
-from jollycat_env.rendering.scene import Scene, Seat
+from jollycat_env.rendering.scene import DrawnSeat, Scene
 from jollycat_env.views.text import describe_move
 
 SIZE = (960, 640)
@@ -134,7 +134,7 @@ def _seat(pen: Pen, scene: Scene, number: int, place: _Place) -> None:
         art.tag(plate.at((0, 35 * outer)), _MOVE_COLOURS[seat.move.kind], describe_move(seat.move))
 
 
-def _plate(pen: Pen, seat: Seat, accent: str | None) -> None:
+def _plate(pen: Pen, seat: DrawnSeat, accent: str | None) -> None:
     pen.box(art.PLATE if seat.tokens else art.NIGHT, (0, 0), _PLATE, 13)
     pen.box(accent or art.SLATE, (0, 0), _PLATE, 13, line=3 if accent else 1.3)
     pen.text(art.CREAM if seat.tokens else art.MIST, (0, -10), seat.name, 22, room=106)

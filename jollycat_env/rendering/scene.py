@@ -11,7 +11,7 @@ from jollycat_env.views.sight import Sight, see_last_move, see_table
 
 
 @dataclass(frozen=True)
-class Seat:
+class DrawnSeat:
     name: str
     tokens: int
     plays: bool  # in this round
@@ -23,7 +23,7 @@ class Seat:
 
 @dataclass(frozen=True)
 class Scene:
-    seats: tuple[Seat, ...]
+    seats: tuple[DrawnSeat, ...]
     viewer: int | None
     dealer: int
     round: int
@@ -44,9 +44,11 @@ def scenes(game: Game, viewer: int | None, names: Sequence[str] | None = None) -
     return ended if game.seat == NOBODY else [*ended, _round(game, viewer, names)]
 
 
-def _seats(sight: Sight, names: Sequence[str], record: LastRound | None = None) -> tuple[Seat, ...]:
+def _seats(
+    sight: Sight, names: Sequence[str], record: LastRound | None = None
+) -> tuple[DrawnSeat, ...]:
     return tuple(
-        Seat(
+        DrawnSeat(
             names[number],
             seat.tokens,
             seat.plays,

@@ -14,7 +14,7 @@ from PIL import Image
 
 from jollycat_agents import storage
 from jollycat_agents.policies.loading import files
-from jollycat_agents.training.folder import RESUME, SETTINGS, RunFolder
+from jollycat_agents.training.run_folder import RESUME, SETTINGS, RunFolder
 
 
 def finished_work(folder: Path) -> dict[str, int]:

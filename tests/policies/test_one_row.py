@@ -3,7 +3,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from jollycat_agents.policies.interface import PolicyError, exchange_chances
+from jollycat_agents.policies.asking import exchange_chances
+from jollycat_agents.policies.interface import PolicyError
 
 
 @pytest.mark.parametrize("mask", [[1, 1, 0], [1, 0, 1]])

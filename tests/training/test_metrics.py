@@ -5,9 +5,9 @@ import csv
 import pytest
 
 from jollycat_agents import evaluate, load_policy, train
+from jollycat_agents.training.config import make_config
 from jollycat_agents.training.curve import as_curve
 from jollycat_agents.training.metrics import measure
-from jollycat_agents.training.plan import make_plan
 from jollycat_agents.training.settings import Settings
 
 TINY = {"tables": 16, "rollout_steps": 8, "steps": 256, "eval_every": 128, "hidden": [8]}
@@ -15,7 +15,7 @@ TINY = {"tables": 16, "rollout_steps": 8, "steps": 256, "eval_every": 128, "hidd
 
 @pytest.fixture(autouse=True)
 def _no_curves(monkeypatch):
-    monkeypatch.setattr("jollycat_agents.training.folder.as_curve", lambda *_: b"")
+    monkeypatch.setattr("jollycat_agents.training.run_folder.as_curve", lambda *_: b"")
 
 
 def rows_of(path):
@@ -28,7 +28,7 @@ def remembers(view, memory):
 
 
 def test_sampled_figures_hold_the_exact_ones_and_beat_ten_thousand_plain_games():
-    (row,) = measure(make_plan(Settings()), load_policy("ppo"), 2**20, 0, last=False)
+    (row,) = measure(make_config(Settings()), load_policy("ppo"), 2**20, 0, last=False)
     assert (row.method, row.gain_method, row.gain_too_low) == ("adjusted", "sampled", False)
     assert row.ci95_low < 0.27120 < row.ci95_high  # the exact figures
     assert row.ci95_high - row.ci95_low < 0.005  # plain games give 0.017
@@ -66,8 +66,8 @@ def test_a_weak_policys_sampled_gain_is_shown_as_a_lower_bound(tmp_path, jollyca
 
 
 def test_a_solved_judge_measures_only_its_own_table_size():
-    plan = make_plan(Settings(players="4-10", eval_vs="equilibrium"))
-    assert [setup.players for setup in plan.measured_setups] == [4]
+    config = make_config(Settings(players="4-10", eval_vs="equilibrium"))
+    assert [setup.players for setup in config.measured_setups] == [4]
 
 
 def test_a_stopped_run_over_several_sizes_ends_with_the_metrics_of_an_unbroken_one(

@@ -16,7 +16,7 @@ BESIDE = "from limits import BELOW\n\n" + BELOW.format("BELOW")
 
 @pytest.fixture(autouse=True)
 def _scratch(monkeypatch, tmp_path):
-    monkeypatch.setattr("jollycat_agents.training.folder.as_curve", lambda *_: b"")
+    monkeypatch.setattr("jollycat_agents.training.run_folder.as_curve", lambda *_: b"")
     monkeypatch.chdir(tmp_path)
 
 

@@ -10,8 +10,8 @@ from stable_baselines3.common.callbacks import BaseCallback, CheckpointCallback
 from jollycat_agents import Pool, load_policy, train
 from jollycat_agents.policies.loading.files import write_policy
 from jollycat_agents.policies.network import Network
-from jollycat_agents.training.model import Learner
-from jollycat_agents.training.plan import make_plan
+from jollycat_agents.training.config import make_config
+from jollycat_agents.training.learner import Learner
 from jollycat_agents.training.settings import Settings
 
 TINY = {"tables": 16, "rollout_steps": 8, "steps": 640, "eval_games": 8, "exact_gain": False}
@@ -19,7 +19,7 @@ TINY = {"tables": 16, "rollout_steps": 8, "steps": 640, "eval_games": 8, "exact_
 
 @pytest.fixture(autouse=True)
 def _no_curves(monkeypatch):
-    monkeypatch.setattr("jollycat_agents.training.folder.as_curve", lambda *_: b"")
+    monkeypatch.setattr("jollycat_agents.training.run_folder.as_curve", lambda *_: b"")
 
 
 class StopAt(BaseCallback):
@@ -71,7 +71,7 @@ def test_a_run_that_a_callback_stops_resumes_to_the_weights_of_an_unbroken_one(t
 
 def test_the_opponents_sit_as_they_were_given():
     def seated(**settings):
-        learner = Learner(make_plan(Settings(**(TINY | {"tables": 200}), **settings)))
+        learner = Learner(make_config(Settings(**(TINY | {"tables": 200}), **settings)))
         return np.array([learner.env._parts[0]._tables.opponents_at(row) for row in range(200)])
 
     assert (seated(seats=["keep", "random", "careful:4"]) == ["keep", "random", "careful:4"]).all()

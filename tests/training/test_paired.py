@@ -8,10 +8,10 @@ from jollycat_agents.arena.match_loop import Arena
 from jollycat_agents.luck.deck import deck_of
 from jollycat_agents.luck.forecast import build_forecast
 from jollycat_agents.luck.habits import new_tallies
-from jollycat_agents.luck.rehearsal import Rehearsal
+from jollycat_agents.luck.playouts import Playouts
 from jollycat_agents.policies.loading.specs import load_agent
 from jollycat_agents.table_flags import table_options
-from jollycat_agents.training.plan import make_plan
+from jollycat_agents.training.config import make_config
 from jollycat_agents.training.settings import Settings
 from jollycat_env import UsageError
 
@@ -21,7 +21,7 @@ TINY = QUIET | {"tables": 32, "rollout_steps": 4, "batch_size": 64, "steps": 307
 
 @pytest.fixture(autouse=True)
 def _no_curves(monkeypatch):
-    monkeypatch.setattr("jollycat_agents.training.folder.as_curve", lambda *_: b"")
+    monkeypatch.setattr("jollycat_agents.training.run_folder.as_curve", lambda *_: b"")
 
 
 def test_a_lead_is_the_true_difference_whatever_the_habits():
@@ -34,14 +34,14 @@ def test_a_lead_is_the_true_difference_whatever_the_habits():
     counted = np.where(traded, theirs > mine, mine > theirs) - 1.0 * (mine > theirs)
     shape, spreads = new_tallies(deck, 2, 2)[:, 0].shape, []
     for habits in (np.zeros(shape, "f4"), np.random.default_rng(0).random(shape, "f4")):
-        rehearsal = Rehearsal(
+        playouts = Playouts(
             setup.rules,
             [load_agent("keep", setup.rules)],
             lambda rows: np.zeros(len(rows)),
             habits,
             build_forecast(deck, *habits),
         )
-        leads, _ = rehearsal.leads(arena.tables, np.zeros((count, 2), np.int64))
+        leads, _ = playouts.leads(arena.tables, np.zeros((count, 2), np.int64))
         for card in (1, 6, 10):
             held = mine == card
             assert leads[held].mean() == pytest.approx(counted[held].mean(), abs=0.06)
@@ -90,9 +90,9 @@ def test_what_it_cannot_use_is_refused_if_it_was_asked_for(tmp_path, more, cause
 
 @pytest.mark.parametrize(("more", "cause"), [*ONLY_PLAIN, ({"clip_range": 0.2}, "--clip-range")])
 def test_what_it_cannot_use_selects_plain_ppo_with_its_defaults(more, cause):
-    plan = make_plan(Settings(**more), more)
-    assert cause in plan.why_plain
-    assert (plan.settings.paired, plan.settings.batch_size) == (False, 2048)
+    config = make_config(Settings(**more), more)
+    assert cause in config.why_plain
+    assert (config.settings.paired, config.settings.batch_size) == (False, 2048)
 
 
 @pytest.mark.parametrize(
@@ -107,5 +107,5 @@ def test_it_is_the_default_and_a_run_keeps_its_method(tmp_path, jollycat, flags,
 
 
 def test_the_default_limit_on_rounds_grows_with_the_game():
-    plan = make_plan(Settings(tokens=30))
-    assert (plan.settings.max_rounds, plan.settings.paired) == (2400, True)
+    config = make_config(Settings(tokens=30))
+    assert (config.settings.max_rounds, config.settings.paired) == (2400, True)

@@ -11,8 +11,8 @@ import torch
 from jollycat_agents import evaluate, load_policy, train
 from jollycat_agents.arena.questions import typical_turns
 from jollycat_agents.storage import sole_writer
-from jollycat_agents.training.model import Learner
-from jollycat_agents.training.plan import make_plan
+from jollycat_agents.training.config import make_config
+from jollycat_agents.training.learner import Learner
 from jollycat_agents.training.settings import Settings
 from jollycat_env import Rules, layout
 from tests.waiting import wait_until
@@ -149,14 +149,14 @@ def test_a_wrong_setting_is_named_before_anything_is_written(tmp_path, settings,
 
 @pytest.mark.parametrize(("given", "device"), [({}, "cpu"), ({"device": "cpu:0"}, "cpu:0")])
 def test_the_device_reaches_torch(given, device):
-    assert Learner(make_plan(Settings(**given, **SMALL))).model.device == torch.device(device)
+    assert Learner(make_config(Settings(**given, **SMALL))).model.device == torch.device(device)
 
 
 def test_the_saved_policy_gives_the_probabilities_that_torch_gave():
-    plan = make_plan(Settings(steps=20_000, paired=False, **SMALL))
-    learner = Learner(plan)
-    learner.model.learn(plan.steps)
-    turns = typical_turns(plan.judged_at)
+    config = make_config(Settings(steps=20_000, paired=False, **SMALL))
+    learner = Learner(config)
+    learner.model.learn(config.steps)
+    turns = typical_turns(config.eval_setup)
     rows, masks = layout.as_rows(turns.rows, Rules()), turns.masks
     with torch.no_grad():
         theirs = learner.model.policy.get_distribution(torch.tensor(rows), masks).distribution.probs

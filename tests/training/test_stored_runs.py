@@ -17,7 +17,7 @@ SAMPLES = Path(__file__).parents[1] / "samples"
 
 @pytest.fixture(autouse=True)
 def _no_curves(monkeypatch):
-    monkeypatch.setattr("jollycat_agents.training.folder.as_curve", lambda *_: b"")
+    monkeypatch.setattr("jollycat_agents.training.run_folder.as_curve", lambda *_: b"")
 
 
 def copy(name, folder, marks=(), **changes):

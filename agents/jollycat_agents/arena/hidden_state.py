@@ -23,7 +23,7 @@ from jollycat_agents.arena.questions import Listener, Questions
 from jollycat_agents.policies import built_in
 from jollycat_agents.policies.agent import Agent, Player
 from jollycat_agents.policies.interface import Chances, PolicyError
-from jollycat_agents.policies.loading.live import Snapshot
+from jollycat_agents.policies.loading.live import ObjectSnapshot
 from jollycat_agents.policies.lstm import Lstm
 from jollycat_agents.policies.network import Network
 from jollycat_env.options import Options
@@ -51,7 +51,7 @@ class Suspect:
         self.agent, self.first_answers = agent, list[FirstAnswers]()
         self._snapshot = None
         with suppress(Exception):  # a live object may hold anything, an open file for one
-            self._snapshot = Snapshot(agent)
+            self._snapshot = ObjectSnapshot(agent)
 
     def as_it_was(self) -> Any:
         """A copy of the agent as it came, or failing that the agent itself."""

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jollycat_agents.arena.match_loop import OUTSIDER, Arena
+from jollycat_agents.arena.one_seat_game import OWN_SEAT
 from jollycat_agents.arena.opposition import Opponents, Opposition
-from jollycat_agents.arena.sitting import OWN_SEAT
 from jollycat_agents.policies.agent import looks_back
 from jollycat_agents.policies.interface import Masks, Observations
 from jollycat_env import checks, layout

@@ -22,7 +22,7 @@ def play(
         seed: The seed of the deals; by default a fresh one.
     """
     from jollycat_agents.play.play import play_in_terminal
-    from jollycat_agents.policies.built_in.names import BuiltIn
+    from jollycat_agents.policies.built_in.spec import BuiltIn
     from jollycat_agents.table_flags import table_options
 
     options = table_options(table.players, table.rules, table.tokens, max_rounds)

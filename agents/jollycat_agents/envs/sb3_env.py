@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from jollycat_agents.arena.learner_tables import LearnerTables
 from jollycat_agents.arena.match_loop import joined_tables
+from jollycat_agents.arena.one_seat_game import OWN_SEAT
 from jollycat_agents.arena.opposition import Opponents, Opposition
-from jollycat_agents.arena.sitting import OWN_SEAT
+from jollycat_agents.envs.table_groups import AllSeats, FirstSeat
+from jollycat_agents.migrations.pickles.names import old_names
 from jollycat_agents.policies.agent import Player
 from jollycat_env import checks, layout
 from jollycat_env.actions import check_actions
 from jollycat_env.arrays import Array
-from jollycat_env.batch import BatchEnv, BatchStep
+from jollycat_env.batch import BatchStep
 from jollycat_env.errors import UsageError
 from jollycat_env.kernel.chance import TRAINING_STREAMS
 from jollycat_env.options import (
-    Options,
     action_space,
     check_flag,
     check_options,
@@ -40,87 +40,6 @@ _FIXED = (
     "by_seat",
     "render_mode",
 )
-
-
-class _AllSeats:
-    """Tables of one size, at which the learner plays every seat."""
-
-    def __init__(self, options: Options, streams: Array) -> None:
-        self._streams = streams
-        self._batch = BatchEnv(
-            len(streams),
-            options.players,
-            rules=options.rules,
-            reward="tokens" if options.by_tokens else "win",
-            on_illegal="keep",
-            max_rounds=options.max_rounds,
-            history=options.history,
-        )
-        self.step = self._batch.step
-        self.snapshot, self.restore = self._batch._snapshot, self._batch._restore
-
-    @property
-    def options(self) -> Options:
-        return self._batch._options
-
-    def reset(self, seed: int | None) -> BatchStep:
-        return self._batch.reset(seed, self._streams)
-
-    def seating(self, opponents: list[Player]) -> tuple[Array, Array]:
-        return self._batch._tables, np.zeros((1, self.options.players), np.int64)
-
-    def final_observation(self, table: int, seat: int) -> Array:
-        return np.asarray(self._batch.final_observations(table)[seat])
-
-
-class _FirstSeat:
-    """Tables of one size, at which fixed opponents play all seats but one."""
-
-    def __init__(self, options: Options, streams: Array, opponents: Opponents) -> None:
-        self._tables = LearnerTables(options, len(streams), opponents, streams[0])
-        self.set_opponents = self._tables.set_opponents
-
-    @property
-    def options(self) -> Options:
-        return self._tables.options
-
-    def reset(self, seed: int | None) -> BatchStep:
-        self._tables.reset(seed)
-        return self.observe()
-
-    def step(self, actions: Array) -> BatchStep:
-        tables = self._tables
-        exchanges, illegal = tables.exchanges(actions)
-        rewards = tables.play(tables.everyone, exchanges).astype(np.float32)
-        terminated, truncated = tables.terminated, tables.truncated
-        self._final = tables.observe()[0]
-        tables.next_game(np.flatnonzero(terminated | truncated))
-        seats = np.full(len(rewards), OWN_SEAT)
-        return BatchStep(*tables.observe(), seats, rewards[:, None], terminated, truncated, illegal)
-
-    def seating(self, opponents: list[Player]) -> tuple[Array, Array]:
-        arena, known = self._tables.arena, set(map(id, opponents))
-        opponents += [player for player in arena.players if id(player) not in known]
-        numbers = {id(player): number for number, player in enumerate(opponents, 1)}
-        return arena.tables, np.array([*map(numbers.get, map(id, arena.players)), 0])[
-            arena.occupants
-        ]
-
-    def final_observation(self, table: int, seat: int) -> Array:
-        return np.asarray(self._final[table])
-
-    def snapshot(self) -> dict[str, Array]:
-        return self._tables.snapshot()
-
-    def restore(self, snapshot: Mapping[str, Array]) -> BatchStep:
-        self._tables.restore(snapshot)
-        return self.observe()
-
-    def observe(self) -> BatchStep:
-        count = len(self._tables.everyone)
-        flags = np.zeros((3, count), np.bool_)
-        nothing = np.zeros((count, 1), np.float32)
-        return BatchStep(*self._tables.observe(), np.full(count, OWN_SEAT), nothing, *flags)
 
 
 class SelfPlayVecEnv(VecEnv):
@@ -157,9 +76,9 @@ class SelfPlayVecEnv(VecEnv):
         setups = [check_options(size, rules, reward, "keep", max_rounds, history) for size in sizes]
         self._rows = np.array_split(np.arange(num_tables), len(sizes))
         self._parts = [
-            _AllSeats(setup, TRAINING_STREAMS + rows)
+            AllSeats(setup, TRAINING_STREAMS + rows)
             if opponents is None
-            else _FirstSeat(setup, TRAINING_STREAMS + rows, opponents)
+            else FirstSeat(setup, TRAINING_STREAMS + rows, opponents)
             for setup, rows in zip(setups, self._rows, strict=True)
         ]
         self.rules = setups[0].rules
@@ -253,7 +172,7 @@ class SelfPlayVecEnv(VecEnv):
 
     def set_opponents(self, opponents: Opponents) -> None:
         """Who is seated from each table's next game."""
-        parts = [part for part in self._parts if isinstance(part, _FirstSeat)]
+        parts = [part for part in self._parts if isinstance(part, FirstSeat)]
         if not parts:
             raise UsageError("these tables were made without opponents: all seats learn")
         for part in parts[1:]:  # opponents that one table size refuses must reach none
@@ -352,3 +271,6 @@ class SelfPlayVecEnv(VecEnv):
         if 0 < count < self.num_envs:
             raise UsageError(f"{name} acts on all the tables at once: leave out indices")
         return count > 0
+
+
+__getattr__ = old_names(__name__)

@@ -7,9 +7,9 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from jollycat_agents.arena.one_seat_game import OWN_SEAT, OneSeatGame
 from jollycat_agents.arena.opposition import Opponents, Opposition
-from jollycat_agents.arena.sitting import OWN_SEAT, Sitting
-from jollycat_agents.policies.built_in.names import BuiltIn
+from jollycat_agents.policies.built_in.spec import BuiltIn
 from jollycat_agents.policies.interface import Masks, Observations
 from jollycat_env import layout
 from jollycat_env.errors import UsageError
@@ -64,7 +64,7 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
         self.action_space = action_space()
         self._renderer = None if render_mode is None else Renderer(render_mode)
         self._game = Game(options)
-        self._sitting = Sitting(self._game)
+        self._one_seat = OneSeatGame(self._game)
         self._opposition = Opposition(options, opponents)
         self._mask: Masks = np.zeros(len(layout.ACTIONS), np.int8)
 
@@ -86,10 +86,10 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
             raise UsageError("player_0 is the learner, and must start with a token")
         lineup = self._opposition.lineup()
         super().reset(seed=seed)
-        self._sitting.reset(lineup, seed, options)
+        self._one_seat.reset(lineup, seed, options)
         if watch := self._watch:
             watch()
-        self._sitting.play_on(None, watch)
+        self._one_seat.play_on(None, watch)
         return self._observe(illegal=False)
 
     def step(self, action: Any) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
@@ -97,12 +97,12 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
         if game.seat != OWN_SEAT:
             raise RuntimeError("no game is running: call reset() before step()")
         action, illegal = game.legal(action)
-        before = self._sitting.tokens if game.options.by_tokens else 0
-        self._sitting.play_on(action, self._watch)
+        before = self._one_seat.tokens if game.options.by_tokens else 0
+        self._one_seat.play_on(action, self._watch)
         observation, info = self._observe(illegal)
         won, truncated = game.is_won, game.is_truncated
         if game.options.by_tokens:  # several showdowns may have passed
-            reward = float(self._sitting.tokens - before)
+            reward = float(self._one_seat.tokens - before)
         else:
             reward = game.rewards()[OWN_SEAT] if won else 0.0
         return observation, reward, won, truncated, info
@@ -118,7 +118,7 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
         """Who plays this game, from `player_1` on."""
         if self._game.seed is None:
             raise RuntimeError("no game is running: call reset() before opponent_names()")
-        return self._sitting.opponents
+        return self._one_seat.opponents
 
     def render(self) -> Any:
         """The table as the learner sees it."""

@@ -7,7 +7,7 @@ from jollycat_agents.grading.roster import Match, Roster
 from jollycat_agents.grading.trial import SMALL_PILOT, Adjustment, Trial
 from jollycat_agents.luck.baseline import Baseline
 from jollycat_agents.policies.agent import Agent
-from jollycat_agents.policies.built_in.names import BuiltIn
+from jollycat_agents.policies.built_in.spec import BuiltIn
 from jollycat_agents.policies.loading.specs import load_agent, parse_spec
 from jollycat_agents.workers.runner import Runner
 from jollycat_env.errors import UsageError

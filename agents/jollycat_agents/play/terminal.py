@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from jollycat_agents.arena.lineup import Lineup
+from jollycat_agents.arena.one_seat_game import OWN_SEAT, OneSeatGame
 from jollycat_agents.arena.recorder import Recorder, Replay
-from jollycat_agents.arena.sitting import OWN_SEAT, Sitting
 from jollycat_agents.play.narration import narrate
 from jollycat_agents.play.replay import labels
 from jollycat_agents.policies.agent import Agent
@@ -26,21 +26,21 @@ class TerminalGame:
         self, options: Options, seed: int, opponents: Sequence[Agent], hint: Agent | None
     ) -> None:
         self._hint, self._game = hint, Game(options)
-        self._sitting = Sitting(self._game)
-        self._sitting.reset(Lineup(tuple(opponents)), seed)
-        self._labels = labels((_PERSON, *self._sitting.opponents))
-        self._recorder = Recorder(self._sitting.arena)
+        self._one_seat = OneSeatGame(self._game)
+        self._one_seat.reset(Lineup(tuple(opponents)), seed)
+        self._labels = labels((_PERSON, *self._one_seat.opponents))
+        self._recorder = Recorder(self._one_seat.arena)
 
     def play(self) -> None:
         """Play until the game ends, the person quits or the input ends."""
         print(f"Jolly Cat, seed {self._game.seed}.\n{self._help()}\n")
         self._narrate()
-        self._sitting.play_on(None, self._narrate)
+        self._one_seat.play_on(None, self._narrate)
         while self._game.seat != NOBODY:
             if (action := self._ask()) is None:
                 print("You left the game.")
                 return
-            self._sitting.play_on(action, self._narrate)
+            self._one_seat.play_on(action, self._narrate)
 
     def replay(self) -> Replay:
         """The game so far."""
@@ -56,7 +56,7 @@ class TerminalGame:
         if seat.neighbour is not None:
             offer += f" with {self._labels[seat.neighbour]}"
         if self._hint is not None:
-            chance = self._sitting.ask(self._hint)
+            chance = self._one_seat.ask(self._hint)
             advice = f"{word if chance > 0.5 else 'keep'} ({max(chance, 1 - chance):.0%})"
             print(f"  Hint: {printable(self._hint.name)} would {advice}.")
         card = card_name(game.options.rules, seat.card)

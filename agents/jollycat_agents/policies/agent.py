@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol, cast
 
+from jollycat_agents.policies.asking import exchange_chances
 from jollycat_agents.policies.interface import (
     AnyPolicy,
     Chances,
@@ -11,7 +12,6 @@ from jollycat_agents.policies.interface import (
     Observations,
     PolicyError,
     Recurrent,
-    exchange_chances,
     has_memory,
     wants_history,
 )

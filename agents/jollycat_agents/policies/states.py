@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from jollycat_agents.migrations.pickles.names import old_names
 from jollycat_agents.policies.interface import PolicyError
 from jollycat_agents.policies.loading.live import pickle_live
 from jollycat_agents.policies.loading.user_modules import FILE_MODULE
@@ -124,7 +125,7 @@ def unshared(column: Any, before: Any = None) -> Any:
     return column
 
 
-class Shelf:
+class StateBuffer:
     """Rows of states whose parts have the same types. It grows as it is filled."""
 
     def __init__(self, columns: list[Any]) -> None:
@@ -145,8 +146,8 @@ class Shelf:
                 self._columns[index] = _with_room(self._columns[index], room + room // 2)
             self._columns[index][rows] = column
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Shelf":
-        twin = Shelf([])
+    def __deepcopy__(self, memo: dict[int, Any]) -> "StateBuffer":
+        twin = StateBuffer([])
         twin._columns = copy.deepcopy(self._columns, memo)
         return twin
 
@@ -191,3 +192,6 @@ def _changed(state: Any, wanted: str) -> PolicyError:
         f"its state holds {_described(state)} where initial_state gives {wanted}: a state must "
         "keep its shape. For one that grows, let initial_state give a list of `count` objects"
     )
+
+
+__getattr__ = old_names(__name__)

@@ -7,7 +7,7 @@ import numpy as np
 
 from jollycat_agents.arena.consistency import require_same_answers
 from jollycat_agents.policies.agent import Player
-from jollycat_agents.policies.built_in.lookup import Lookup, Page
+from jollycat_agents.policies.built_in.lookup import Lookup, LookupPage
 from jollycat_agents.solver.chain import Block, Chain
 from jollycat_agents.solver.sweeps import LANES
 from jollycat_env import layout
@@ -81,5 +81,5 @@ def as_lookup(chain: Chain, strategy: Strategy) -> Lookup:
         tables = np.concatenate([b.tables[: b.count] for b in blocks], dtype=graph.situations.dtype)
         rows, _ = observations(chain, tables, graph.situations[:1])
         chances = np.concatenate([strategy[block.number].T[: block.count] for block in blocks])
-        pages[living] = Page.build(chain.rules, rows, graph.keys, chances)
+        pages[living] = LookupPage.build(chain.rules, rows, graph.keys, chances)
     return Lookup(chain.rules, chain.players, pages)

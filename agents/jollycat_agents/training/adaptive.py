@@ -25,8 +25,8 @@ from jollycat_agents.luck.rounds import Rounds, RoundWatcher
 from jollycat_agents.policies.agent import Agent, Player
 from jollycat_agents.policies.built_in import beliefs
 from jollycat_agents.policies.built_in.adaptive import Adaptive, as_chances, prior
-from jollycat_agents.policies.built_in.names import BuiltIn
 from jollycat_agents.policies.built_in.population import POOLS, TRAINING
+from jollycat_agents.policies.built_in.spec import BuiltIn
 from jollycat_agents.policies.loading import files
 from jollycat_agents.policies.loading.specs import load_agent
 from jollycat_agents.policies.network import Layer, Network

@@ -19,7 +19,7 @@ from jollycat_agents.arena.hidden_state import refuse_hidden_state
 from jollycat_agents.arena.questions import typical_turns
 from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.loading.user_code import FilePolicy
-from jollycat_agents.training.plan import Plan
+from jollycat_agents.training.config import RunConfig
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
 
@@ -37,19 +37,21 @@ class Fingerprint:
         return same_source and np.allclose(self.play, other.play, rtol=0, atol=_ROUNDING)
 
 
-def fingerprints_of(plan: Plan) -> list[Fingerprint]:
+def fingerprints_of(config: RunConfig) -> list[Fingerprint]:
     """Of each opponent in training, and then of the one behind the metrics.
 
     An agent with hidden state has no fixed answers, and is refused.
     """
-    opponents = plan.opponent_agents()
-    refuse_hidden_state([*opponents, plan.judge], plan.judged_at)
-    trained_against = [_fingerprint(agent, plan.setups) for agent in opponents]
-    return [*trained_against, _fingerprint(plan.judge, plan.measured_setups)]
+    opponents = config.opponent_agents()
+    refuse_hidden_state([*opponents, config.eval_opponent], config.eval_setup)
+    trained_against = [_fingerprint(agent, config.setups) for agent in opponents]
+    return [*trained_against, _fingerprint(config.eval_opponent, config.measured_setups)]
 
 
-def refuse_replaced(plan: Plan, before: Sequence[Fingerprint], now: Sequence[Fingerprint]) -> None:
-    agents = [*plan.opponent_agents(), plan.judge]
+def refuse_replaced(
+    config: RunConfig, before: Sequence[Fingerprint], now: Sequence[Fingerprint]
+) -> None:
+    agents = [*config.opponent_agents(), config.eval_opponent]
     for agent, old, new in zip(agents, before, now, strict=True):
         if not old.matches(new):
             raise UsageError(

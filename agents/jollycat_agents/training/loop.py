@@ -15,11 +15,11 @@ from stable_baselines3.common.logger import Logger
 from threadpoolctl import threadpool_limits
 
 from jollycat_agents.progress import Report, progress_bar
+from jollycat_agents.training.config import RunConfig
 from jollycat_agents.training.event_log import EventLog
-from jollycat_agents.training.folder import TENSORBOARD, Progress, RunFolder
+from jollycat_agents.training.learner import Learner
 from jollycat_agents.training.metrics import measure
-from jollycat_agents.training.model import Learner
-from jollycat_agents.training.plan import Plan
+from jollycat_agents.training.run_folder import TENSORBOARD, Progress, RunFolder
 from jollycat_env.checks import brief
 from jollycat_env.errors import UsageError
 
@@ -28,17 +28,22 @@ class _StoppedByCallbackError(Exception):
     """Leaves the library's loop between two rollouts, where it has no exit of its own."""
 
 
-class _Recorder(CallbackList):
+class _Checkpointer(CallbackList):
     """Acts between an update and the next rollout, where the learner's state is whole.
 
     The user's callbacks run inside it, so that their wish to stop waits for that moment too.
     """
 
     def __init__(
-        self, plan: Plan, folder: RunFolder, learner: Learner, progress: Progress, report: Report
+        self,
+        config: RunConfig,
+        folder: RunFolder,
+        learner: Learner,
+        progress: Progress,
+        report: Report,
     ) -> None:
         super().__init__([])
-        self.plan, self.folder, self.learner, self.report = plan, folder, learner, report
+        self.config, self.folder, self.learner, self.report = config, folder, learner, report
         self.progress = progress
         self.stop_asked = self._callback_said_stop = False
         self._since = time.perf_counter()
@@ -62,12 +67,12 @@ class _Recorder(CallbackList):
 
     def _record(self) -> None:
         steps, rows = self.model.num_timesteps, self.progress.metrics
-        on_grid = steps % self.plan.every == 0 or steps >= self.plan.steps
+        on_grid = steps % self.config.every == 0 or steps >= self.config.steps
         due = on_grid and not (rows and rows[-1].step == steps)
         if due or self.stop_asked or self._callback_said_stop:
             self._save(measuring=due)
         self.report(steps, str(self.progress.metrics[-1]) if self.progress.metrics else "")
-        if self.stop_asked and steps < self.plan.steps:
+        if self.stop_asked and steps < self.config.steps:
             raise KeyboardInterrupt(
                 f"saved {self.folder.path} at step {steps:,}; go on with --resume"
             )
@@ -78,10 +83,10 @@ class _Recorder(CallbackList):
         network = self.learner.network()
         by_size = self.progress.by_size
         if measuring:
-            found = measure(self.plan, network, steps, seconds, last=steps >= self.plan.steps)
+            found = measure(self.config, network, steps, seconds, last=steps >= self.config.steps)
             rows, by_size = (*rows, found[0]), found if len(found) > 1 else by_size
         self.progress = Progress(steps, seconds, rows, by_size)
-        self.folder.save(self.plan, self.learner.state(), network, self.progress)
+        self.folder.save(self.config, self.learner.state(), network, self.progress)
         if measuring:
             for row in found:
                 group = "eval" if row is found[0] else f"eval_{row.players}_players"
@@ -108,7 +113,7 @@ def as_callbacks(given: Any) -> list[BaseCallback]:
 
 
 def learn(
-    plan: Plan,
+    config: RunConfig,
     folder: RunFolder,
     learner: Learner,
     start: Progress,
@@ -116,17 +121,17 @@ def learn(
     show: bool,
 ) -> Progress:
     learner.model.set_logger(Logger(None, [EventLog(folder.path / TENSORBOARD)]))
-    with progress_bar("Training", plan.steps, "steps", show=show) as report:
-        recorder = _Recorder(plan, folder, learner, start, report)
-        recorder.callbacks, learner.model.has_callback = callbacks, bool(callbacks)
-        with _deferring_signals(recorder), suppress(_StoppedByCallbackError):
+    with progress_bar("Training", config.steps, "steps", show=show) as report:
+        checkpointer = _Checkpointer(config, folder, learner, start, report)
+        checkpointer.callbacks, learner.model.has_callback = callbacks, bool(callbacks)
+        with _deferring_signals(checkpointer), suppress(_StoppedByCallbackError):
             learner.model.learn(
-                plan.steps - start.steps,
-                recorder,
+                config.steps - start.steps,
+                checkpointer,
                 log_interval=None,  # type: ignore[arg-type]
                 reset_num_timesteps=False,
             )
-    return recorder.progress
+    return checkpointer.progress
 
 
 @contextmanager
@@ -141,13 +146,13 @@ def torch_threads(threads: int) -> Iterator[None]:
 
 
 @contextmanager
-def _deferring_signals(recorder: _Recorder) -> Iterator[None]:
+def _deferring_signals(checkpointer: _Checkpointer) -> Iterator[None]:
     """Let a first Ctrl-C or SIGTERM wait for the end of the update. A second stops at once."""
 
     def ask_to_stop(number: int, frame: FrameType | None) -> None:
-        if recorder.stop_asked:
+        if checkpointer.stop_asked:
             raise KeyboardInterrupt
-        recorder.stop_asked = True
+        checkpointer.stop_asked = True
 
     in_main = threading.current_thread() is threading.main_thread()
     numbers = (signal.SIGINT, signal.SIGTERM) if in_main else ()

@@ -21,7 +21,7 @@ from jollycat_agents.solver.answers import chain_for, has_quick_gain
 from jollycat_agents.solver.response import best_response
 from jollycat_agents.solver.size import size_of
 from jollycat_agents.solver.strategy import strategy_of
-from jollycat_agents.training.plan import Plan
+from jollycat_agents.training.config import RunConfig
 from jollycat_agents.workers.runner import Runner
 from jollycat_env.kernel.chance import TRAINING_STREAMS
 from jollycat_env.options import Options
@@ -94,42 +94,42 @@ def _in_points(value: float, ci95: Interval, unit: str) -> str:
 
 
 def measure(
-    plan: Plan, network: Network, step: int, seconds: float, *, last: bool
+    config: RunConfig, network: Network, step: int, seconds: float, *, last: bool
 ) -> tuple[Metrics, ...]:
     """A row for the smallest table size. The last has every size, and is exact where it can be."""
     agent, rows = Agent("in training", network), []
-    for setup in plan.measured_setups if last else [plan.judged_at]:
+    for setup in config.measured_setups if last else [config.eval_setup]:
         exact = last or size_of(setup.rules, setup.players).information_sets <= _SMALL_GAME
-        match, gain = _exact_figures(plan, setup, agent) if exact else (None, None)
-        match = match or _sampled_match(plan, setup, agent)
+        match, gain = _exact_figures(config, setup, agent) if exact else (None, None)
+        match = match or _sampled_match(config, setup, agent)
         figures = match.win_rate, *match.ci95, None, setup.players, match.method
         row = Metrics(step, round(seconds, 3), *figures)
         if gain is not None:
             row = row.with_gain("exact", gain, (gain, gain), too_low=False)
-        elif _has_gains(plan) and (last or setup.players <= _SMALL_TABLE):
-            found = _sampled_gain(plan, setup, agent)
+        elif _has_gains(config) and (last or setup.players <= _SMALL_TABLE):
+            found = _sampled_gain(config, setup, agent)
             row = row.with_gain("sampled", found.gain, found.ci95, found.too_low)
         rows.append(row)
     return tuple(rows)
 
 
-def _has_gains(plan: Plan) -> bool:
+def _has_gains(config: RunConfig) -> bool:
     """Both kinds of gain hold only for games that are played to their end."""
-    return plan.settings.exact_gain and not plan.cut_short
+    return config.settings.exact_gain and not config.cut_short
 
 
 def _exact_figures(
-    plan: Plan, setup: Options, agent: Agent
+    config: RunConfig, setup: Options, agent: Agent
 ) -> tuple[MatchResult | None, float | None]:
     """The win rate and the gain, each if it takes only seconds to compute."""
-    if not plan.settings.exact_gain or not has_quick_gain(setup):
+    if not config.settings.exact_gain or not has_quick_gain(setup):
         return None, None
-    chain, judge = chain_for(setup, ""), plan.judge
+    chain, judge = chain_for(setup, ""), config.eval_opponent
     strategy = strategy_of(agent, chain)
     match = None
     if _is_ours(judge):
         match = exact_match(chain, strategy, judge.name, [judge], setup.max_rounds)
-    return match, best_response(chain, [strategy]).gain if _has_gains(plan) else None
+    return match, best_response(chain, [strategy]).gain if _has_gains(config) else None
 
 
 def _is_ours(judge: Agent) -> bool:
@@ -139,19 +139,21 @@ def _is_ours(judge: Agent) -> bool:
     return ours and not looks_back(judge)
 
 
-def _sampled_match(plan: Plan, setup: Options, agent: Agent) -> MatchResult:
-    seed, games = plan.settings.seed, check_games(plan.settings.eval_games, setup.players)
+def _sampled_match(config: RunConfig, setup: Options, agent: Agent) -> MatchResult:
+    seed, games = config.settings.seed, check_games(config.settings.eval_games, setup.players)
     if games < _FEWEST_ADJUSTED:
-        return sample_match(setup, seed, games, agent, plan.judge, _STREAMS)
-    trial = Trial(Runner([agent, plan.judge], None), setup, seed, [0], Lineup((1,)), _STREAMS)
+        return sample_match(setup, seed, games, agent, config.eval_opponent, _STREAMS)
+    trial = Trial(
+        Runner([agent, config.eval_opponent], None), setup, seed, [0], Lineup((1,)), _STREAMS
+    )
     fitted = Adjustment([trial.fit(0, _PILOT_GAMES)], own_share=1.0, spare=())
     adjustment = trial.with_more_spare(fitted, _PILOT_GAMES)
-    return summarise_adjusted(plan.judge.name, trial.score(games, adjustment))
+    return summarise_adjusted(config.eval_opponent.name, trial.score(games, adjustment))
 
 
-def _sampled_gain(plan: Plan, setup: Options, agent: Agent) -> SampledGain:
+def _sampled_gain(config: RunConfig, setup: Options, agent: Agent) -> SampledGain:
     runner, games = Runner([agent], None), _GAIN_SEATS // setup.players
-    seed, copies = plan.settings.seed, Lineup((0,))
+    seed, copies = config.settings.seed, Lineup((0,))
     return sample_gain(runner, setup, seed, 0, copies, games, _STREAMS, _PILOT_GAMES)
 
 

@@ -1,9 +1,10 @@
 """Paired training: both actions are played on the same cards, and the luck is taken out.
 
-Let L be a decision's lead, exchanging less keeping, counted in tokens. With an entropy weight T,
-the best policy has the log-odds E[L] / T. So the actor is fitted to that by least squares, on a
-sample of its decisions that favours the close ones. Near a toss-up this is the policy gradient with
-both actions' returns known; unlike that, it still corrects an actor that is certain and wrong.
+Let L be a decision's lead, exchanging less keeping, counted in tokens. With an entropy weight T
+(the temperature), the best policy has the log-odds E[L] / T. So the actor is fitted to that by
+least squares, on a sample of its decisions that favours the close ones. Near a toss-up this is the
+policy gradient with both actions' returns known; unlike that, it still corrects an actor that is
+certain and wrong.
 
 The critic reads only the tokens, and learns the chance of winning from one round to the next.
 """
@@ -19,7 +20,7 @@ from jollycat_agents.arena.match_loop import joined_tables
 from jollycat_agents.luck.deck import deck_of
 from jollycat_agents.luck.forecast import Forecast, build_forecast
 from jollycat_agents.luck.habits import habits_from, new_tallies, tally_habits
-from jollycat_agents.luck.rehearsal import LEARNER, Rehearsal
+from jollycat_agents.luck.playouts import LEARNER, Playouts
 from jollycat_agents.policies.agent import Agent, Player
 from jollycat_agents.policies.network import Layer, run_layers
 from jollycat_agents.training.rollout import Rollout
@@ -27,14 +28,14 @@ from jollycat_agents.training.run_ppo import RunPPO, actor_of, weights_of
 from jollycat_env.arrays import Array
 from jollycat_env.batch import BatchStep
 
-_COLDEST = 8e-4  # where the entropy weight ends
+_LAST_TEMPERATURE = 8e-4
 _TOSSES, _LAST_TOSSES = 0.1, 0.004  # the share of coin tosses falls by the first, to the second
-_CLOSE = 0.1  # a decision with this lead is rehearsed half as often as a toss-up
+_CLOSE = 0.1  # a decision with this lead is played out half as often as a toss-up
 _RAREST = 0.08  # and the clearest with this chance
 _CRITIC_SHARE = 1 / 24  # whole rounds for each decision
 _LEAST_STAKE = 0.004  # a token counts as worth at least this chance of winning
 _HABITS_EVERY, _HABITS_FADE = 16, 0.7  # rollouts; and what is left of the older tallies
-_HEAD_SPEED = 0.1  # over the entropy weight
+_HEAD_SPEED = 0.1  # over the temperature
 
 
 class PairedPPO(RunPPO):
@@ -45,7 +46,7 @@ class PairedPPO(RunPPO):
         env = self._tables()
         self._tallies = new_tallies(deck_of(env.rules), env._largest, 2)
         self._habits = habits_from(self._tallies)
-        self._heat = np.array([self._hottest])  # the entropy weight that the logits are scaled for
+        self._temperature = np.array([self._first_temperature])  # the logits are scaled for it
         self._forecast: Forecast | None = None
         self._seen: list[tuple[Array, Array, Array]] = []
         self._opponents: list[Player] = []
@@ -54,15 +55,16 @@ class PairedPPO(RunPPO):
         return [*super()._excluded_save_params(), "_forecast", "_seen", "_opponents"]
 
     @property
-    def _hottest(self) -> float:
-        return max(float(self.ent_coef(1.0)), _COLDEST)  # type: ignore[operator]
+    def _first_temperature(self) -> float:
+        return max(float(self.ent_coef(1.0)), _LAST_TEMPERATURE)  # type: ignore[operator]
 
-    def memory(self) -> dict[str, Array]:
-        return {"tallies": self._tallies, "habits": self._habits, "heat": self._heat}
+    def carried_arrays(self) -> dict[str, Array]:
+        """Runs store the temperature under the key `heat`."""
+        return {"tallies": self._tallies, "habits": self._habits, "heat": self._temperature}
 
     def start_from(self, layers: Sequence[Layer]) -> None:
         super().start_from(layers)
-        self._heat[:] = _COLDEST  # as at the end of a paired run
+        self._temperature[:] = _LAST_TEMPERATURE  # as at the end of a paired run
 
     def _forward(self, observations: Array, deals: Array) -> tuple[torch.Tensor, torch.Tensor]:
         """This critic values no decision."""
@@ -89,28 +91,29 @@ class PairedPPO(RunPPO):
         rollout, generator = self.current_rollout(), self._generator(1)
         by_step = list(zip(*self._seen, strict=True))
         odds, tables = np.concatenate(by_step[0]), joined_tables(by_step[1])
-        occupants, rehearsal = np.concatenate(by_step[2]), self._rehearsal()
+        occupants, playouts = np.concatenate(by_step[2]), self._playouts()
         self._seen, self._opponents = [], []
 
-        keenness = (_RAREST + 1 / (1 + (odds * self._heat / _CLOSE) ** 2)) * self._is_awake()
-        chosen = generator.permutation(np.flatnonzero(generator.random(len(odds)) < keenness))
-        leads, stakes = rehearsal.leads(tables.take(chosen), occupants[chosen])
+        closeness = 1 / (1 + (odds * self._temperature / _CLOSE) ** 2)
+        chances = (_RAREST + closeness) * self._actor_learns()
+        chosen = generator.permutation(np.flatnonzero(generator.random(len(odds)) < chances))
+        leads, stakes = playouts.leads(tables.take(chosen), occupants[chosen])
         stakes = np.maximum(stakes, _LEAST_STAKE)
         rows = rollout.observations[rollout.first :].reshape(len(odds), -1).take(chosen, 0)
         weights = stakes * len(stakes) / max(stakes.sum(), _LEAST_STAKE)
         decisions = rows, rollout.deals[rollout.first :].take(chosen), leads / stakes, weights
 
         sources = generator.integers(len(odds), size=max(round(len(odds) * _CRITIC_SHARE), 1))
-        states, worths, rounds = rehearsal.whole_rounds(tables.take(sources), occupants[sources])
+        states, worths, rounds = playouts.whole_rounds(tables.take(sources), occupants[sources])
         kinds = (occupants[sources] != LEARNER).astype(np.int64)
-        tally_habits(deck_of(rehearsal.rules), rounds, kinds, self._tallies)
+        tally_habits(deck_of(playouts.rules), rounds, kinds, self._tallies)
         self._update(decisions, (*states, worths), round(len(odds) / (self.batch_size or 1)))
 
     def _update(self, decisions: Sequence[Array], rounds: Sequence[Array], parts: int) -> None:
         self.policy.set_training_mode(True)
         self._update_learning_rate(self.policy.optimizer)
-        self._cool()
-        self._set_speeds(_HEAD_SPEED / self._heat.item())
+        self._anneal()
+        self._set_speeds(_HEAD_SPEED / self._temperature.item())
         parts = max(parts, 1)
         for _ in range(self.n_epochs):
             self._n_updates += 1
@@ -123,7 +126,7 @@ class PairedPPO(RunPPO):
         self.logger.record("train/lead_loss", actor.item())
         self.logger.record("train/value_loss", critic.item())
 
-    def _rehearsal(self) -> Rehearsal:
+    def _playouts(self) -> Playouts:
         rules, rollouts = self._tables().rules, self.num_timesteps // (self.n_steps * self.n_envs)
         if rollouts % _HABITS_EVERY == 2:
             self._habits[:], self._forecast = habits_from(self._tallies), None
@@ -132,7 +135,7 @@ class PairedPPO(RunPPO):
             own, others = self._habits[0], self._habits[int(bool(self._opponents))]
             self._forecast = build_forecast(deck_of(rules), own, others)
         layers, players = self._critic_layers(), [self._stand_in(), *self._opponents]
-        return Rehearsal(
+        return Playouts(
             rules,
             players,
             lambda x: run_layers(layers, "relu", x)[:, 0],
@@ -141,7 +144,7 @@ class PairedPPO(RunPPO):
         )
 
     def _stand_in(self) -> Player:
-        """Who plays the learner's seats in a rehearsal."""
+        """Who plays the learner's seats in a playout."""
         return Agent("the learner", actor_of(self.policy, self._tables().rules))
 
     def _critic_layers(self) -> list[Layer]:
@@ -151,18 +154,18 @@ class PairedPPO(RunPPO):
         odds: torch.Tensor = self.policy.value_net(self.policy.mlp_extractor.forward_critic(rows))
         return odds[:, 0]
 
-    def _cool(self) -> None:
-        """Lower the entropy weight, and scale the logits so that they stand for the same leads."""
+    def _anneal(self) -> None:
+        """Lower the temperature, and scale the logits so that they stand for the same leads."""
         left = max(self._current_progress_remaining, 0)
-        heat = _COLDEST + (self._hottest - _COLDEST) * left**2
-        if self._is_awake():
+        temperature = _LAST_TEMPERATURE + (self._first_temperature - _LAST_TEMPERATURE) * left**2
+        if self._actor_learns():
             with torch.no_grad():
                 for parameter in self.policy.action_net.parameters():
-                    parameter.mul_(self._heat.item() / heat)
-            self._heat[:] = heat
+                    parameter.mul_(self._temperature.item() / temperature)
+            self._temperature[:] = temperature
 
     def _actor_loss(self, rows: Array, deals: Array, leads: Array, weights: Array) -> torch.Tensor:
-        guesses = self._forward(rows, deals)[0] * self._heat.item()
+        guesses = self._forward(rows, deals)[0] * self._temperature.item()
         errors = self._tensor(weights) * (guesses - self._tensor(leads)) ** 2
         loss: torch.Tensor = errors.sum() / max(len(rows), 1)
         return loss

@@ -9,8 +9,11 @@ from jollycat_agents.migrations.runs import upgraded_keywords
 from jollycat_agents.policies.loading.files import Tensors
 from jollycat_agents.policies.loading.specs import RUN_POLICY
 from jollycat_agents.printable import printable
+from jollycat_agents.training.config import RunConfig, make_config, settings_from
 from jollycat_agents.training.fingerprints import fingerprints_of, refuse_replaced
-from jollycat_agents.training.folder import (
+from jollycat_agents.training.method import ignores_the_limit
+from jollycat_agents.training.metrics import Metrics, measure
+from jollycat_agents.training.run_folder import (
     RESUME,
     SETTINGS,
     Progress,
@@ -18,9 +21,6 @@ from jollycat_agents.training.folder import (
     as_keywords,
     stored_form,
 )
-from jollycat_agents.training.method import ignores_the_limit
-from jollycat_agents.training.metrics import Metrics, measure
-from jollycat_agents.training.plan import Plan, make_plan, settings_from
 from jollycat_agents.training.start import check_widths, defaults_from, load_start
 from jollycat_env.errors import UsageError
 
@@ -78,27 +78,27 @@ def train(
     folder = RunFolder(storage.folder_path(out))
     _check_folder(folder, resume, overwrite)
     stored = folder.read_settings() if resume else None
-    plan = _resumed_plan(folder, stored.settings, settings) if stored else _new_plan(settings)
+    config = _resumed_config(folder, stored.settings, settings) if stored else _new_config(settings)
     start = None  # read before the folder, which may hold it, is cleared; not needed once saved
-    if plan.settings.init is not None and not (resume and (folder.path / RESUME).exists()):
-        start = load_start(plan)
+    if config.settings.init is not None and not (resume and (folder.path / RESUME).exists()):
+        start = load_start(config)
         if not resume:
             untold = {name: x for name, x in defaults_from(start).items() if name not in settings}
-            plan = _new_plan(settings | untold)
-        check_widths(start, plan)
+            config = _new_config(settings | untold)
+        check_widths(start, config)
     extras.require("train", "Training")
+    from jollycat_agents.training.learner import Learner
     from jollycat_agents.training.loop import as_callbacks, learn, torch_threads
-    from jollycat_agents.training.model import Learner
 
     callbacks = as_callbacks(callback)
-    with torch_threads(plan.settings.threads):
-        learner = Learner(plan)
+    with torch_threads(config.settings.threads):
+        learner = Learner(config)
         if start:
             learner.start_from(start)
-        fingerprints = fingerprints_of(plan)
+        fingerprints = fingerprints_of(config)
         if stored and stored.fingerprints is not None:
             with folder.reading(SETTINGS):
-                refuse_replaced(plan, stored.fingerprints, fingerprints)
+                refuse_replaced(config, stored.fingerprints, fingerprints)
         with storage.sole_writer(folder.path):
             _check_folder(folder, resume, overwrite)  # another run may have come and gone
             if resume and folder.read_settings() != stored:
@@ -112,22 +112,22 @@ def train(
                     _check_within(learner.state(), state)
                     learner.restore(state, done.steps)
                     _check_within(state, learner.state())
-            if done.steps < plan.steps:
-                folder.write_settings(plan.settings, fingerprints)
-                _explain(plan)
-                done = learn(plan, folder, learner, done, callbacks, progress)
+            if done.steps < config.steps:
+                folder.write_settings(config.settings, fingerprints)
+                _explain(config)
+                done = learn(config, folder, learner, done, callbacks, progress)
             else:
-                folder.publish(plan, learner.network(), done)
+                folder.publish(config, learner.network(), done)
     rows = done.latest_by_size or done.metrics[-1:]
-    if done.steps < plan.steps or rows[0].step != done.steps:  # it was stopped
-        rows = measure(plan, learner.network(), done.steps, done.seconds, last=True)
+    if done.steps < config.steps or rows[0].step != done.steps:  # it was stopped
+        rows = measure(config, learner.network(), done.steps, done.seconds, last=True)
     last = rows[0]
     return Training(
         out=str(folder.path),
         policy=str(folder.path / RUN_POLICY),
         steps=done.steps,
         seconds=done.seconds,
-        opponent=plan.judge.name,
+        opponent=config.eval_opponent.name,
         win_rate=last.win_rate,
         ci95=last.ci95,
         gain=last.gain,
@@ -136,15 +136,15 @@ def train(
         gain_ci95=last.gain_ci95,
         gain_too_low=last.gain_too_low,
         by_size=rows,
-        paired=bool(plan.settings.paired),
+        paired=bool(config.settings.paired),
     )
 
 
-def _explain(plan: Plan) -> None:
-    if plan.why_plain:
-        note = f"Training by plain PPO, since paired training {plan.why_plain}."
+def _explain(config: RunConfig) -> None:
+    if config.why_plain:
+        note = f"Training by plain PPO, since paired training {config.why_plain}."
         print(printable(note), file=sys.stderr)
-    if plan.cut_short and plan.settings.exact_gain:
+    if config.cut_short and config.settings.exact_gain:
         print("No gain is measured, since a gain holds only for whole games.", file=sys.stderr)
 
 
@@ -176,15 +176,15 @@ def _check_within(some: Tensors, others: Tensors) -> None:
             raise UsageError(f"its tensor {name} does not fit the run's {SETTINGS}")
 
 
-def _new_plan(given: dict[str, Any]) -> Plan:
-    plan = make_plan(settings_from(given), given)
-    if plan.settings.paired and plan.cut_short:
-        reason = ignores_the_limit(plan.judged_at.max_rounds)
+def _new_config(given: dict[str, Any]) -> RunConfig:
+    config = make_config(settings_from(given), given)
+    if config.settings.paired and config.cut_short:
+        reason = ignores_the_limit(config.eval_setup.max_rounds)
         raise UsageError(f"paired training {reason}: leave out --paired")
-    return plan
+    return config
 
 
-def _resumed_plan(folder: RunFolder, stored: dict[str, Any], given: dict[str, Any]) -> Plan:
+def _resumed_config(folder: RunFolder, stored: dict[str, Any], given: dict[str, Any]) -> RunConfig:
     with folder.reading(SETTINGS):
         keywords = as_keywords(stored)
         before = stored_form(settings_from(keywords))
@@ -192,14 +192,14 @@ def _resumed_plan(folder: RunFolder, stored: dict[str, Any], given: dict[str, An
     given = {name: x for name, x in given.items() if x is not None or name not in stored}
     given = upgraded_keywords(stored, given)
     try:
-        plan = make_plan(settings_from(keywords | given))
+        config = make_config(settings_from(keywords | given))
     except UsageError as error:
         raise UsageError(f"cannot go on from {folder.path / SETTINGS}: {error}") from None
-    now = stored_form(plan.settings)
+    now = stored_form(config.settings)
     for name in now:
         if name not in _CHANGEABLE and now[name] != before[name]:
             raise UsageError(
                 f"the run in {folder.path} has {name} = {before[name]}, and cannot go on with "
                 f"{now[name]}; only {', '.join(_CHANGEABLE)} may change"
             )
-    return plan
+    return config

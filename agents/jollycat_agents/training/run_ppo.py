@@ -33,8 +33,8 @@ class RunPPO(SelfPlayPPO):
         for layer, (matrix, bias) in zip(dense_layers(self.policy), layers, strict=True):
             layer.load_state_dict({"weight": torch.tensor(matrix), "bias": torch.tensor(bias)})
 
-    def _is_awake(self) -> bool:
-        """Whether the actor learns yet."""
+    def _actor_learns(self) -> bool:
+        """With a start, only the critic learns at first."""
         return not self.has_start or self.num_timesteps / self._total_timesteps >= self.critic_first
 
     def _set_speeds(self, head: float) -> None:
@@ -42,7 +42,7 @@ class RunPPO(SelfPlayPPO):
         assert isinstance(optimizer, Soap)
         for layer in layers:
             speed = (head if layer is layers[-1] else 1) / (self.gentler if self.has_start else 1)
-            optimizer.speed_up(layer.parameters(), speed * self._is_awake())
+            optimizer.speed_up(layer.parameters(), speed * self._actor_learns())
 
     def _update_current_progress_remaining(self, num_timesteps: int, total_timesteps: int) -> None:
         """One schedule for the whole run, however short the call that finishes it."""
@@ -66,7 +66,7 @@ class RunPPO(SelfPlayPPO):
         rollout.rewards[row] = rewards  # a game that reaches `max_rounds` is over with nothing won
         return infos
 
-    def memory(self) -> dict[str, Array]:
+    def carried_arrays(self) -> dict[str, Array]:
         """Live views of what a resumed run needs beside the weights and the games."""
         return self.current_rollout().carried()
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from jollycat_agents.policies.loading.specs import load_agent, naming
 from jollycat_agents.policies.network import Network
-from jollycat_agents.training.plan import Plan
+from jollycat_agents.training.config import RunConfig
 from jollycat_agents.training.settings import Settings
 from jollycat_env import layout
 from jollycat_env.errors import UsageError
@@ -34,9 +34,9 @@ def unfit_to_start(policy: object) -> str | None:
     return None
 
 
-def load_start(plan: Plan) -> Network:
-    policy = load_agent(plan.settings.init, plan.judged_at.rules).policy
-    with naming(plan.settings.init):
+def load_start(config: RunConfig) -> Network:
+    policy = load_agent(config.settings.init, config.eval_setup.rules).policy
+    with naming(config.settings.init):
         if reason := unfit_to_start(policy):
             raise UsageError(f"--init cannot start from it: {reason}")
     assert isinstance(policy, Network)
@@ -48,9 +48,9 @@ def defaults_from(start: Network) -> dict[str, Any]:
     return {"hidden": widths_of(start), "ent_coef": Settings.ent_coef / GENTLER}
 
 
-def check_widths(start: Network, plan: Plan) -> None:
-    if widths_of(start) != plan.settings.hidden:
+def check_widths(start: Network, config: RunConfig) -> None:
+    if widths_of(start) != config.settings.hidden:
         raise UsageError(
             f"--init has hidden layers of {list(widths_of(start))}, "
-            f"not {list(plan.settings.hidden)}: leave out --hidden"
+            f"not {list(config.settings.hidden)}: leave out --hidden"
         )

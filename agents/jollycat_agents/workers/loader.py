@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any, cast
 
 from jollycat_agents.policies.agent import Memory, Player
+from jollycat_agents.policies.asking import exchange_chances
 from jollycat_agents.policies.interface import (
     Chances,
     Masks,
     Observations,
     Recurrent,
     check_fit,
-    exchange_chances,
     has_memory,
     wants_history,
 )

@@ -25,7 +25,7 @@ RENAMED = {
     f"{_A}.policies.heuristics": f"{_A}.policies.built_in.heuristics",
     f"{_A}.policies.odds": f"{_A}.policies.built_in.odds",
     f"{_A}.policies.specs": f"{_A}.policies.loading.specs",
-    f"{_A}.policies.table:Page": f"{_A}.policies.built_in.lookup:Page",
+    f"{_A}.policies.table:Page": f"{_A}.policies.built_in.lookup:LookupPage",
     f"{_A}.policies.table:Table": f"{_A}.policies.built_in.lookup:Lookup",
     f"{_A}.policies.torch_module": f"{_A}.policies.loading.torch_module",
     f"{_A}.policies.user_code": f"{_A}.policies.loading.user_code",
@@ -37,6 +37,11 @@ RENAMED = {
     f"{_A}.evaluation.paired": f"{_A}.grading.compare",
     f"{_A}.evaluation.sampled": f"{_A}.grading.results",
     f"{_A}.arena.lineup:Opposition": f"{_A}.arena.opposition:Opposition",
+    f"{_A}.arena.sitting:Sitting": f"{_A}.arena.one_seat_game:OneSeatGame",
+    f"{_A}.envs.sb3_env:_AllSeats": f"{_A}.envs.table_groups:AllSeats",
+    f"{_A}.envs.sb3_env:_FirstSeat": f"{_A}.envs.table_groups:FirstSeat",
+    f"{_A}.policies.built_in.lookup:Page": f"{_A}.policies.built_in.lookup:LookupPage",
+    f"{_A}.policies.states:Shelf": f"{_A}.policies.states:StateBuffer",
     **{
         f"{_A}.policies.loading.user_code:{name}": f"{_A}.migrations.pickles.policies:{name}"
         for name in ("_reload", "Unmasked", "UnmaskedRecurrent")

@@ -8,20 +8,22 @@ import numpy as np
 from jollycat_agents.arena.learner_tables import LearnerTables
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.match_loop import OUTSIDER, Arena
+from jollycat_agents.arena.one_seat_game import OneSeatGame
 from jollycat_agents.arena.pool import Pool
-from jollycat_agents.arena.sitting import Sitting
 from jollycat_agents.migrations.pickles import State, policies
 from jollycat_agents.policies.loading.specs import name_of
 from jollycat_env.rules import Rules
 
 
 def seat(state: State) -> State:
+    if "_sitting" in state:  # cf09ae9
+        state["_one_seat"] = state.pop("_sitting")
     if "_seated" in state:  # f9317c5 played its opponents without the match loop
-        sitting, seated = Sitting(state["_game"]), tuple(state.pop("_seated"))
+        game, seated = OneSeatGame(state["_game"]), tuple(state.pop("_seated"))
         if seated:
-            sitting.seat(Lineup(seated), np.array([[OUTSIDER, *range(len(seated))]]))
-        sitting.arena.outcomes[:] = sitting.game.outcome
-        state |= {"_opposition": state.pop("_lineup"), "_sitting": sitting}
+            game.seat(Lineup(seated), np.array([[OUTSIDER, *range(len(seated))]]))
+        game.arena.outcomes[:] = state["_game"].outcome
+        state |= {"_opposition": state.pop("_lineup"), "_one_seat": game}
         return _as_version_1(state)
     return _as_version_1(state) if "version" in state else state
 

@@ -22,6 +22,8 @@ def agent(state: State) -> State:
 
 
 def memory(state: State) -> State:
+    if "_shelves" in state:
+        state["_buffers"], state["_buffer_of"] = state.pop("_shelves"), state.pop("_shelf")
     if "_policy" in state:
         state["_recurrent"] = _masked(state.pop("_policy"))
     return state

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+from jollycat_agents.migrations.pickles.names import old_names
 from jollycat_agents.policies.interface import Chances, Masks, Observations, from_exchange
 from jollycat_env import layout
 from jollycat_env.arrays import Array
@@ -33,7 +34,7 @@ def _keys(rules: Rules, rows: Observations) -> Array:
 
 
 @dataclass(frozen=True)
-class Page:
+class LookupPage:
     """The answers for one number of players in. Nearly all are 0 or 1, and take one bit."""
 
     states: Array  # sorted keys
@@ -60,13 +61,15 @@ class Page:
             raise UsageError("its answers are damaged")
 
     @staticmethod
-    def build(rules: Rules, examples: Observations, situations: Array, chances: Array) -> "Page":
+    def build(
+        rules: Rules, examples: Observations, situations: Array, chances: Array
+    ) -> "LookupPage":
         """`chances` is (states, situations), and `examples` has an observation of each state."""
         states = _keys(rules, examples)[1]
         cells = chances[np.ix_(states.argsort(), situations.argsort())].ravel()
         mixed = np.flatnonzero((cells > 0) & (cells < 1)).astype(np.uint32)
         bits = np.packbits(cells == 1)
-        return Page(np.sort(states), np.sort(situations), bits, mixed, cells[mixed])
+        return LookupPage(np.sort(states), np.sort(situations), bits, mixed, cells[mixed])
 
     def look_up(self, states: Array, situations: Array) -> Chances | None:
         (row, has_row), (column, has_column) = (
@@ -91,7 +94,7 @@ def _find(ordered: Array, wanted: Array) -> tuple[Array, Array]:
 class Lookup:
     __name__ = "Table"  # what results and stored runs call a live one
 
-    def __init__(self, rules: Rules, players: int, pages: dict[int, Page]) -> None:
+    def __init__(self, rules: Rules, players: int, pages: dict[int, LookupPage]) -> None:
         self.rules, self.only_for_players, self.pages = rules, players, pages
 
     def tensors(self) -> dict[str, Array]:
@@ -102,7 +105,7 @@ class Lookup:
     @staticmethod
     def from_tensors(rules: Rules, players: int, tensors: Mapping[str, Array]) -> "Lookup":
         pages = {
-            living: Page(*(tensors[f"{living}.{field.name}"] for field in fields(Page)))
+            living: LookupPage(*(tensors[f"{living}.{field.name}"] for field in fields(LookupPage)))
             for living in range(2, players + 1)
         }
         return Lookup(rules, players, pages)
@@ -120,3 +123,6 @@ class Lookup:
                 )
             exchange[rows] = chances
         return from_exchange(exchange, action_masks)
+
+
+__getattr__ = old_names(__name__)

@@ -1,6 +1,6 @@
 """Who is in the built-in pools. A pool never changes: other members would need a new name."""
 
-from jollycat_agents.policies.built_in.names import BuiltIn
+from jollycat_agents.policies.built_in.spec import BuiltIn
 
 VERSION = 1
 TRAINING, HELD_OUT = BuiltIn("population"), BuiltIn("population:test")

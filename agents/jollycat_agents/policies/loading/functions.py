@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from jollycat_agents.policies import advice
+from jollycat_agents.policies.asking import from_torch
 from jollycat_agents.policies.blame import place_of
 from jollycat_agents.policies.interface import (
     Chances,
@@ -17,7 +18,6 @@ from jollycat_agents.policies.interface import (
     OwnPolicy,
     PolicyError,
     from_exchange,
-    from_torch,
 )
 from jollycat_env import checks, layout
 from jollycat_env.rules import Rules

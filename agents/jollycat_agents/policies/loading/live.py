@@ -76,7 +76,7 @@ def _dump(thing: object, pickler: Callable[[IO[bytes]], _Pickler] = _Pickler) ->
 
 
 def pickle_live(thing: object) -> bytes:
-    """For another process. In this one, use a `Snapshot`."""
+    """For another process. In this one, use a `ObjectSnapshot`."""
     try:
         return _dump(thing)
     except Exception as error:
@@ -86,7 +86,7 @@ def pickle_live(thing: object) -> bytes:
         ) from None
 
 
-class Snapshot:
+class ObjectSnapshot:
     """An object as it is now. Unlike in a deep copy, a function gets its own globals and closure.
 
     Classes and modules stay shared. To load a pickled class of the caller's here would tie its

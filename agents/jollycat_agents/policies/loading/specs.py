@@ -11,8 +11,8 @@ from typing import Any, TypeAlias, cast
 
 from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.built_in.heuristics import Constant, Threshold
-from jollycat_agents.policies.built_in.names import BuiltIn
 from jollycat_agents.policies.built_in.population import POOLS
+from jollycat_agents.policies.built_in.spec import BuiltIn
 from jollycat_agents.policies.interface import (
     AnyPolicy,
     PolicyError,

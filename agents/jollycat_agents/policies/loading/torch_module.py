@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jollycat_agents.policies import advice
+from jollycat_agents.policies.asking import from_torch
 from jollycat_agents.policies.interface import (
     ON_ILLEGAL,
     Chances,
@@ -20,7 +21,6 @@ from jollycat_agents.policies.interface import (
     PolicyError,
     checked_masks,
     from_exchange,
-    from_torch,
     wants_history,
 )
 from jollycat_agents.policies.loading import sb3_signs

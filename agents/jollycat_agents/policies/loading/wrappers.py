@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from jollycat_agents.policies.asking import act, bad_answer, legal_probabilities
 from jollycat_agents.policies.interface import (
     AnyPolicy,
     Chances,
@@ -12,10 +13,7 @@ from jollycat_agents.policies.interface import (
     Observations,
     PolicyError,
     Wrapper,
-    act,
-    bad_answer,
     has_memory,
-    legal_probabilities,
 )
 from jollycat_agents.policies.loading.torch_module import eval_mode, is_module
 

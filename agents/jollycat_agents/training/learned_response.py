@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from jollycat_agents.policies.network import Network
 from jollycat_agents.progress import progress_bar
+from jollycat_agents.training.config import make_config
+from jollycat_agents.training.learner import Learner
 from jollycat_agents.training.loop import torch_threads
-from jollycat_agents.training.model import Learner
-from jollycat_agents.training.plan import make_plan
 from jollycat_agents.training.settings import Settings
 from jollycat_agents.training.start import defaults_from, unfit_to_start, widths_of
 
@@ -23,12 +23,12 @@ def learn_response(settings: Settings, show: bool) -> Network:
     widths = () if unfit_to_start(target) else widths_of(target)
     if 0 < len(widths) <= 4 and max(widths) <= 512:
         settings = replace(settings, init=target, **defaults_from(target))
-    plan = make_plan(settings)
+    config = make_config(settings)
     with (
         torch_threads(settings.threads),
-        progress_bar("Training", plan.steps, "steps", show=show) as report,
+        progress_bar("Training", config.steps, "steps", show=show) as report,
     ):
-        learner = Learner(plan)
+        learner = Learner(config)
         if settings.init is not None:
             learner.start_from(target, _SOFTER)
 
@@ -36,5 +36,5 @@ def learn_response(settings: Settings, show: bool) -> Network:
             report(learner.model.num_timesteps, "")
             return True
 
-        learner.model.learn(plan.steps, on_step, reset_num_timesteps=False)
+        learner.model.learn(config.steps, on_step, reset_num_timesteps=False)
     return learner.network()

@@ -6,8 +6,8 @@ from stable_baselines3.common.logger import Logger
 from jollycat_agents.envs.sb3_env import SelfPlayVecEnv
 from jollycat_agents.policies.loading.files import Tensors
 from jollycat_agents.policies.network import Network
+from jollycat_agents.training.config import RunConfig
 from jollycat_agents.training.paired_ppo import PairedPPO
-from jollycat_agents.training.plan import Plan
 from jollycat_agents.training.ppo import ppo_arguments
 from jollycat_agents.training.run_ppo import RunPPO, actor_of, as_array
 from jollycat_env.checks import brief
@@ -15,15 +15,15 @@ from jollycat_env.errors import UsageError
 
 
 class Learner:
-    def __init__(self, plan: Plan) -> None:
-        settings = plan.settings
+    def __init__(self, config: RunConfig) -> None:
+        settings = config.settings
         self.env = SelfPlayVecEnv(
             settings.tables,
-            plan.sizes,
-            opponents=plan.opponents,
+            config.sizes,
+            opponents=config.opponents,
             rules=settings.rules,
             reward=settings.reward,
-            max_rounds=plan.judged_at.max_rounds,
+            max_rounds=config.eval_setup.max_rounds,
         )
         arguments = ppo_arguments(settings) | {"device": _check_device(settings.device)}
         kind = PairedPPO if settings.paired else RunPPO
@@ -51,7 +51,7 @@ class Learner:
                 f"optimizer.{number}.{name}": as_array(value) for name, value in moments.items()
             }
         tensors |= {f"games.{name}": array for name, array in self.env._snapshot().items()}
-        carried = self.model.memory()
+        carried = self.model.carried_arrays()
         return tensors | {f"open.{name}": array for name, array in carried.items()}
 
     def restore(self, tensors: Tensors, steps: int) -> None:
@@ -63,7 +63,7 @@ class Learner:
             _, number, moment = name.split(".")
             optimizer["state"].setdefault(int(number), {})[moment] = torch.tensor(tensors[name])
         policy.optimizer.load_state_dict(optimizer)
-        for name, array in self.model.memory().items():
+        for name, array in self.model.carried_arrays().items():
             array[...] = tensors[f"open.{name}"].reshape(array.shape)
         games = {name: tensors[f"games.{name}"] for name in self.env._snapshot()}
         self.model._last_obs = self.env._restore(games)

@@ -51,14 +51,14 @@ _REAL = {
 
 
 @dataclass(frozen=True)
-class Plan:
+class RunConfig:
     """A run's settings, and what follows from them.
 
     Attributes:
         settings: In one normal form, with the rules read and every default filled in.
         setups: One for each table size, from the smallest.
         opponents: As the environment takes them. A user's own pool may go on changing.
-        judge: The opponent behind the metrics.
+        eval_opponent: The agent of `eval_vs`, against which the metrics are measured.
         steps: In whole rollouts, as is `every`, the steps between two rows of metrics.
         cut_short: Whether `max_rounds` is low enough to matter.
         why_plain: What made this a run of plain PPO, if no method was asked for.
@@ -67,19 +67,19 @@ class Plan:
     settings: Settings
     setups: list[Options]
     opponents: Pool | tuple[AgentLike, ...] | None
-    judge: Agent
+    eval_opponent: Agent
     steps: int
     every: int
     cut_short: bool
     why_plain: str | None
 
     def opponent_agents(self) -> list[Agent]:
-        return _loaded(self.opponents, self.judged_at)
+        return _loaded(self.opponents, self.eval_setup)
 
     @property
     def measured_setups(self) -> list[Options]:
-        """Those of the last row of metrics. A solved policy can judge one table size only."""
-        solved = getattr(self.judge.policy, "only_for_players", None)
+        """Those of the last row of metrics. A solved policy plays at one table size only."""
+        solved = getattr(self.eval_opponent.policy, "only_for_players", None)
         return self.setups[:1] if solved else self.setups
 
     @property
@@ -87,7 +87,7 @@ class Plan:
         return [setup.players for setup in self.setups]
 
     @property
-    def judged_at(self) -> Options:
+    def eval_setup(self) -> Options:
         """The setup of metrics.csv: the smallest size."""
         return self.setups[0]
 
@@ -102,7 +102,7 @@ def settings_from(values: dict[str, Any]) -> Settings:
     return Settings(**values)
 
 
-def make_plan(settings: Settings, given: Container[str] = ()) -> Plan:
+def make_config(settings: Settings, given: Container[str] = ()) -> RunConfig:
     """`given` names the settings that the user gave, whatever their values."""
     settings = _with_checked_numbers(settings)
     checks.one_of("reward", settings.reward, ("win", "tokens"))
@@ -146,9 +146,11 @@ def make_plan(settings: Settings, given: Container[str] = ()) -> Plan:
     )
     _check_memory(normal, last)
     rollout = normal.tables * normal.rollout_steps
-    judge = load_agent(normal.eval_vs, first.rules, first.players)
+    eval_opponent = load_agent(normal.eval_vs, first.rules, first.players)
     steps, every = (-(-count // rollout) * rollout for count in (normal.steps, normal.eval_every))
-    return Plan(normal, list(setups), opponents, judge, steps, every, cut_short, why_plain)
+    return RunConfig(
+        normal, list(setups), opponents, eval_opponent, steps, every, cut_short, why_plain
+    )
 
 
 @lru_cache(maxsize=8)

@@ -2,7 +2,7 @@
 
 import os
 
-from jollycat_agents.policies.built_in.names import BuiltIn
+from jollycat_agents.policies.built_in.spec import BuiltIn
 from jollycat_agents.policies.loading.specs import AgentLike, name_of, parse_spec
 from jollycat_env.errors import UsageError
 

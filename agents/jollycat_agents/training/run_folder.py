@@ -16,12 +16,12 @@ from jollycat_agents.policies.loading import files
 from jollycat_agents.policies.loading.specs import RUN_POLICY
 from jollycat_agents.policies.network import Network
 from jollycat_agents.table_flags import table_sizes
+from jollycat_agents.training.config import RunConfig, drawn_from, limit_matters, settings_from
 from jollycat_agents.training.curve import as_curve
 from jollycat_agents.training.fingerprints import Fingerprint, fingerprints_of
 from jollycat_agents.training.metrics import Metrics, as_csv
-from jollycat_agents.training.names import as_spec, stored_name
-from jollycat_agents.training.plan import Plan, drawn_from, limit_matters, settings_from
 from jollycat_agents.training.settings import Settings
+from jollycat_agents.training.stored_names import as_spec, stored_name
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
@@ -117,22 +117,24 @@ class RunFolder:
             settings_from(as_keywords(stored))
             return StoredRun(stored, recorded and [Fingerprint(**each) for each in recorded])
 
-    def save(self, plan: Plan, state: files.Tensors, network: Network, progress: Progress) -> None:
+    def save(
+        self, config: RunConfig, state: files.Tensors, network: Network, progress: Progress
+    ) -> None:
         # The checkpoint goes first: whatever `resume.safetensors` records has then been written.
         checkpoint = self.path / CHECKPOINTS / f"step_{progress.steps:012}{files.SUFFIX}"
-        _write_network(checkpoint, plan, network, progress)
+        _write_network(checkpoint, config, network, progress)
         header = {"format": FORMAT, "version": VERSION, "progress": asdict(progress)}
         files.write_tensors(self.path / RESUME, state, header | {"digest": _digest(state, header)})
-        if isinstance(plan.settings.vs, Pool):  # a callback may have changed it
-            self.write_settings(plan.settings, fingerprints_of(plan))
-        self.publish(plan, network, progress)
+        if isinstance(config.settings.vs, Pool):  # a callback may have changed it
+            self.write_settings(config.settings, fingerprints_of(config))
+        self.publish(config, network, progress)
 
-    def publish(self, plan: Plan, network: Network, progress: Progress) -> None:
-        _write_network(self.path / RUN_POLICY, plan, network, progress)
+    def publish(self, config: RunConfig, network: Network, progress: Progress) -> None:
+        _write_network(self.path / RUN_POLICY, config, network, progress)
         storage.write_atomically(self.path / METRICS, as_csv(progress.metrics))
         if progress.by_size:
             storage.write_atomically(self.path / BY_SIZE, as_csv(progress.by_size))
-        curve = as_curve(progress.metrics, progress.latest_by_size, plan.judge.name)
+        curve = as_curve(progress.metrics, progress.latest_by_size, config.eval_opponent.name)
         storage.write_atomically(self.path / CURVE, curve)
 
     def read_progress(self) -> tuple[files.Tensors, Progress] | None:
@@ -168,8 +170,8 @@ class RunFolder:
             raise UsageError(f"{self.path / name} does not fit this run: {reason}") from None
 
 
-def _write_network(path: Path, plan: Plan, network: Network, progress: Progress) -> None:
-    settings = plan.settings
+def _write_network(path: Path, config: RunConfig, network: Network, progress: Progress) -> None:
+    settings = config.settings
     files.write_policy(
         path, network, steps=progress.steps, players=settings.players, seed=settings.seed
     )

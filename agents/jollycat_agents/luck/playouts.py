@@ -1,4 +1,4 @@
-"""Rehearsals for a learner: rounds played out from copies of its tables, with the luck taken out.
+"""Playouts for a learner: rounds played out from copies of its tables, with the luck taken out.
 
 A finished round is worth the learner's chance of winning from the tokens that it leaves, less the
 round's luck: the surprise in who paid, times what each payment is worth. A decision's lead is the
@@ -35,7 +35,7 @@ _AT_ONCE = 2048
 _REDEALT = -4  # a counter of a game's key that nothing else uses
 
 
-class States(NamedTuple):
+class TokenStates(NamedTuple):
     """Token states. A seat wins from one with the chance sigmoid(`odds` + the critic's output)."""
 
     rows: Array  # its observation at the start of the round, without cards
@@ -43,7 +43,7 @@ class States(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Rehearsal:
+class Playouts:
     """Methods take `tables` at which the learner is to act, and who holds each of their seats."""
 
     rules: Rules
@@ -68,7 +68,7 @@ class Rehearsal:
             leads[part] = worths[:, 1] - worths[:, 0]
         return leads, stakes
 
-    def whole_rounds(self, tables: Array, occupants: Array) -> tuple[States, Array, Rounds]:
+    def whole_rounds(self, tables: Array, occupants: Array) -> tuple[TokenStates, Array, Rounds]:
         """New rounds from these tables' tokens: each one's state and worth, and how it went."""
         tables, seats = tables.copy(), _seats_to_act(tables)
         states = self._empty_states(len(tables))
@@ -80,8 +80,8 @@ class Rehearsal:
     def _record(self) -> Array:
         return rules_record(self.rules)
 
-    def _empty_states(self, count: int) -> States:
-        return States(np.zeros((count, layout.size(self.rules)), np.float32), np.empty(count))
+    def _empty_states(self, count: int) -> TokenStates:
+        return TokenStates(np.zeros((count, layout.size(self.rules)), np.float32), np.empty(count))
 
     def _play(self, tables: Array, occupants: Array) -> Array:
         """Up to the showdown. Gives each position's chance of exchanging."""

@@ -16,7 +16,7 @@ OWN_SEAT = 0
 _KEEP, _EXCHANGE = np.zeros(1), np.ones(1)
 
 
-class Sitting:
+class OneSeatGame:
     """The match loop on the table of a `Game`, which can be set up, drawn and told.
 
     Attributes:

@@ -1,6 +1,7 @@
 """The picture in docs/precision.md: `python -m benchmarks.grading.luck_picture OUT.png`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,20 +10,24 @@ from matplotlib.figure import Figure
 from jollycat_agents import evaluate
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.grading.intervals import Z95
-from jollycat_agents.grading.trial import FULL_PILOT, Adjustment, Trial, TrialTask
+from jollycat_agents.grading.match import Match
+from jollycat_agents.grading.pilot import FULL_PILOT
+from jollycat_agents.grading.scores import Adjustment
+from jollycat_agents.grading.trial import Trial, play_batch
 from jollycat_agents.policies.loading.specs import load_agent
 from jollycat_agents.table_flags import table_options
-from jollycat_agents.workers.runner import Runner
+from jollycat_agents.workers.runner import runner_of
 
 AGENT, OPPONENT, GAMES = "ppo", "careful:4", 8000
 
 
 def main(out: Path) -> None:
     options = table_options(4, "jolly_cat", None)
-    cast, lineup = [load_agent(spec, options.rules) for spec in (AGENT, OPPONENT)], Lineup((1,))
-    baseline = Trial(Runner(cast, None), options, 0, [0], lineup).fit(0, FULL_PILOT)
-    played = TrialTask(options, 0, range(GAMES), [0], lineup, [baseline])(cast)
-    ((adjusted, plain),) = played.figures(Adjustment([baseline]))
+    runner = runner_of(*(load_agent(spec, options.rules) for spec in (AGENT, OPPONENT)))
+    match = Match(options, 0, (0,), Lineup((1,)))
+    baselines = [Trial(runner, match).fit(0, FULL_PILOT)]
+    (played,) = runner.map([partial(play_batch, match, baselines, range(GAMES), 0)])
+    ((adjusted, plain),) = Adjustment(baselines).figures(played)
     exact = 100 * evaluate(AGENT, vs=OPPONENT, exact=True).results[0].win_rate
 
     figure = Figure((10, 3.8), dpi=110, layout="constrained")

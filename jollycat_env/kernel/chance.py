@@ -13,9 +13,6 @@ from jollycat_env.kernel.records import Record
 
 Key: TypeAlias = Any  # an unsigned 64-bit integer
 
-# Training plays streams from here up, and evaluation those below, so that they share no deals.
-TRAINING_STREAMS = 2**62
-
 _FIRST_DEALER = -1  # a counter that no round uses
 _CHOICES = 1024  # counters of a round that no card uses
 

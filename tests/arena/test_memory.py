@@ -1,6 +1,7 @@
 import copy
 import pickle
 from collections import Counter
+from functools import partial
 
 import gymnasium
 import numpy as np
@@ -10,7 +11,7 @@ import jollycat_env
 from jollycat_agents import Pool, UsageError, compare, evaluate, leaderboard, load_policy
 from jollycat_agents.arena.games import Games
 from jollycat_agents.arena.recorder import Recorder
-from jollycat_agents.grading import matches
+from jollycat_agents.grading import trial
 from jollycat_agents.policies.agent import Agent
 from jollycat_agents.sb3 import SelfPlayVecEnv
 from jollycat_agents.table_flags import table_options
@@ -65,7 +66,7 @@ def test_results_depend_on_neither_batches_nor_workers(monkeypatch, tmp_path):
     (tmp_path / "mine.py").write_text(SOURCE)
     match = {"seats": [Hashing(), "odds", tmp_path / "mine.py"], "games": 120, "adjust": False}
     whole = evaluate(counting, **match)
-    monkeypatch.setattr(matches, "GAMES_AT_ONCE", 17)
+    monkeypatch.setattr(trial, "batches", partial(trial.batches, size=17))
     assert evaluate(counting, **match) == whole
     assert evaluate(counting, **match, workers=2) == whole
 

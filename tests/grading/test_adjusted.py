@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from jollycat_agents import Pool, compare, evaluate
-from jollycat_agents.grading import trial
+from jollycat_agents.grading import pilot, trial
 from jollycat_env import Rules
 from tests.arena.remembering import Hashing
 from tests.grading.against_exact import RULES, Wary, adjusted_coverage, errors_off
@@ -91,9 +91,9 @@ def test_an_absurd_baseline_costs_precision_and_adds_no_bias(monkeypatch):
         habits = {name: 1 - getattr(baseline, name) for name in ("habits", "own", "others")}
         return replace(baseline, **habits)
 
-    fit = trial.fit_baseline
-    monkeypatch.setattr(trial, "fit_baseline", absurd)
-    monkeypatch.setattr(trial, "FULL_PILOT", 500)
+    fit = pilot.fit_baseline
+    monkeypatch.setattr(pilot, "fit_baseline", absurd)
+    monkeypatch.setattr(pilot, "FULL_PILOT", 500)
     match = {"vs": "random", "tokens": 1, "players": 5}
     result = one(Wary, **match, games=60_000, adjust=True)
     assert result.saving < 2

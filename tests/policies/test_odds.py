@@ -4,11 +4,8 @@ import numpy as np
 import pytest
 
 import jollycat_env
-from jollycat_agents import load_policy
-from jollycat_agents.grading.sampled import sample_match
+from jollycat_agents import evaluate, load_policy
 from jollycat_agents.policies.built_in.odds import Odds
-from jollycat_agents.policies.loading.specs import load_agent
-from jollycat_agents.table_flags import table_options
 from jollycat_env import layout
 from jollycat_env.rules import PRESETS, Rules
 
@@ -41,9 +38,7 @@ def test_a_dealer_reads_keeps_as_high_cards_and_a_block_as_a_low_one():
 
 
 def test_it_beats_careful():
-    options = table_options(4, "jolly_cat", None)
-    agents = [load_agent(spec, options.rules) for spec in ("odds", "careful:4")]
-    assert sample_match(options, 0, 40_000, *agents).ci95[0] > 0.255
+    assert evaluate("odds", vs="careful:4", games=40_000, adjust=False).results[0].ci95[0] > 0.255
 
 
 @pytest.mark.parametrize(

@@ -4,25 +4,22 @@ import math
 from dataclasses import dataclass, replace
 
 from jollycat_agents import storage
-from jollycat_agents.analysis import methods
-from jollycat_agents.analysis.methods import EXACT, QUICK, SAMPLED, Sampling
+from jollycat_agents.analysis import sampling
 from jollycat_agents.analysis.sampled_mistakes import SampledLosses, sample_charts
 from jollycat_agents.analysis.wording import describe
 from jollycat_agents.arena.hidden_state import Suspect, without_hidden_state
-from jollycat_agents.arena.lineup import Lineup
+from jollycat_agents.grading import costs
 from jollycat_agents.grading.intervals import Interval
-from jollycat_agents.grading.roster import Roster
+from jollycat_agents.grading.roster import Roster, checked
+from jollycat_agents.grading.settings import ExplainSettings
 from jollycat_agents.policies.agent import Agent, refuse_looking_back
-from jollycat_agents.policies.loading.specs import AgentLike
-from jollycat_agents.policies.loading.training_size import judged_size
+from jollycat_agents.settings import takes
 from jollycat_agents.solver.answers import chain_for
 from jollycat_agents.solver.mistakes import Chart, find_losses
 from jollycat_agents.solver.response import best_response
 from jollycat_agents.solver.strategy import strategy_of
-from jollycat_agents.table_flags import table_options
 from jollycat_env import checks
 from jollycat_env.options import Options
-from jollycat_env.rules import DEFAULT_RULES, RulesLike
 
 
 @dataclass(frozen=True)
@@ -59,50 +56,43 @@ class Explanation:
     other_cost: float
     chart: Chart
     response_chart: Chart
-    method: str = EXACT
+    method: str = "exact"
     ci95: Interval | None = None
     games: int | None = None
     too_low: bool = False
 
 
-def explain(
-    agent: AgentLike,
-    *,
-    top: int = 8,
-    method: str | None = None,
-    precision: float | None = None,
-    games: int | None = None,
-    out: storage.PathLike | None = None,
-    overwrite: bool = False,
-    players: int | None = None,
-    rules: RulesLike = DEFAULT_RULES,
-    tokens: int | None = None,
-    seed: int = 0,
-    workers: int = 1,
-    scheduler: str | None = None,
-    progress: bool = False,
-) -> Explanation:
+@takes(ExplainSettings)
+def explain(settings: ExplainSettings) -> Explanation:
     """The `top` mistakes of `agent`, by the win rate that each loses. `out` saves a PNG chart.
 
     The `method` is `exact` where that is cheapest, and otherwise `sampled`: from `games`, or until
     the gain has the `precision` in points, which by default is that of `exploit`.
     """
-    methods.refuse_a_pool(agent)
-    options = table_options(judged_size([agent], players), rules, tokens)
-    top = checks.whole_number("top", top, 1, 10**6)
-    asked = methods.check_sampling(options, games, precision, seed, workers, scheduler, progress)
+    sampling.refuse_a_pool(settings.agent)
+    roster = Roster(settings, [settings.agent])
+    settings, options, (subject,) = (
+        checked(settings, roster.options),
+        roster.options,
+        roster.agents.values(),
+    )
+    top, method, out = (
+        checks.whole_number("top", settings.top, 1, 10**6),
+        settings.method,
+        settings.out,
+    )
     if method is not None:
-        checks.one_of("method", method, (EXACT, SAMPLED))
-    path = None if out is None else storage.new_file(out, overwrite=overwrite, suffix=".png")
-    roster, result = Roster(options), None
-    subject = roster.agents[roster.add(agent)]
+        checks.one_of("method", method, ("exact", "sampled"))
+    path = (
+        None if out is None else storage.new_file(out, overwrite=settings.overwrite, suffix=".png")
+    )
     refuse_looking_back(
         [subject], "explain", "use `exploit`, whose learned response bounds its gain"
     )
-    exact = methods.exact_seconds(options) if method is None else math.inf
+    exact, result = costs.of_exact_gain(options) if method is None else math.inf, None
     with without_hidden_state([subject], options) as suspects:
-        if method != EXACT and exact > QUICK:
-            result = _by_sampling(roster, suspects, asked, exact, top)
+        if method != "exact" and exact > sampling.QUICK:
+            result = _by_sampling(roster, suspects, settings, exact)
         result = result or _exactly(subject, options)
     if path:
         from jollycat_agents.analysis.chart import draw_charts
@@ -123,21 +113,30 @@ def _exactly(subject: Agent, options: Options) -> Explanation:
 
 
 def _by_sampling(
-    roster: Roster, suspects: list[Suspect], asked: Sampling, exact: float, top: int
+    roster: Roster, suspects: list[Suspect], settings: ExplainSettings, exact: float
 ) -> Explanation | None:
     """`None` if the `exact` seconds prove fewer."""
-    options, losses = roster.options, SampledLosses()
-    with methods.open_sampler(roster, suspects, Lineup((0,)), asked) as (runner, sampler):
-        sampled = methods.sample(runner, sampler, asked, exact, losses.weigh)
+    (match,), options, losses = roster.matches(settings.seed), roster.options, SampledLosses()
+    with sampling.open_sampling(roster, match, suspects, settings) as runner:
+        sampled = sampling.sample(runner, match, settings, exact, losses.weigh)
         if sampled is None:
             return None
         sampler, found = sampled
-        costliest = losses.costliest(runner, sampler, found, top)
+        costliest = losses.costliest(runner, sampler, found, settings.top)
         charts = sample_charts(runner, sampler)
     mistakes = tuple(
         Mistake(describe(options.rules, loss), loss.cost, loss.per_game, ci95)
         for loss, ci95 in costliest
     )
     rest = max(found.gain - sum(mistake.cost for mistake in mistakes), 0.0)
-    figures = (found.gain, mistakes, rest, *charts, SAMPLED, found.ci95, found.games, found.too_low)
-    return Explanation(roster.agents[0].name, options.players, *figures)
+    figures = (
+        found.gain,
+        mistakes,
+        rest,
+        *charts,
+        "sampled",
+        found.ci95,
+        found.games,
+        found.too_low,
+    )
+    return Explanation(match.name, options.players, *figures)

@@ -3,7 +3,7 @@
 import itertools
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from jollycat_agents.solver.mistakes import (
 from jollycat_agents.solver.sampling import leads
 from jollycat_agents.solver.sampling.decisions import Decisions, Picker, joined
 from jollycat_agents.solver.sampling.regret import LEVELS, means
-from jollycat_agents.workers.runner import Runner
+from jollycat_agents.workers.runner import Players, Runner
 from jollycat_env.arrays import Array
 
 _CHART_GAMES, _IN_A_CELL, _CHART_DEALS = 2000, 24, 512
@@ -57,119 +57,105 @@ class SampledLosses:
     def __init__(self) -> None:
         self._groups: defaultdict[Kind, _Group] = defaultdict(_Group)
 
-    def weigh(self, runner: Runner, sampler: Sampler, streams: range, report: Report) -> Array:
-        if streams.start == 0:
+    def weigh(
+        self, runner: Runner[Players], sampler: Sampler, numbers: range, report: Report
+    ) -> Array:
+        if numbers.start == 0:
             self._groups.clear()
-        total = np.zeros((3, 3))
-        for task, (tally, groups) in runner.map(_LossTask(sampler, x) for x in gain.parts(streams)):
+        total, parts = np.zeros((3, 3)), list(gain.parts(numbers))
+        weighed = runner.map(partial(_losses, sampler, part) for part in parts)
+        for part, (tally, groups) in zip(parts, weighed, strict=True):
             total += tally
             for kind, group in groups.items():
                 self._groups[kind].add(group)
-            report(task.streams.stop - streams.start, "")
+            report(part.stop - numbers.start, "")
         return total
 
     def costliest(
-        self, runner: Runner, sampler: Sampler, found: SampledGain, top: int
+        self, runner: Runner[Players], sampler: Sampler, found: SampledGain, top: int
     ) -> list[tuple[Loss, Interval]]:
         """Up to `top` losses with their intervals: those whose examples hold on fresh deals."""
         groups, losses = self._groups, list[tuple[Loss, Interval]]()
         costs = {kind: gain.bracket(group.tally, found.games) for kind, group in groups.items()}
         kinds = sorted((kind for kind in costs if costs[kind][0]), key=costs.__getitem__)
         examples = {kind: each for kind in kinds[::-1] if (each := groups[kind].example)}
-        checked = runner.map(_CheckTask(sampler, *pair) for pair in examples.items())
-        for task, example in checked:
+        checked = runner.map(partial(_checked, sampler, *pair) for pair in examples.items())
+        for kind, example in zip(examples, checked, strict=True):
             if example is None:
                 continue
-            cost, low, high = costs[task.kind]
+            cost, low, high = costs[kind]
             cost *= found.gain / found.regret if found.regret else 1.0
-            met, worse, taken = groups[task.kind].times.tolist()
-            loss = Loss(task.kind, cost, taken / found.games, worse / met, example)
+            met, worse, taken = groups[kind].times.tolist()
+            loss = Loss(kind, cost, taken / found.games, worse / met, example)
             losses.append((loss, (min(low, cost), high)))
             if len(losses) == top:
                 break
         return losses
 
 
-def sample_charts(runner: Runner, sampler: Sampler) -> tuple[Chart, Chart]:
+def sample_charts(runner: Runner[Players], sampler: Sampler) -> tuple[Chart, Chart]:
     """The agent's chart, and that of the better action in each of its decisions."""
-    ((_, charts),) = runner.map([_ChartTask(sampler)])
-    return charts[0], charts[1]
+    (charts,) = runner.map([partial(_charts, sampler)])
+    return charts
 
 
-@dataclass(frozen=True)
-class _LossTask:
-    sampler: Sampler
-    streams: range
-
-    def __call__(self, cast: Any) -> tuple[Array, dict[Kind, _Group]]:
-        tally, decisions, found = gain.weigh_games(self.sampler, cast, self.streams)
-        costs = found.costs * decisions.weights[:, None, None]
-        groups: defaultdict[Kind, _Group] = defaultdict(_Group)
-        rows_of: defaultdict[Kind, list[int]] = defaultdict(list)
-        for row, table in enumerate(decisions.tables):
-            rows_of[kind_of(table, False)].append(row)
-        for (kind, rows), exchanged in itertools.product(rows_of.items(), (False, True)):
-            some, by_game = decisions.take(np.array(rows)), np.zeros((len(self.streams), 2))
-            np.add.at(by_game, some.games, costs[rows, int(exchanged)])
-            chances = some.chances if exchanged else 1 - some.chances
-            behind = found.sums[rows, leads.LEAD] * (-1 if exchanged else 1)
-            worse = some.weights * (behind > 0)
-            times = np.array([some.weights.sum(), worse.sum(), worse @ chances])
-            regret = behind * chances
-            worst = some.take(regret.argmax(keepdims=True))
-            group = _Group(gain.powers(by_game), times, regret.max(), worst)
-            groups[kind._replace(exchanged=exchanged)].add(group)
-        return tally, dict(groups)
+def _losses(sampler: Sampler, numbers: range, players: Players) -> tuple[Array, dict[Kind, _Group]]:
+    tally, decisions, found = gain.weigh_games(sampler, players, numbers)
+    costs = found.costs * decisions.weights[:, None, None]
+    groups: defaultdict[Kind, _Group] = defaultdict(_Group)
+    rows_of: defaultdict[Kind, list[int]] = defaultdict(list)
+    for row, table in enumerate(decisions.tables):
+        rows_of[kind_of(table, False)].append(row)
+    for (kind, rows), exchanged in itertools.product(rows_of.items(), (False, True)):
+        some, by_game = decisions.take(np.array(rows)), np.zeros((len(numbers), 2))
+        np.add.at(by_game, some.games, costs[rows, int(exchanged)])
+        chances = some.chances if exchanged else 1 - some.chances
+        behind = found.sums[rows, leads.LEAD] * (-1 if exchanged else 1)
+        worse = some.weights * (behind > 0)
+        times = np.array([some.weights.sum(), worse.sum(), worse @ chances])
+        regret = behind * chances
+        worst = some.take(regret.argmax(keepdims=True))
+        group = _Group(gain.powers(by_game), times, regret.max(), worst)
+        groups[kind._replace(exchanged=exchanged)].add(group)
+    return tally, dict(groups)
 
 
-@dataclass(frozen=True)
-class _CheckTask:
-    """Gives the decision as an example, if both baselines find the action clearly worse there."""
-
-    sampler: Sampler
-    kind: Kind
-    decision: Decisions
-
-    def __call__(self, cast: Any) -> Example | None:
-        (sums,) = self.sampler.lookahead(cast).sums(self.decision, _CHECK_DEALS)
-        pooled, sign = means(sums.sum(0)), -1 if self.kind.exchanged else 1
-        variance = max(pooled[leads.LEAD_SQUARED] - pooled[leads.LEAD] ** 2, 0)
-        error = np.sqrt(variance / (len(sums) * len(_CHECK_DEALS)))
-        if min(sign * means(sums)[:, leads.LEAD]) <= _SURE * error:
-            return None
-        (table,) = self.decision.tables
-        tokens = np.roll(table["tokens"][: table["players"]], -1 - int(table["dealer"]))
-        risks = pooled[[leads.RISK_OF_KEEPING, leads.RISK_OF_EXCHANGING]]
-        return example_of(table, tokens, risks.clip(_UNSEEN_RISK, 1 - _UNSEEN_RISK))
+def _checked(sampler: Sampler, kind: Kind, decision: Decisions, players: Players) -> Example | None:
+    """The decision as an example, if both baselines find the action clearly worse there."""
+    (sums,) = sampler.lookahead(players).sums(decision, _CHECK_DEALS)
+    pooled, sign = means(sums.sum(0)), -1 if kind.exchanged else 1
+    variance = max(pooled[leads.LEAD_SQUARED] - pooled[leads.LEAD] ** 2, 0)
+    error = np.sqrt(variance / (len(sums) * len(_CHECK_DEALS)))
+    if min(sign * means(sums)[:, leads.LEAD]) <= _SURE * error:
+        return None
+    (table,) = decision.tables
+    tokens = np.roll(table["tokens"][: table["players"]], -1 - int(table["dealer"]))
+    risks = pooled[[leads.RISK_OF_KEEPING, leads.RISK_OF_EXCHANGING]]
+    return example_of(table, tokens, risks.clip(_UNSEEN_RISK, 1 - _UNSEEN_RISK))
 
 
-@dataclass(frozen=True)
-class _ChartTask:
-    sampler: Sampler
+def _charts(sampler: Sampler, players: Players) -> tuple[Chart, Chart]:
+    options, games = sampler.match.options, sampler.seat(players, range(_CHART_GAMES))
+    picker, rules = Picker(sampler.baselines[0], games, sampler.copies), options.rules
+    seen, moved = play = np.zeros((2, 2, options.players, len(rules.copies)))
+    kept: list[Decisions] = []
 
-    def __call__(self, cast: Any) -> tuple[Chart, Chart]:
-        sampler, options = self.sampler, self.sampler.options
-        games = sampler.games(cast, range(_CHART_GAMES))
-        picker, rules = Picker(sampler.baselines[0], games, sampler.copies), options.rules
-        seen, moved = play = np.zeros((2, 2, options.players, len(rules.copies)))
-        kept: list[Decisions] = []
+    def note(rounds: Rounds) -> None:
+        new = picker.openings(rounds)
+        if len(new.keys):
+            play[:] += [by_cell(rules, new.tables, x) for x in (new.weights, new.chances)]
+            kept[:] = [_few_of_each(joined([*kept, new]), seen.shape)]
 
-        def note(rounds: Rounds) -> None:
-            new = picker.openings(rounds)
-            if len(new.keys):
-                play[:] += [by_cell(rules, new.tables, x) for x in (new.weights, new.chances)]
-                kept[:] = [_few_of_each(joined([*kept, new]), seen.shape)]
-
-        watcher = RoundWatcher(games.arena, note)
-        games.play()
-        watcher.flush()
-        (some,) = kept
-        lead = means(sampler.lookahead(cast).sums(some, range(_CHART_DEALS)).sum(1))[:, leads.LEAD]
-        tried, change = (
-            by_cell(rules, some.tables, x) for x in (some.weights, (lead > 0) - some.chances)
-        )
-        better = np.clip(moved + seen * change / np.maximum(tried, 1), 0, seen)
-        return chart_of(seen, moved), chart_of(seen, better)
+    watcher = RoundWatcher(games.arena, note)
+    games.play()
+    watcher.flush()
+    (some,) = kept
+    lead = means(sampler.lookahead(players).sums(some, range(_CHART_DEALS)).sum(1))[:, leads.LEAD]
+    tried, change = (
+        by_cell(rules, some.tables, x) for x in (some.weights, (lead > 0) - some.chances)
+    )
+    better = np.clip(moved + seen * change / np.maximum(tried, 1), 0, seen)
+    return chart_of(seen, moved), chart_of(seen, better)
 
 
 def _few_of_each(decisions: Decisions, shape: tuple[int, ...]) -> Decisions:

@@ -20,6 +20,7 @@ from jollycat_agents.arena.consistency import (
 from jollycat_agents.arena.games import MatchGames
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.questions import Listener, Questions
+from jollycat_agents.arena.streams import HIDDEN_STATE_TEST
 from jollycat_agents.policies import built_in
 from jollycat_agents.policies.agent import Agent, Player
 from jollycat_agents.policies.interface import Chances, PolicyError
@@ -30,7 +31,6 @@ from jollycat_env.options import Options
 
 QUESTIONS, FEW_QUESTIONS = 2000, 200
 _FIRST_QUESTIONS = 40  # most hidden state shows at once, and its owner's calls may be dear
-_STREAMS = 2**56
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,10 @@ class Suspect:
     def _question(
         self, player: Player, options: Options, others: Lineup[Player] | None, count: int
     ) -> None:
-        options, start = replace(options, max_rounds=min(options.max_rounds, 250)), _STREAMS
+        options, start = (
+            replace(options, max_rounds=min(options.max_rounds, 250)),
+            HIDDEN_STATE_TEST,
+        )
         heard = []
         for wanted in (_FIRST_QUESTIONS, count):
             listener = Listener(player)

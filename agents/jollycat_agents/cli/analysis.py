@@ -1,10 +1,12 @@
 """`jollycat exploit`, `solve` and `explain`."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import jollycat_agents
 from jollycat_agents.cli import flags, output
+from jollycat_agents.grading.settings import ExplainSettings, ExploitSettings
+from jollycat_agents.solver.settings import SolveSettings
 
 if TYPE_CHECKING:
     from jollycat_agents import Explanation, Exploitation
@@ -24,58 +26,22 @@ _MEANING_OF_SEATS = (
 
 
 def exploit(
-    agent: str | None = None,
-    /,
-    *,
-    seats: flags.Seats = None,
-    method: Literal["exact", "sampled", "learned"] | None = None,
-    precision: float | None = None,
-    out: str | None = None,
-    overwrite: flags.Overwrite = False,
-    steps: int = 6_000_000,
-    games: int | None = None,
-    table: flags.Table = flags.DEFAULT_TABLE,
-    max_rounds: flags.MaxRounds = None,
-    seed: flags.Seed = 0,
-    workers: flags.Workers = 1,
-    scheduler: flags.Scheduler = None,
-    json: flags.Json = False,
+    settings: flags.Flat[ExploitSettings] = ExploitSettings(), *, json: flags.Json = False
 ) -> None:
     """Measure how much a best response gains against copies of an agent, or beside --seats.
 
-    Args:
-        agent: A spec, such as careful:4, a run's folder or a file.
-        method: By default exact where that is cheapest, and otherwise sampled. It is learned only
-            for an agent with memory, or in a large game for --out or --seats alone.
-        precision: Points either way. By default 0.02 or a tenth of the gain, whichever is wider.
-        out: Save the response to this .safetensors file.
-        steps: How long a learned response trains.
-        games: The games behind a sampled gain, or on which a learned response is measured.
+    By default the gain is found to within 0.02 points or a tenth of it, whichever is wider.
     """
     with output.results_only():
-        result = jollycat_agents.exploit(
-            agent,
-            seats=seats,
-            method=method,
-            precision=precision,
-            workers=workers,
-            scheduler=scheduler,
-            out=out,
-            overwrite=overwrite,
-            progress=True,
-            steps=steps,
-            games=games,
-            max_rounds=max_rounds,
-            seed=seed,
-            **vars(table),
-        )
+        result = jollycat_agents.exploit(**flags.keywords(settings))
     if json:
         return output.print_json(result, without="_policy")
     kind = {"exact": "An exact best response wins", "sampled": "A sampled response wins about"}.get(
         result.method,
         "As a response, ppo wins" if result.response == "ppo" else "A learned response wins",
     )
-    others = ", ".join(seats) if seats else f"{result.players - 1} x {agent}"
+    agent, seats = settings.agent, settings.seats
+    others = ", ".join(map(str, seats)) if seats else f"{result.players - 1} x {agent}"
     output.say(f"{kind} {result.win_rate:.{3 if result.exact else 2}%} against {others}.")
     label = f"Gain over {agent or 'the fair share'}" if seats else "Gain"
     output.say(f"{label}: {_gain(result)}.")
@@ -99,29 +65,10 @@ def _span(interval: Sequence[float]) -> str:
 
 
 def solve(
-    *,
-    out: str | None = None,
-    overwrite: flags.Overwrite = False,
-    target: float | None = None,
-    iterations: int = 2000,
-    table: flags.Table = flags.DEFAULT_TABLE,
-    json: flags.Json = False,
+    settings: flags.Flat[SolveSettings] = SolveSettings(), *, json: flags.Json = False
 ) -> None:
-    """Find an equilibrium, and certify it with an exact best response.
-
-    Args:
-        out: Save the policy to this .safetensors file. A killed search then resumes.
-        target: The gain at which to stop: by default 1e-6, or 1e-10 for a tiny game.
-        iterations: Stop after this many, whatever the gain.
-    """
-    result = jollycat_agents.solve(
-        out=out,
-        overwrite=overwrite,
-        target=target,
-        iterations=iterations,
-        progress=True,
-        **vars(table),
-    )
+    """Find an equilibrium, and certify it with an exact best response."""
+    result, out = jollycat_agents.solve(**flags.keywords(settings)), settings.out
     if json:
         return output.print_json(result, without="policy")
     verdict = "" if result.converged else ", which misses the target"
@@ -131,50 +78,13 @@ def solve(
     output.say(f"Saved to {out}." if out else "Pass --out FILE.safetensors to save the policy.")
 
 
-def explain(
-    agent: str,
-    /,
-    *,
-    top: int = 8,
-    method: Literal["exact", "sampled"] | None = None,
-    precision: float | None = None,
-    games: int | None = None,
-    out: str | None = None,
-    overwrite: flags.Overwrite = False,
-    table: flags.Table = flags.DEFAULT_TABLE,
-    seed: flags.Seed = 0,
-    workers: flags.Workers = 1,
-    scheduler: flags.Scheduler = None,
-    json: flags.Json = False,
-) -> None:
-    """Show an agent's costliest mistakes, and its strategy beside the best response.
-
-    Args:
-        agent: A spec, such as careful:4, a run's folder or a file.
-        top: How many mistakes to list.
-        method: By default exact where that is cheapest, and otherwise sampled.
-        precision: Points either way. By default 0.02 or a tenth of the gain, whichever is wider.
-        games: The games from which decisions are sampled.
-        out: Also draw the chart into this .png file.
-    """
+def explain(settings: flags.Flat[ExplainSettings], *, json: flags.Json = False) -> None:
+    """Show an agent's costliest mistakes, and its strategy beside the best response."""
     with output.results_only():
-        result = jollycat_agents.explain(
-            agent,
-            top=top,
-            method=method,
-            precision=precision,
-            games=games,
-            seed=seed,
-            workers=workers,
-            scheduler=scheduler,
-            progress=True,
-            out=out,
-            overwrite=overwrite,
-            **vars(table),
-        )
+        result = jollycat_agents.explain(**flags.keywords(settings))
     if json:
         return output.print_json(result)
-    output.say(f"Gain against {result.players - 1} x {agent}: {_gain(result)}.")
+    output.say(f"Gain against {result.players - 1} x {result.agent}: {_gain(result)}.")
     output.say(_MEANING)
     output.say(f"It comes from these mistakes{', with 95% intervals' * bool(result.games)}:")
     print()

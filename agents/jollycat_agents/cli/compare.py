@@ -2,59 +2,25 @@
 
 import jollycat_agents
 from jollycat_agents.cli import flags, output
+from jollycat_agents.grading.settings import CompareSettings
 
 
 def compare(
-    a: str,
-    b: str,
-    /,
-    *,
-    vs: str | None = None,
-    seats: flags.Seats = None,
-    pool: flags.Pool = None,
-    games: int | None = None,
-    adjust: flags.Adjust = None,
-    exact: flags.Exact = False,
-    precision: flags.Precision = None,
-    table: flags.Table = flags.DEFAULT_TABLE,
-    max_rounds: flags.MaxRounds = None,
-    seed: flags.Seed = 0,
-    workers: flags.Workers = 1,
-    scheduler: flags.Scheduler = None,
-    json: flags.Json = False,
+    settings: flags.Flat[CompareSettings], *, pool: flags.Pool = None, json: flags.Json = False
 ) -> None:
     """Say which of two agents is better, by giving both the same deals and seats.
 
     By default the difference is found to within 0.05 points, by the cheapest method.
-
-    Args:
-        a: A spec, such as careful:4, a run's folder or a file.
-        b: The agent to compare it with.
-        vs: The opponent in all other seats: by default careful:4.
-        games: Play so many games for each of the two, in place of a precision.
     """
     with output.results_only():
-        result = jollycat_agents.compare(
-            a,
-            b,
-            vs=flags.vs_or_pool(vs, pool),
-            seats=seats,
-            games=games,
-            adjust=adjust,
-            exact=exact,
-            precision=precision,
-            **vars(table),
-            max_rounds=max_rounds,
-            seed=seed,
-            workers=workers,
-            scheduler=scheduler,
-            progress=True,
-        )
+        result = jollycat_agents.compare(**flags.keywords(settings, pool))
     if json:
         return output.print_json(result)
     from jollycat_agents.policies.loading.specs import built_in_pool
 
-    beside = "Against" if seats or pool or built_in_pool(vs) else "Among copies of"
+    beside = (
+        "Against" if settings.seats or pool or built_in_pool(settings.vs) else "Among copies of"
+    )
     how = f"{result.games:,} games each" if result.games else "exactly"
     how += ", with the luck taken out" * (result.method == "adjusted")
     output.say(f"{beside} {result.opponent}, at a table of {result.players}: {how}.")
@@ -69,7 +35,7 @@ def compare(
     )
     output.say(f"Difference in win rate: {_in_points(result.difference, result.ci95)}.")
     than = "from" if result.verdict == "indistinguishable" else "than"
-    output.say(f"{a} is {result.verdict} {than} {b}.")
+    output.say(f"{result.agents[0]} is {result.verdict} {than} {result.agents[1]}.")
     if result.games_needed:
         needed = int(float(f"{result.games_needed:.2g}"))
         output.say(f"If the difference is of this size, about {needed:,} games would show it.")

@@ -2,28 +2,14 @@
 
 import jollycat_agents
 from jollycat_agents.cli import flags, output
+from jollycat_agents.grading.settings import EvaluateSettings
 
 
 def evaluate(
-    agent: str,
-    /,
+    settings: flags.Flat[EvaluateSettings],
     *,
-    vs: list[str] | None = None,
-    seats: flags.Seats = None,
     pool: flags.Pool = None,
-    games: int | None = None,
-    adjust: flags.Adjust = None,
-    precision: flags.Precision = None,
-    exact: flags.Exact = False,
     details: flags.Switch = False,
-    replays: str | None = None,
-    replay_games: int = 10,
-    overwrite: flags.Overwrite = False,
-    table: flags.Table = flags.DEFAULT_TABLE,
-    max_rounds: flags.MaxRounds = None,
-    seed: flags.Seed = 0,
-    workers: flags.Workers = 1,
-    scheduler: flags.Scheduler = None,
     json: flags.Json = False,
 ) -> None:
     """Measure an agent's win rate among copies of each opponent, or beside a line-up.
@@ -31,38 +17,16 @@ def evaluate(
     By default each win rate is found to within 0.05 points, by the cheapest method.
 
     Args:
-        agent: A spec, such as careful:4, a run's folder or a file.
-        vs: The opponents. By default random, keep, threshold:4, careful:4 and odds.
-        games: Play so many games against each, in place of a precision.
         details: Also show each seat's win rate, the games won, and the length of a game.
-        replays: Save the first games against each opponent in this folder.
-        replay_games: How many of them.
     """
     with output.results_only():
-        result = jollycat_agents.evaluate(
-            agent,
-            vs=flags.vs_or_pool(vs, pool),
-            seats=seats,
-            games=games,
-            adjust=adjust,
-            precision=precision,
-            exact=exact,
-            replays=replays,
-            replay_games=replay_games,
-            overwrite=overwrite,
-            **vars(table),
-            max_rounds=max_rounds,
-            seed=seed,
-            workers=workers,
-            scheduler=scheduler,
-            progress=True,
-        )
+        result = jollycat_agents.evaluate(**flags.keywords(settings, pool))
     if json:
         return output.print_json(result)
     rows, methods = result.results, {row.method for row in result.results}
     output.say(
-        f"{agent} at a table of {rows[0].players}, where equal players win "
-        f"{rows[0].fair_share:.2%} each{'' if methods == {'exact'} else f' (seed {seed})'}."
+        f"{result.agent} at a table of {rows[0].players}, where equal players win "
+        f"{rows[0].fair_share:.2%} each{'' if methods == {'exact'} else f' (seed {result.seed})'}."
     )
     cells = [_cells(row, methods, any(row.truncated_share for row in rows)) for row in rows]
     if details:

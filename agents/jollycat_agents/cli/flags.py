@@ -1,34 +1,24 @@
 """The flags that commands share."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from cyclopts import Parameter
 
 import jollycat_agents
 from jollycat_agents.leaderboards import defaults
+from jollycat_agents.settings import Switch as Switch
 
-Switch = Annotated[bool, Parameter(negative=(), show_default=False)]
+_Settings = TypeVar("_Settings")
+Flat = Annotated[_Settings, Parameter(name="*")]  # each field of these settings is a flag
 Json = Annotated[Switch, Parameter(help="Print one JSON object instead of text.")]
 Seed = Annotated[int, Parameter(help="The seed of the deals.")]
 MaxRounds = Annotated[
     int | None, Parameter(help="Cut a game short after so many rounds. By default none is.")
 ]
-Workers = Annotated[int, Parameter(help="Worker processes. The results do not depend on it.")]
 Scheduler = Annotated[str | None, Parameter(help="The address of a Dask scheduler to run on.")]
-Seats = Annotated[
-    list[str] | None, Parameter(help="An agent for each other seat, from the agent's right.")
-]
 Pool = Annotated[
     list[str] | None, Parameter(help="Agents from which each other seat is drawn for each game.")
-]
-Adjust = Annotated[
-    bool | None, Parameter(help="Take the luck of the cards out. It is on unless you turn it off.")
-]
-Exact = Annotated[Switch, Parameter(help="Insist on exact win rates; for up to five players.")]
-Precision = Annotated[
-    float | None,
-    Parameter(help="Reach a 95% interval of so many points either way, by the cheapest method."),
 ]
 Overwrite = Annotated[Switch, Parameter(help="Replace what is at the output path.")]
 
@@ -68,6 +58,12 @@ class Limits:
 
 
 DEFAULT_TABLE, DEFAULT_TABLES, DEFAULT_LIMITS = Table(), Tables(), Limits()
+
+
+def keywords(settings: object, pool: list[str] | None = None) -> dict[str, Any]:
+    """A command's settings, for the function behind it."""
+    fields = vars(settings) | {"progress": True}
+    return fields if pool is None else fields | {"vs": vs_or_pool(fields["vs"], pool)}
 
 
 def vs_or_pool(vs: Any, pool: list[str] | None) -> Any:

@@ -10,6 +10,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 from jollycat_agents.arena.match_loop import joined_tables
 from jollycat_agents.arena.one_seat_game import OWN_SEAT
 from jollycat_agents.arena.opposition import Opponents, Opposition
+from jollycat_agents.arena.streams import TRAINING
 from jollycat_agents.envs.table_groups import AllSeats, FirstSeat
 from jollycat_agents.migrations.pickles.names import old_names
 from jollycat_agents.policies.agent import Player
@@ -18,7 +19,6 @@ from jollycat_env.actions import check_actions
 from jollycat_env.arrays import Array
 from jollycat_env.batch import BatchStep
 from jollycat_env.errors import UsageError
-from jollycat_env.kernel.chance import TRAINING_STREAMS
 from jollycat_env.options import (
     action_space,
     check_flag,
@@ -76,9 +76,9 @@ class SelfPlayVecEnv(VecEnv):
         setups = [check_options(size, rules, reward, "keep", max_rounds, history) for size in sizes]
         self._rows = np.array_split(np.arange(num_tables), len(sizes))
         self._parts = [
-            AllSeats(setup, TRAINING_STREAMS + rows)
+            AllSeats(setup, TRAINING + rows)
             if opponents is None
-            else FirstSeat(setup, TRAINING_STREAMS + rows, opponents)
+            else FirstSeat(setup, TRAINING + rows, opponents)
             for setup, rows in zip(setups, self._rows, strict=True)
         ]
         self.rules = setups[0].rules

@@ -1,40 +1,59 @@
 """`compare`: which of two agents is better, on the same deals."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from jollycat_agents.grading.paired import Comparison, summarise_exact_pair, summarise_pair
-from jollycat_agents.grading.planning import check_request
-from jollycat_agents.grading.roster import Opponent, Roster, read_once, table_size
-from jollycat_agents.grading.scoring import Scoring
-from jollycat_agents.grading.trial import Scores
-from jollycat_agents.policies.loading.specs import AgentLike, usual_opponent
-from jollycat_agents.table_flags import table_options
-from jollycat_agents.workers.runner import check_workers
+from jollycat_agents.grading.intervals import Interval, bonett_price, games_to_show, wilson
+from jollycat_agents.grading.results import MatchResult
+from jollycat_agents.grading.roster import Roster, checked
+from jollycat_agents.grading.scores import Scores
+from jollycat_agents.grading.scoring import score_matches
+from jollycat_agents.grading.settings import CompareSettings
+from jollycat_agents.policies.loading.specs import usual_opponent
+from jollycat_agents.settings import takes
 from jollycat_env.errors import UsageError
-from jollycat_env.options import check_seed
-from jollycat_env.rules import DEFAULT_RULES, RulesLike
+
+_ROUNDING = 1e-12  # exact win rates that differ by less are equal
 
 
-def compare(
-    a: AgentLike,
-    b: AgentLike,
-    *,
-    vs: Opponent | None = None,
-    seats: Sequence[AgentLike] | None = None,
-    games: int | None = None,
-    exact: bool = False,
-    adjust: bool | None = None,
-    precision: float | None = None,
-    players: int | None = None,
-    rules: RulesLike = DEFAULT_RULES,
-    tokens: int | None = None,
-    max_rounds: int | None = None,
-    seed: int = 0,
-    workers: int = 1,
-    scheduler: str | None = None,
-    progress: bool = False,
-) -> Comparison:
+@dataclass(frozen=True)
+class Comparison:
+    """A against B, each beside the same line-up.
+
+    Attributes:
+        difference: A's win rate less B's.
+        verdict: A is `better`, `worse` or `indistinguishable`.
+        games: The games that each played; `None` for an exact result.
+        games_needed: If they are indistinguishable, about how many games would show a difference
+            of the measured size four times in five. `None` if they won the very same games.
+        saving: How many times more games two plain evaluations would need for this precision.
+        method: `plain`, `exact`, or `adjusted`: the rates and intervals have the luck taken out.
+        plain_difference: The difference in games won; `None` for an exact result.
+        plain_ci95: The interval of that.
+        truncated_share: The share of their games that reached `max_rounds`, and so had no winner.
+        hidden_state: Whether one has any, so that they played one game at a time.
+    """
+
+    agents: tuple[str, str]
+    opponent: str
+    players: int
+    seed: int
+    games: int | None
+    win_rates: tuple[float, float]
+    win_rates_ci95: tuple[Interval, Interval]
+    difference: float
+    ci95: Interval
+    verdict: str
+    games_needed: int | None
+    saving: float | None
+    method: str = "plain"
+    plain_difference: float | None = None
+    plain_ci95: Interval | None = None
+    truncated_share: float = 0.0
+    hidden_state: bool = False
+
+
+@takes(CompareSettings)
+def compare(settings: CompareSettings) -> Comparison:
     """Play `a` and `b` among copies of `vs`, by default `careful:4`, on the same deals and seats.
 
     The difference has a 95% interval of at most `precision` (0.05) points either way, and comes
@@ -44,20 +63,88 @@ def compare(
     `vs` may be a `Pool`, whose draws are the same for both. `seats` instead lists the other seats,
     from the agent's right.
     """
-    vs, seats = read_once(vs), read_once(seats)
-    options = table_options(table_size([a, b], vs, seats, players), rules, tokens, max_rounds)
-    request = check_request(games, adjust, precision, exact, options.players)
-    seed = check_seed(seed)
-    check_workers(workers, scheduler, exact=exact)
-    roster = Roster(options)
-    names = [roster.agents[roster.add(spec)].name for spec in (a, b)]
-    match, *more = roster.matches(usual_opponent(options.rules) if vs is None else vs, seats)
-    if more:
-        raise UsageError(f"vs must be one opponent, not {len(more) + 1}: or pass seats, or a Pool")
-    running = seed, workers, scheduler, progress, max_rounds is None
-    (figures,), hidden_state = Scoring(roster, 2, [match], request, *running).run()
-    if isinstance(figures, Scores):
-        result = summarise_pair([*names, match.name], seed, figures)
-    else:
-        result = summarise_exact_pair(names, seed, *figures)
-    return replace(result, hidden_state=hidden_state)
+    pair = [settings.a, settings.b]
+    roster = Roster(settings, pair, settings.vs, settings.seats, settings.max_rounds)
+    settings = checked(settings, roster.options)
+    matches = roster.matches(settings.seed, usual_opponent(roster.options.rules))
+    if len(matches) > 1:
+        raise UsageError(f"vs must be one opponent, not {len(matches)}: or pass seats, or a Pool")
+    (figures,) = score_matches(roster, matches, settings)
+    a, b = (roster.agents[key].name for key in roster.scored)
+    if not isinstance(figures, Scores):
+        return _exactly((a, b), settings.seed, *figures)
+    plain = _in_games_won((a, b), figures)
+    return _adjusted(plain, figures) if figures.adjustment.baselines else plain
+
+
+def _in_games_won(names: tuple[str, str], scores: Scores) -> Comparison:
+    _, only_b, only_a, both = scores.wins.sum(0).tolist()
+    games, match = scores.games, scores.match
+    a, b, difference = (only_a + both) / games, (only_b + both) / games, (only_a - only_b) / games
+    interval = bonett_price(only_a, only_b, games)
+    variance = (only_a + only_b) / games - difference**2
+    return Comparison(
+        agents=names,
+        opponent=match.name,
+        players=match.options.players,
+        seed=match.seed,
+        games=games,
+        win_rates=(a, b),
+        win_rates_ci95=(wilson(a, games), wilson(b, games)),
+        difference=difference,
+        ci95=interval,
+        verdict=_verdict(interval),
+        games_needed=_games_needed(difference, interval, games) if only_a + only_b else None,
+        saving=(a * (1 - a) + b * (1 - b)) / variance if variance > 0 else None,
+        plain_difference=difference,
+        plain_ci95=interval,
+        truncated_share=scores.truncated / (2 * games),
+        hidden_state=match.one_at_a_time,
+    )
+
+
+def _adjusted(plain: Comparison, scores: Scores) -> Comparison:
+    a, b, difference = scores.overall(0), scores.overall(1), scores.overall(2, lowest=-1.0)
+    differ = bool(scores.figures[2].sums[2].any())
+    needed = _games_needed(difference.value, difference.ci95, scores.games)
+    separate = a.value * (1 - a.value) + b.value * (1 - b.value)
+    return replace(
+        plain,
+        method="adjusted",
+        win_rates=(a.value, b.value),
+        win_rates_ci95=(a.ci95, b.ci95),
+        difference=difference.value,
+        ci95=difference.ci95,
+        verdict=_verdict(difference.ci95),
+        games_needed=needed if differ else None,
+        saving=separate / difference.variance if differ else None,
+    )
+
+
+def _exactly(names: tuple[str, str], seed: int, a: MatchResult, b: MatchResult) -> Comparison:
+    difference = a.win_rate - b.win_rate if abs(a.win_rate - b.win_rate) > _ROUNDING else 0.0
+    return Comparison(
+        agents=names,
+        opponent=a.opponent,
+        players=a.players,
+        seed=seed,
+        games=None,
+        win_rates=(a.win_rate, b.win_rate),
+        win_rates_ci95=(a.ci95, b.ci95),
+        difference=difference,
+        ci95=(difference, difference),
+        verdict=_verdict((difference, difference)),
+        games_needed=None,
+        saving=None,
+        method="exact",
+        truncated_share=(a.truncated_share + b.truncated_share) / 2,
+    )
+
+
+def _verdict(interval: Interval) -> str:
+    return "better" if interval[0] > 0 else "worse" if interval[1] < 0 else "indistinguishable"
+
+
+def _games_needed(difference: float, interval: Interval, games: int) -> int | None:
+    decided = _verdict(interval) != "indistinguishable"
+    return None if decided else games_to_show(difference, interval, games)

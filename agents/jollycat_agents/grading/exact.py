@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from jollycat_agents.arena.lineup import Lineup
-from jollycat_agents.grading.sampled import MatchResult
+from jollycat_agents.grading.results import MatchResult
 from jollycat_agents.policies.agent import Agent, Player
 from jollycat_agents.progress import progress_bar
 from jollycat_agents.solver.answers import chain_for
@@ -35,7 +35,7 @@ def exact_matches(
 
 
 def exact_match(
-    chain: Chain, hero: Strategy, name: str, others: Sequence[Player], max_rounds: int = 1000
+    chain: Chain, hero: Strategy, name: str, others: Sequence[Player], max_rounds: int
 ) -> MatchResult:
     game = match_flow(chain, hero, strategies_of(others, chain)).within(max_rounds)
     by_seat = game.win_rates

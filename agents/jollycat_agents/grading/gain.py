@@ -13,21 +13,19 @@ whose own games are cheaper to sample, since only a few of their decisions need 
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 
+from jollycat_agents.arena import streams
 from jollycat_agents.arena.games import MatchGames
-from jollycat_agents.arena.lineup import Lineup
-from jollycat_agents.grading.intervals import Z95, Interval
-from jollycat_agents.luck.baseline import Baseline, fit_baseline
+from jollycat_agents.grading import costs, intervals
+from jollycat_agents.grading.intervals import Interval
+from jollycat_agents.grading.match import Match, batches
+from jollycat_agents.grading.pilot import fit_match
+from jollycat_agents.luck.baseline import Baseline
 from jollycat_agents.luck.meter import Meter
-from jollycat_agents.luck.pilot import (
-    merged,
-    pilot_batch,
-    play_pilot,
-    shortened,
-)
+from jollycat_agents.luck.pilot import shortened
 from jollycat_agents.luck.rounds import RoundWatcher
 from jollycat_agents.policies.agent import Player, refuse_looking_back
 from jollycat_agents.progress import Report
@@ -35,15 +33,13 @@ from jollycat_agents.solver.sampling.decisions import Decisions, Picker, joined
 from jollycat_agents.solver.sampling.leads import Lookahead
 from jollycat_agents.solver.sampling.regret import Regrets, regrets
 from jollycat_agents.solver.sampling.response_games import play_response
-from jollycat_agents.workers.runner import Runner
+from jollycat_agents.workers.runner import Players, Runner
 from jollycat_env.arrays import Array
-from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
 
 PILOT_GAMES = 4000  # for each of the two baselines
 FEWEST_GAMES, _GAMES_AT_ONCE = 1000, 250
-# Counted from the first stream, so that no game that is scored has served for anything else.
-_PILOT_STREAMS, TRIAL_STREAMS = 2**58, 2**57
+_PROBE_GAMES = 500
 # A gain is only a lower bound above this, or where it moves the log-odds of winning so far.
 _LARGE_GAIN, _LARGE_SHIFT = 0.05, 0.6
 MODEL_ERROR = 0.01  # a share of the gain, for the baselines' scale and for later steps
@@ -75,57 +71,37 @@ class SampledGain:
 
 @dataclass(frozen=True)
 class Sampler:
-    """An agent beside a line-up. Both are given as keys of a cast.
+    """A match of one agent, with two baselines that were each fitted to games of their own.
 
     Attributes:
         responding: Whether decisions come from the response's games, and not the agent's own.
     """
 
-    options: Options
-    seed: int
-    agent: Any
-    lineup: Lineup[Any]
-    first_stream: int = 0
-    baselines: tuple[Baseline, ...] = ()
+    match: Match
+    baselines: tuple[Baseline, ...]
     responding: bool = False
 
     @property
     def copies(self) -> bool:
-        return self.lineup.members == (self.agent,)
+        return self.match.lineup.members == self.match.agents
 
     @property
     def dearness(self) -> float:
         """What one of its games costs, as a multiple of one of the agent's own."""
-        return max(self.options.players / 3, 1) if self.responding else 1
+        return max(self.match.options.players / 3, 1) if self.responding else 1
 
-    def games(self, cast: Any, streams: range) -> MatchGames:
-        agent, lineup = cast[self.agent], self.lineup.map(cast.__getitem__)
-        require_no_memory([agent, *lineup.members])
-        own = range(self.first_stream + streams.start, self.first_stream + streams.stop)
-        return MatchGames(self.options, self.seed, own, agent, lineup)
+    def seat(self, players: Players, numbers: range) -> MatchGames:
+        return self.match.seat(players, self.match.agents[0], numbers)
 
-    def lookahead(self, cast: Any) -> Lookahead:
-        others = [cast[key] for key in self.lineup.members]
-        return Lookahead(
-            self.options.rules, others, [each.value_function for each in self.baselines]
-        )
+    def lookahead(self, players: Players) -> Lookahead:
+        others = [players[key] for key in self.match.lineup.members]
+        values = [each.value_function for each in self.baselines]
+        return Lookahead(self.match.options.rules, others, values)
 
-    def fitted(self, runner: Runner, games: int = PILOT_GAMES) -> "Sampler":
-        """With two baselines, each fitted to so many games of its own."""
-        if self.lineup.weights is not None:
-            raise UsageError("a sampled gain takes one agent or --seats, not a pool")
-        bare, starts = replace(self, baselines=()), (_PILOT_STREAMS, _PILOT_STREAMS + games)
-        tasks = (_FitTask(bare, range(start, start + games)) for start in starts)
-        return replace(self, baselines=tuple(baseline for _, baseline in runner.map(tasks)))
-
-    def trial(self, runner: Runner, games: int) -> SampledGain:
-        """A rough gain, from games that are never scored."""
-        return measure(runner, self, range(TRIAL_STREAMS, TRIAL_STREAMS + games))
-
-    def suited_to(self, trial: SampledGain, half_width: float | None = None) -> "Sampler":
+    def suited_to(self, rough: SampledGain, half_width: float | None = None) -> "Sampler":
         """Responding, if the agent's own games are too unlike a response's for this precision."""
-        wanted = half_width or usual_half_width(trial.regret)
-        error = trial.regret * _OTHER_DECISIONS * _shift(trial.regret, trial.win_rate)
+        wanted = half_width or usual_half_width(rough.regret)
+        error = rough.regret * _OTHER_DECISIONS * _shift(rough.regret, rough.win_rate)
         return replace(self, responding=error > wanted / 3)
 
 
@@ -133,17 +109,8 @@ def usual_half_width(gain: float) -> float:
     return max(0.0002, gain / 10)
 
 
-def seconds_for_a_game(options: Options) -> float:
-    """On one core, with agents as fast as the built-in ones."""
-    return 3e-5 * options.players**3 * math.sqrt(options.rules.tokens / 5)
-
-
 def usual_games(options: Options) -> int:
-    return min(max(int(round(16 / seconds_for_a_game(options), -3)), FEWEST_GAMES), 8000)
-
-
-def trial_games(games: int) -> int:
-    return min(max(games // 10, 50), _GAMES_AT_ONCE)
+    return min(max(int(round(16 / costs.of_sampled_gain(options, 1), -3)), FEWEST_GAMES), 8000)
 
 
 def require_no_memory(agents: Iterable[Player]) -> None:
@@ -152,53 +119,80 @@ def require_no_memory(agents: Iterable[Player]) -> None:
     )
 
 
+def cuts_games_short(match: Match, players: Players) -> bool:
+    """Whether the limit on rounds matters, which leaves no fair share to gain on.
+
+    Long games thin out geometrically, so next to none is twice as long as a probe's longest.
+    """
+    numbers = range(streams.ROUGH_GAIN, streams.ROUGH_GAIN + _PROBE_GAMES)
+    probe = match.seat(players, match.agents[0], numbers)
+    probe.play()
+    return bool(2 * probe.arena.tables["round"].max() - 1 > match.options.max_rounds)
+
+
 def sample_gain(
-    runner: Runner,
-    options: Options,
-    seed: int,
-    agent: Any,
-    lineup: Lineup[Any],
-    games: int,
-    first_stream: int = 0,
-    pilot_games: int = PILOT_GAMES,
+    runner: Runner[Players], match: Match, games: int, pilot_games: int = PILOT_GAMES
 ) -> SampledGain:
     """The gain from so many of the agent's games, or from as many of a response's as cost the same.
 
-    For copies, `lineup` is `Lineup((agent,))`. It plays streams from `first_stream` to less than
-    2^59 beyond it.
+    Among copies, the match's line-up holds just the agent's own key.
     """
-    sampler = Sampler(options, seed, agent, lineup, first_stream).fitted(runner, pilot_games)
-    trial = sampler.trial(runner, trial_games(games))
-    sampler = sampler.suited_to(trial)
-    return measure(runner, sampler, range(math.ceil(games / sampler.dearness)))
+    sampler = fit_sampler(runner, match, pilot_games)
+    sampler = sampler.suited_to(rough_gain(runner, sampler, games))
+    return _measure(runner, sampler, range(math.ceil(games / sampler.dearness)))
 
 
-def measure(runner: Runner, sampler: Sampler, streams: range) -> SampledGain:
-    return summarise(tally_of(runner, sampler, streams), len(streams), sampler.responding)
+def fit_sampler(runner: Runner[Players], match: Match, games: int = PILOT_GAMES) -> Sampler:
+    pilots = batches(2 * games, streams.GAIN_PILOT, games)
+    return Sampler(match, tuple(runner.map(partial(_fit, match, numbers) for numbers in pilots)))
+
+
+def _fit(match: Match, numbers: range, players: Players) -> Baseline:
+    require_no_memory(players[key] for key in (*match.agents, *match.lineup.members))
+    short = replace(match, options=shortened(match.options))
+    return fit_match(Runner(players), short, match.agents[0], numbers)
+
+
+def rough_gain(runner: Runner[Players], sampler: Sampler, planned: int) -> SampledGain:
+    """From about a tenth as many games as are planned, which are never scored."""
+    games = min(max(planned // 10, 50), _GAMES_AT_ONCE)
+    return _measure(runner, sampler, range(streams.ROUGH_GAIN, streams.ROUGH_GAIN + games))
+
+
+def _measure(runner: Runner[Players], sampler: Sampler, numbers: range) -> SampledGain:
+    return summarise(tally_of(runner, sampler, numbers), len(numbers), sampler.responding)
 
 
 def tally_of(
-    runner: Runner, sampler: Sampler, streams: range, report: Report = lambda done, note: None
+    runner: Runner[Players], sampler: Sampler, numbers: range, report: Report = lambda *_: None
 ) -> Array:
-    total = np.zeros((3, 3))
-    for task, tally in runner.map(_GainTask(sampler, part) for part in parts(streams)):
+    total, tallies = (
+        np.zeros((3, 3)),
+        runner.map(partial(_tally, sampler, x) for x in parts(numbers)),
+    )
+    for part, tally in zip(parts(numbers), tallies, strict=True):
         total += tally
-        report(task.streams.stop - streams.start, "")
+        report(part.stop - numbers.start, "")
     return total
 
 
-def parts(streams: range) -> Iterator[range]:
-    for start in range(0, len(streams), _GAMES_AT_ONCE):
-        yield streams[start : start + _GAMES_AT_ONCE]
+def parts(numbers: range) -> Iterator[range]:
+    return batches(len(numbers), numbers.start, _GAMES_AT_ONCE)
 
 
-def weigh_games(sampler: Sampler, cast: Any, streams: range) -> tuple[Array, Decisions, Regrets]:
+def _tally(sampler: Sampler, numbers: range, players: Players) -> Array:
+    return weigh_games(sampler, players, numbers)[0]
+
+
+def weigh_games(
+    sampler: Sampler, players: Players, numbers: range
+) -> tuple[Array, Decisions, Regrets]:
     """Play these games, and weigh their decisions.
 
     The tally has the `powers` of each game's low regret, its high regret and the agent's result.
     """
-    games, baseline = sampler.games(cast, streams), sampler.baselines[0]
-    picker, lookahead = Picker(baseline, games, sampler.copies), sampler.lookahead(cast)
+    games, baseline = sampler.seat(players, numbers), sampler.baselines[0]
+    picker, lookahead = Picker(baseline, games, sampler.copies), sampler.lookahead(players)
     picked: list[Decisions] = []
     watcher = RoundWatcher(games.arena, lambda rounds: picked.append(picker.by_stake(rounds)))
     meter = None if sampler.copies else Meter(baseline, games, games.seats)
@@ -207,16 +201,16 @@ def weigh_games(sampler: Sampler, cast: Any, streams: range) -> tuple[Array, Dec
     results = (
         (winners == games.seats) - meter.luck()
         if meter
-        else (winners >= 0) / sampler.options.players
+        else (winners >= 0) / sampler.match.options.players
     )
     if sampler.responding:
-        again = sampler.games(cast, streams)
-        decisions, found = play_response(again, cast[sampler.agent], picker, lookahead)
+        again = sampler.seat(players, numbers)
+        decisions, found = play_response(again, players[sampler.match.agents[0]], picker, lookahead)
     else:
         decisions = joined(picked)
         found = regrets(lookahead, decisions)
-    costs = found.costs.sum(1).T * decisions.weights
-    by_game = np.array([*(np.bincount(decisions.games, x, len(streams)) for x in costs), results])
+    lost = found.costs.sum(1).T * decisions.weights
+    by_game = np.array([*(np.bincount(decisions.games, x, len(numbers)) for x in lost), results])
     return powers(by_game.T), decisions, found
 
 
@@ -226,16 +220,9 @@ def powers(by_game: Array) -> Array:
 
 
 def bracket(tally: Array, games: int) -> tuple[float, float, float]:
-    """The midpoint of the low and the high estimate, and the ends of an interval around both.
-
-    Rare, costly mistakes skew a mean, so the upper end has the correction of Johnson (1978).
-    """
-    means, squares, cubes = tally[:, :2] / games
-    variances = np.maximum(squares - means**2, 1e-30)
-    errors = Z95 * np.sqrt(variances / max(games - 1, 1))
-    skews = np.maximum(cubes - 3 * means * variances - means**3, 0) / variances
-    tails = (skews * (2 * Z95**2 + 1) / 6 + _UNSEEN_COST) / games
-    ends = means.mean(), min(means - errors), max(means + errors + tails)
+    """The midpoint of the low and the high estimate, and the ends of an interval around both."""
+    lows, highs = intervals.skewed(tally[:, :2], games)
+    ends = (tally[0, :2] / games).mean(), min(lows), max(highs) + _UNSEEN_COST / games
     middle, low, high = np.maximum(ends, 0).tolist()
     return middle, low, high
 
@@ -257,26 +244,3 @@ def summarise(tally: Array, games: int, responding: bool) -> SampledGain:
 def _shift(gain: float, rate: float) -> float:
     """How far this gain moves the log-odds of winning, to first order."""
     return (gain + 1e-12) / max(rate * (1 - rate), 1e-12)
-
-
-@dataclass(frozen=True)
-class _FitTask:
-    sampler: Sampler
-    streams: range
-
-    def __call__(self, cast: Any) -> Baseline:
-        options, size = self.sampler.options, pilot_batch(self.sampler.options)
-        sampler = replace(self.sampler, options=shortened(options))
-        starts = range(0, len(self.streams), size)
-        batches = (sampler.games(cast, self.streams[start : start + size]) for start in starts)
-        pilots = (play_pilot(games, games.seats) for games in batches)
-        return fit_baseline(sampler.options, merged(pilots), len(sampler.lineup.members) + 1)
-
-
-@dataclass(frozen=True)
-class _GainTask:
-    sampler: Sampler
-    streams: range
-
-    def __call__(self, cast: Any) -> Array:
-        return weigh_games(self.sampler, cast, self.streams)[0]

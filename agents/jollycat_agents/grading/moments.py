@@ -1,4 +1,4 @@
-"""The mean of adjusted results, and its interval, in memory that does not grow with the games.
+"""The mean and the spread of adjusted results, in memory that does not grow with the games.
 
 Adjusted results have heavy tails: a few rare games make most of their spread, and a small sample
 may hold none. Two things guard against an interval that is then too narrow. The spread is also
@@ -11,13 +11,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jollycat_agents.grading.intervals import Z95, Interval
 from jollycat_env.arrays import Array
 
 _POWERS = 5
 _IMAGINED = 2
 _SURPRISE = 0.4  # about what one blunder costs
-_ROUNDING = 1e-7  # the luck is summed from 32-bit numbers
 
 
 @dataclass(frozen=True)
@@ -72,17 +70,3 @@ class Moments:
             for k in range(power + 1)
         )
         return np.asarray(sum(terms))
-
-
-@dataclass(frozen=True)
-class Estimate:
-    value: float
-    ci95: Interval
-    variance: float  # of one game
-
-
-def estimate(mean: float, variance: float, games: float, lowest: float = 0.0) -> Estimate:
-    """A normal interval, kept to the values from `lowest` to 1 that the figure can have."""
-    half = max(Z95 * math.sqrt(variance / games), _ROUNDING)
-    value = min(max(float(mean), lowest), 1.0)
-    return Estimate(value, (max(value - half, lowest), min(value + half, 1.0)), float(variance))

@@ -1,12 +1,14 @@
-"""From what a request says about agents and opponents to loaded agents and named line-ups."""
+"""From a command's settings to loaded agents, and the matches between them."""
 
 import numbers
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from dataclasses import replace
+from typing import Any, TypeVar
 
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.pool import Pool
+from jollycat_agents.grading.match import Match, check_games
+from jollycat_agents.grading.settings import GradingSettings, MatchSettings
 from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.loading.specs import (
     AgentLike,
@@ -16,77 +18,113 @@ from jollycat_agents.policies.loading.specs import (
     name_of,
 )
 from jollycat_agents.policies.loading.training_size import judged_size
+from jollycat_agents.table_flags import table_options
+from jollycat_agents.workers.runner import Key, check_workers
 from jollycat_env.checks import brief
 from jollycat_env.errors import UsageError
-from jollycat_env.options import Options
+from jollycat_env.options import Options, check_flag, check_seed
 
-Opponent: TypeAlias = AgentLike | Pool
-
-
-@dataclass(frozen=True)
-class Match:
-    """The opponents in one set of games. The members of `lineup` are numbers in a `Roster`."""
-
-    name: str
-    lineup: Lineup[int]
+Settings = TypeVar("Settings", bound=GradingSettings)
 
 
 class Roster:
-    """The agents of one job, each with the spec that a cluster would load it from."""
+    """The agents of one job by their keys, each with the spec that a cluster would load it from.
 
-    def __init__(self, options: Options) -> None:
-        self.options = options
-        self.specs: list[AgentLike] = []
-        self.agents: list[Agent] = []
+    Args:
+        scored: The agents that are graded.
+        vs: Their opponents: one, several or a dictionary of named ones, each for a match.
+        seats: Or an agent for each other seat.
+    """
 
-    def add(self, spec: AgentLike, name: str | None = None) -> int:
-        agent = load_agent(spec, self.options.rules, self.options.players)
-        self.specs.append(spec)
-        self.agents.append(agent if name is None else Agent(name, agent.policy))
-        return len(self.agents) - 1
+    def __init__(
+        self,
+        settings: GradingSettings,
+        scored: Sequence[AgentLike],
+        vs: Any = None,
+        seats: Sequence[AgentLike] | None = None,
+        max_rounds: int | None = None,
+    ) -> None:
+        self._vs = list(vs) if isinstance(vs, Iterator) else vs
+        self._seats = None if seats is None else listed(seats)
+        size = check_one_lineup(vs, self._seats, settings.players)
+        size = judged_size([*scored, *_members(self._vs)], size)
+        self.options = table_options(size, settings.rules, settings.tokens, max_rounds)
+        self.specs: dict[Key, AgentLike] = {}
+        self.agents: dict[Key, Agent] = {}
+        self.scored = tuple(map(self._add, scored))
 
-    def matches(self, vs: Any, seats: Sequence[AgentLike] | None) -> list[Match]:
-        """One match for `seats`, or one for each opponent or pool that `vs` lists or names."""
-        if seats is not None:
-            return [self._seating(listed(seats))]
-        if isinstance(vs, Mapping):
-            matches = [
-                self._against(opponent, _check_name(n, opponent)) for n, opponent in vs.items()
-            ]
+    def matches(self, seed: int, usual: Any = None) -> list[Match]:
+        """With no opponents named, those in `usual`, or failing that the first agent's copies."""
+        if self._seats is not None:
+            named = [self._seating(self._seats)]
+        elif self._vs is None and usual is None:
+            named = [(self.agents[self.scored[0]].name, Lineup(self.scored[:1]))]
+        elif isinstance(self._vs, Mapping):
+            named = [self._against(one, _check_name(name, one)) for name, one in self._vs.items()]
         else:
-            matches = [self._against(opponent) for opponent in listed(vs)]
-        if not matches:
+            named = [self._against(one) for one in listed(usual if self._vs is None else self._vs)]
+        if not named:
             raise UsageError("vs lists no opponent")
-        return matches
+        return [Match(self.options, seed, self.scored, lineup, name=name) for name, lineup in named]
 
     def loaded(self, match: Match) -> Lineup[Agent]:
         return match.lineup.map(self.agents.__getitem__)
 
-    def _seating(self, seats: list[AgentLike]) -> Match:
+    def _add(self, spec: AgentLike, name: str | None = None) -> Key:
+        agent, key = load_agent(spec, self.options.rules, self.options.players), len(self.agents)
+        self.specs[key], self.agents[key] = spec, Agent(name or agent.name, agent.policy)
+        return key
+
+    def _seating(self, seats: list[AgentLike]) -> tuple[str, Lineup[Key]]:
         if len(seats) != self.options.players - 1:
             raise UsageError(
                 f"seats lists {len(seats)} agents, but a table of {self.options.players} has "
                 f"{self.options.players - 1} other seats: give one for each, or draw from a pool"
             )
         # An agent in several seats is loaded once, and so is asked about them all in one call.
-        keys = [spec if isinstance(spec, str) else id(spec) for spec in seats]
-        numbers = {key: self.add(spec) for key, spec in dict(zip(keys, seats, strict=True)).items()}
-        return Match(", ".join(map(name_of, seats)), Lineup(tuple(numbers[key] for key in keys)))
+        marks = [spec if isinstance(spec, str) else id(spec) for spec in seats]
+        keys = {
+            mark: self._add(spec) for mark, spec in dict(zip(marks, seats, strict=True)).items()
+        }
+        return ", ".join(map(name_of, seats)), Lineup(tuple(keys[mark] for mark in marks))
 
-    def _against(self, opponent: Opponent, name: str | None = None) -> Match:
+    def _against(self, opponent: Any, name: str | None = None) -> tuple[str, Lineup[Key]]:
         if built_in_pool(opponent):
-            opponent, name = Pool(listed(opponent)), name or str(opponent)
+            opponent, name = Pool([opponent]), name or str(opponent)
         if not isinstance(opponent, Pool):
-            number = self.add(opponent, name)
-            return Match(self.agents[number].name, Lineup((number,)))
+            key = self._add(opponent, name)
+            return self.agents[key].name, Lineup((key,))
         drawn = opponent._drawn()
-        members = tuple(self.add(opponent._specs[member], member) for member in drawn)
-        return Match(name or str(opponent), Lineup(members, tuple(drawn.values())))
+        members = tuple(self._add(opponent._specs[member], member) for member in drawn)
+        return name or str(opponent), Lineup(members, tuple(drawn.values()))
 
 
-def read_once(agents: Any) -> Any:
-    """A generator of agents as a list, which can be read again."""
-    return list(agents) if isinstance(agents, Iterator) else agents
+def checked(settings: Settings, options: Options) -> Settings:
+    """The settings with their games rounded up and their seed drawn, unless they are refused."""
+    precision, games = settings.precision, settings.games
+    if precision is not None:
+        if games is not None:
+            raise UsageError("choose one of --games and --precision, which picks the games itself")
+        is_number = isinstance(precision, numbers.Real) and not isinstance(precision, bool)
+        if not is_number or not 1e-9 <= precision <= 50:
+            raise UsageError(
+                "precision is in points of win rate, from 1e-9 to 50, such as 0.02 for an interval "
+                f"of plus or minus 0.02%; not {brief(precision)}"
+            )
+    changes: dict[str, Any] = {"seed": check_seed(settings.seed)}
+    if games is not None:
+        changes["games"] = check_games(games, options.players)
+    if isinstance(settings, MatchSettings):
+        if settings.adjust is not None:
+            changes["adjust"] = check_flag("adjust", settings.adjust)
+        if check_flag("exact", settings.exact) and (settings.adjust or precision is not None):
+            raise UsageError(
+                "--exact has no luck and no error, so it takes no --adjust or --precision"
+            )
+        if settings.exact and settings.scheduler is not None:
+            raise UsageError("--exact computes on this machine's cores, so it takes no --scheduler")
+    check_workers(settings.workers, settings.scheduler)
+    return replace(settings, **changes)
 
 
 def check_one_lineup(vs: object, seats: object, players: int | None) -> int | None:
@@ -98,12 +136,9 @@ def check_one_lineup(vs: object, seats: object, players: int | None) -> int | No
     return len(listed(seats)) + 1 if players is None else players
 
 
-def table_size(agents: Sequence[object], vs: Any, seats: object, players: int | None) -> int | None:
-    """The size that the request names or implies: by its seats, or by the runs that play in it."""
-    opponents: list[object] = [*(vs.values() if isinstance(vs, Mapping) else listed(vs))]
-    for pool in [each for each in opponents if isinstance(each, Pool)]:
-        opponents += pool._specs.values()
-    return judged_size([*agents, *opponents], check_one_lineup(vs, seats, players))
+def _members(vs: Any) -> Iterator[object]:
+    for opponent in vs.values() if isinstance(vs, Mapping) else listed(vs):
+        yield from opponent._specs.values() if isinstance(opponent, Pool) else [opponent]
 
 
 def _check_name(name: object, opponent: object) -> str:

@@ -1,55 +1,48 @@
-"""Workers whose copies of a user's agents are known to play as the originals do."""
+"""A roster's runner, with workers whose copies of a user's agents play as the originals do."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 from jollycat_agents.arena.consistency import HiddenStateError
 from jollycat_agents.arena.hidden_state import FirstAnswers, Suspect
 from jollycat_agents.grading.roster import Roster
 from jollycat_agents.progress import remark
-from jollycat_agents.workers.runner import Runner, match_runner
+from jollycat_agents.settings import WorkSettings
+from jollycat_agents.workers.runner import Key, Players, Runner, trusting_runner
 
 
 @contextmanager
-def checked_runner(
-    roster: Roster, suspects: Sequence[Suspect], workers: int, scheduler: str | None
-) -> Iterator[tuple[Runner, list[Any]]]:
-    """A runner and each agent's key. A worker's copies are questioned before and after the block.
+def open_checked_runner(
+    roster: Roster, suspects: Sequence[Suspect], settings: WorkSettings
+) -> Iterator[Runner[Players]]:
+    """A worker's copies of the suspects are questioned before the block, and again after it.
 
     A worker loads a file anew, and imports modules anew. If that gives another agent, because the
     file has changed or the caller has set something, the work stays in this process.
     """
-    agents = roster.specs, roster.agents, roster.options
-    if workers > 1 or scheduler is not None:
-        with match_runner(*agents, workers, scheduler) as (runner, keys):
-            key_of = dict(zip(map(id, roster.agents), keys, strict=True))
-            if (differing := _first_change(suspects, runner, key_of)) is None:
-                yield runner, keys
-                if changed := _first_change(suspects, runner, key_of):
+    if settings.workers > 1 or settings.scheduler is not None:
+        with trusting_runner(roster.specs, roster.agents, roster.options, settings) as runner:
+            if (differing := _first_change(roster, suspects, runner)) is None:
+                yield runner
+                if changed := _first_change(roster, suspects, runner):
                     raise changed
                 return
         remark(f"Agent {differing.agent.name} plays differently in a worker, so it is played here.")
-    with match_runner(*agents, 1, None) as here:
-        yield here
+    yield Runner(roster.agents)
 
 
 def _first_change(
-    suspects: Sequence[Suspect], runner: Runner, key_of: dict[int, Any]
+    roster: Roster, suspects: Sequence[Suspect], runner: Runner[Players]
 ) -> HiddenStateError | None:
+    keys = {id(agent): key for key, agent in roster.agents.items()}
     for suspect in suspects:
-        tasks = (_AskAgain(key_of[id(suspect.agent)], first) for first in suspect.first_answers)
-        for _, change in runner.map(tasks):
+        key = keys[id(suspect.agent)]
+        for change in runner.map(partial(_ask, key, first) for first in suspect.first_answers):
             if change:
                 return HiddenStateError(suspect.agent, change)
     return None
 
 
-@dataclass(frozen=True)
-class _AskAgain:
-    agent: Any
-    first: FirstAnswers
-
-    def __call__(self, cast: Any) -> str | None:
-        return self.first.change_in(cast[self.agent])
+def _ask(key: Key, first: FirstAnswers, players: Players) -> str | None:
+    return first.change_in(players[key])

@@ -3,13 +3,16 @@
 from functools import lru_cache
 
 from jollycat_agents.arena.lineup import Lineup
-from jollycat_agents.grading.roster import Match, Roster
-from jollycat_agents.grading.trial import SMALL_PILOT, Adjustment, Trial
+from jollycat_agents.grading.match import Match
+from jollycat_agents.grading.pilot import SMALL_PILOT
+from jollycat_agents.grading.roster import Roster
+from jollycat_agents.grading.scores import Adjustment
+from jollycat_agents.grading.trial import Trial
 from jollycat_agents.luck.baseline import Baseline
 from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.built_in.spec import BuiltIn
 from jollycat_agents.policies.loading.specs import load_agent, parse_spec
-from jollycat_agents.workers.runner import Runner
+from jollycat_agents.workers.runner import runner_of
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
 
@@ -33,10 +36,9 @@ def _among_ours(options: Options, specs: Lineup[BuiltIn]) -> Baseline:
 
 
 def _fitted(options: Options, others: Lineup[Agent], games: int) -> Baseline:
-    agents = [*others.members, _stand_in(options)]
-    *keys, own = range(len(agents))
-    lineup = Lineup(tuple(keys), others.weights)
-    return Trial(Runner(agents, None), options, 0, [own], lineup).fit(own, games)
+    *keys, own = range(len(others.members) + 1)
+    match = Match(options, 0, (own,), Lineup(tuple(keys), others.weights))
+    return Trial(runner_of(*others.members, _stand_in(options)), match).fit(own, games)
 
 
 def _stand_in(options: Options) -> Agent:

@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from jollycat_agents.arena.games import GAMES_AT_ONCE, Games
-from jollycat_agents.grading.matches import batches
-from jollycat_agents.grading.trial import PILOT_STREAMS, SMALL_PILOT
+from jollycat_agents.arena.streams import PILOT
+from jollycat_agents.grading.match import batches
+from jollycat_agents.grading.pilot import SMALL_PILOT
 from jollycat_agents.leaderboards.schedule import Schedule, Sheet, seat_fixtures, seat_members
 from jollycat_agents.luck.baseline import Baseline, fit_baseline
 from jollycat_agents.luck.meter import Meter
@@ -47,10 +48,10 @@ def fixture_ids(sheet: Sheet) -> Array:
     return np.asarray(sheet.streams.astype(np.uint64)[:, None] << np.uint64(16) | columns)
 
 
-def fit(runner: Runner, schedule: Schedule, keys: Sequence[str]) -> Baseline:
+def fit(runner: Runner[Any], schedule: Schedule, keys: Sequence[str]) -> Baseline:
     """`keys` has each of the schedule's members as the runner's cast knows it."""
     options = schedule.options
-    first = PILOT_STREAMS + (options.players << 40)
+    first = PILOT + (options.players << 40)
     entries = range(schedule.entries)
     kinds = [(entries, False, 5), (schedule.panel, True, 3), (entries, True, 2)]
     kinds += [(members, False, 5) for members in schedule.pools.values()]
@@ -58,7 +59,7 @@ def fit(runner: Runner, schedule: Schedule, keys: Sequence[str]) -> Baseline:
         _PilotTask(options, schedule.seed, part, kinds, keys)
         for part in batches(pilot_games(schedule), first, pilot_batch(options))
     )
-    return fit_baseline(options, merged(pilot for _, pilot in runner.map(tasks)), len(keys))
+    return fit_baseline(options, merged(runner.map(tasks)), len(keys))
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from jollycat_agents.grading.matches import check_games
-from jollycat_agents.grading.sampled import MatchResult, sample_match
+from jollycat_agents.arena.lineup import Lineup
+from jollycat_agents.grading.match import Match, check_games
+from jollycat_agents.grading.results import MatchResult, summarise
+from jollycat_agents.grading.trial import Trial
 from jollycat_agents.leaderboards.admission import ProfileTask
 from jollycat_agents.leaderboards.audit import audited
 from jollycat_agents.leaderboards.entries import Entry, Field
@@ -23,6 +25,7 @@ from jollycat_agents.solver.answers import has_quick_gain
 from jollycat_agents.workers.limits import AgentFailedError, Failure, Limits, trying_again
 from jollycat_agents.workers.loader import AgentLoader
 from jollycat_agents.workers.packing import PackedAgent
+from jollycat_agents.workers.runner import runner_of
 from jollycat_env.options import Options, check_seed
 
 
@@ -92,11 +95,18 @@ def _try(
     def play(setup: Options, count: int, cast: Any) -> list[MatchResult]:
         _ = cast[digest].has_memory  # to ask starts its process, which is no part of its speed
         start = time.perf_counter()
-        results = [sample_match(setup, seed, count, cast[digest], opponent) for opponent in panel]
+        runner = runner_of(cast[digest], *panel)
+        matches = (
+            Match(setup, seed, (0,), Lineup((key,)), name=opponent.name)
+            for key, opponent in enumerate(panel, 1)
+        )
+        results = [summarise(Trial(runner, match).score(count)) for match in matches]
         seconds[setup.players] = time.perf_counter() - start
         return results
 
-    with closing(AgentLoader([packed], rules, [setup.players for setup in setups], limits)) as cast:
+    with closing(
+        AgentLoader({packed.digest: packed}, rules, [setup.players for setup in setups], limits)
+    ) as cast:
         gain &= not trying_again(ProfileTask(digest, setups), cast).looks_back
         gains = [
             trying_again(GainTask(digest, setup), cast).gain

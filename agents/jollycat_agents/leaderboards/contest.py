@@ -3,7 +3,7 @@
 import pickle
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import product, tee
 from typing import Any
 
 import numpy as np
@@ -107,7 +107,7 @@ class Contest:
         largest = max(self.profiles[packed.digest].peak_bytes for packed in self.running)
         return largest + sum(each.peak_bytes for each in self._needing_processes(tabulated))
 
-    def _until_done(self, runner: Runner) -> None:
+    def _until_done(self, runner: Runner[Any]) -> None:
         """After a failure the fixtures are drawn anew without that entry, as if it had never been
         entered. Most plain ones stay the same, and are not played again."""
         while entered := self.running:
@@ -126,12 +126,17 @@ class Contest:
                 return
 
     def _try(
-        self, runner: Runner, tasks: Iterable[Any], count: int, title: str, unit: str = "entries"
+        self,
+        runner: Runner[Any],
+        tasks: Iterable[Any],
+        count: int,
+        title: str,
+        unit: str = "entries",
     ) -> Iterator[tuple[Any, Any]]:
         """Run tasks that each concern one entry, and give the results of those that pass."""
-        trials = (_Trial(task) for task in tasks if task.digest not in self.failures)
+        trials, sent = tee(_Trial(task) for task in tasks if task.digest not in self.failures)
         with progress_bar(title, count, unit, show=self._show and count > 0) as report:
-            for done, (trial, result) in enumerate(runner.map(trials), 1):
+            for done, (result, trial) in enumerate(zip(runner.map(sent), trials, strict=True), 1):
                 if isinstance(result, Failure):
                     self.failures.setdefault(trial.task.digest, result)
                     if result == CAUGHT:  # another try might let it through, if it rolls dice
@@ -140,12 +145,12 @@ class Contest:
                     yield trial.task, result
                 report(done, "")
 
-    def _admit(self, runner: Runner) -> None:
+    def _admit(self, runner: Runner[Any]) -> None:
         tasks = [ProfileTask(d, self.terms.setups) for d in {p.digest: p for p in self.running}]
         for task, profile in self._try(runner, tasks, len(tasks), "Loading"):
             self.profiles[task.digest] = profile
 
-    def _audit(self, runner: Runner) -> None:
+    def _audit(self, runner: Runner[Any]) -> None:
         rules, sizes = self.terms.setups[0].rules, self.terms.sizes
 
         def audit(digest: str) -> AuditTask:
@@ -169,7 +174,7 @@ class Contest:
             and (terms.rank_by == "gain" or not self.profiles[digest].looks_back)
         ]
 
-    def _compute_gains(self, runner: Runner) -> None:
+    def _compute_gains(self, runner: Runner[Any]) -> None:
         tasks, code = self._missing_gains(), {p.digest for p in self.running if p.is_code}
         for task, (gain, lookup, turns) in self._try(runner, tasks, len(tasks), "Gains", "gains"):
             digest, players = task.digest, task.setup.players
@@ -225,7 +230,7 @@ class Contest:
                 known = self.store.rows(sheet.key, plain_row(schedule.options.players))
                 yield from schedule.tasks(sheet, known["id"], keys)
 
-    def _announce_cost(self, venue: Venue, runner: Runner) -> None:
+    def _announce_cost(self, venue: Venue, runner: Runner[Any]) -> None:
         gains, workers = self._missing_gains(), runner.width
         tabulated = {(task.digest, task.setup.players) for task in gains if task.tabulate}
         tabulated.update(self._lookups)
@@ -257,16 +262,17 @@ class Contest:
             cost.add_loads(self.profiles.values(), 1)  # for the audit
         return cost
 
-    def _play_fixtures(self, runner: Runner) -> None:
+    def _play_fixtures(self, runner: Runner[Any]) -> None:
         schedules, done = self.schedules(), 0
         total = sum(t.lineups.size for s in schedules for t in self._missing(s) if self._show)
         with progress_bar("Playing", total, "games", show=total > 0) as report:
             for schedule in schedules:
-                for watched, (rows, turns) in runner.map(self._ready(runner, schedule)):
+                tasks, sent = tee(self._ready(runner, schedule))
+                for (rows, turns), watched in zip(runner.map(sent), tasks, strict=True):
                     self.store.add_rows(watched.task.key, rows, watched.setup.players, turns)
                     report(done := done + watched.games, "")
 
-    def _ready(self, runner: Runner, schedule: Schedule) -> Iterator[WitnessedTask]:
+    def _ready(self, runner: Runner[Any], schedule: Schedule) -> Iterator[WitnessedTask]:
         baseline, code = None, {packed.digest for packed in self.running if packed.is_code}
         members = zip(self._cast_keys(schedule), schedule.digests, strict=True)
         digests = {key: digest for key, digest in members if digest in code}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from jollycat_agents.arena.questions import decisions_in_a_game
-from jollycat_agents.grading import gain
+from jollycat_agents.grading import costs, gain
 from jollycat_agents.leaderboards.admission import Profile, Speed
 from jollycat_agents.leaderboards.gains import GainTask
 from jollycat_env.arrays import Array
@@ -48,7 +48,7 @@ class Cost:
         self.gains += 1
         self.seconds += profile.load_seconds + task.questions * profile.speed.row
         if task.sampled:
-            self.seconds += gain.usual_games(task.setup) * gain.seconds_for_a_game(task.setup)
+            self.seconds += costs.of_sampled_gain(task.setup, gain.usual_games(task.setup))
         else:
             self.seconds += task.questions * _FOR_A_SET
 

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from jollycat_agents.arena.games import MatchGames
+from jollycat_agents.arena import streams
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.questions import decisions_in_a_game
-from jollycat_agents.grading.gain import PILOT_GAMES, TRIAL_STREAMS, sample_gain, usual_games
+from jollycat_agents.grading.gain import PILOT_GAMES, cuts_games_short, sample_gain, usual_games
 from jollycat_agents.grading.intervals import Z95, Interval
+from jollycat_agents.grading.match import Match
 from jollycat_agents.leaderboards.audit import Witness
 from jollycat_agents.leaderboards.scores import Scores
 from jollycat_agents.policies.agent import Player
@@ -22,12 +23,10 @@ from jollycat_agents.solver.size import size_of
 from jollycat_agents.solver.strategy import as_lookup, strategy_of
 from jollycat_agents.solver.values import match_flow
 from jollycat_agents.workers.loader import blaming
-from jollycat_agents.workers.runner import Runner
+from jollycat_agents.workers.runner import runner_of
 from jollycat_env.arrays import Array
 from jollycat_env.options import Options
 
-_SAMPLED_STREAMS = 2**59  # past the board's own deals
-_PROBE_GAMES = 500
 _ASKED_AGAIN = 20  # the questions of a sampled gain, as a multiple of its games' decisions
 
 
@@ -114,18 +113,9 @@ class GainTask:
         gain = CUT_SHORT if game.limit_matters else Gain(response.gain)
         return Findings(gain, lookup, agent.turns())
 
-    def _reaches_limit(self, agent: Player) -> bool:
-        """Long games thin out geometrically, so next to none is twice a probe's longest."""
-        start = _SAMPLED_STREAMS + TRIAL_STREAMS
-        streams = range(start, start + _PROBE_GAMES)
-        probe = MatchGames(self.setup, self.seed, streams, agent, Lineup((agent,)))
-        probe.play()
-        return bool(2 * probe.arena.tables["round"].max() - 1 > self.setup.max_rounds)
-
     def _sample(self, agent: Player) -> Gain:
-        if self._reaches_limit(agent):
+        copies = Match(self.setup, self.seed, (0,), Lineup((0,)), streams.BOARD_GAINS)
+        if cuts_games_short(copies, {0: agent}):
             return CUT_SHORT
-        runner, games = Runner({self.digest: agent}, None), usual_games(self.setup)
-        match = self.setup, self.seed, self.digest, Lineup((self.digest,))
-        found = sample_gain(runner, *match, games, _SAMPLED_STREAMS)
+        found = sample_gain(runner_of(agent), copies, usual_games(self.setup))
         return Gain(found.gain, found.ci95, found.too_low)

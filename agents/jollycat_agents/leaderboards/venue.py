@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import psutil
 
@@ -50,11 +51,18 @@ class Venue:
             )
 
     @contextmanager
-    def open(self, packed_agents: Sequence[PackedAgent], process_bytes: int) -> Iterator[Runner]:
+    def open(
+        self, packed_agents: Sequence[PackedAgent], process_bytes: int
+    ) -> Iterator[Runner[Any]]:
         terms = self.terms
         with (
             closing(
-                AgentLoader(packed_agents, terms.setups[0].rules, terms.sizes, terms.limits)
+                AgentLoader(
+                    {each.digest: each for each in packed_agents},
+                    terms.setups[0].rules,
+                    terms.sizes,
+                    terms.limits,
+                )
             ) as cast,
             open_runner(cast, self.width(packed_agents, process_bytes), self.scheduler) as runner,
         ):

@@ -1,6 +1,6 @@
 """Fitting the value function to a pilot's games.
 
-Each pass takes the luck out of the games with the value function so far, and fits them to what is left
+Each pass takes the luck out of the games with the values so far, and fits them to what is left
 by a ridge logistic regression, one term at a time. The first pass aims at each game's result.
 Later ones aim more at the value a few rounds on, as TD(lambda) does, which has less noise.
 """

@@ -8,14 +8,15 @@ from jollycat_agents import storage
 from jollycat_agents.policies.interface import Policy
 from jollycat_agents.policies.loading import files
 from jollycat_agents.progress import progress_bar
+from jollycat_agents.settings import takes
 from jollycat_agents.solver.answers import chain_for
 from jollycat_agents.solver.checkpoint import checkpoint_beside
 from jollycat_agents.solver.equilibrium import Search, find_equilibrium
+from jollycat_agents.solver.settings import SolveSettings
 from jollycat_agents.solver.strategy import as_lookup
 from jollycat_agents.table_flags import table_options
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
-from jollycat_env.rules import DEFAULT_RULES, RulesLike
 
 _SMALL_GAME = 10_000  # information sets; an iteration then takes about a millisecond
 
@@ -38,24 +39,16 @@ class Solution:
     policy: Policy
 
 
-def solve(
-    *,
-    out: storage.PathLike | None = None,
-    overwrite: bool = False,
-    target: float | None = None,
-    iterations: int = 2000,
-    players: int | None = None,
-    rules: RulesLike = DEFAULT_RULES,
-    tokens: int | None = None,
-    progress: bool = False,
-) -> Solution:
+@takes(SolveSettings)
+def solve(settings: SolveSettings) -> Solution:
     """Search until the gain is at most `target`, or for `iterations`, and save the policy to `out`.
 
     The target is by default 1e-6, and 1e-10 for a game as small as Le Her. With `out`, a search
     that was killed goes on from its checkpoint.
     """
-    options = table_options(players, rules, tokens)
-    iterations = checks.whole_number("iterations", iterations, 1, 10**7)
+    options = table_options(settings.players, settings.rules, settings.tokens)
+    out, overwrite, target = settings.out, settings.overwrite, settings.target
+    iterations = checks.whole_number("iterations", settings.iterations, 1, 10**7)
     if target is not None and not (isinstance(target, numbers.Real) and 1e-12 <= target <= 1):
         raise UsageError(f"target must be from 1e-12 to 1, not {checks.brief(target)}")
     path = None if out is None else storage.new_file(out, overwrite=overwrite, suffix=files.SUFFIX)
@@ -65,7 +58,7 @@ def solve(
     search, lowest = Search.start(chain), 1.0
     with (
         checkpoint_beside(path, chain) if path else nullcontext() as checkpoint,
-        progress_bar("Solving", None, "iterations", show=progress) as report,
+        progress_bar("Solving", None, "iterations", show=settings.progress) as report,
     ):
 
         def on_iteration(estimate: float, resumable: bool) -> None:

@@ -15,6 +15,7 @@ import torch
 from stable_baselines3.common.logger import Logger
 from torch.nn import functional
 
+from jollycat_agents.arena import streams as ranges
 from jollycat_agents.arena.games import MatchGames
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.pool import Pool
@@ -42,7 +43,6 @@ from jollycat_env import layout
 from jollycat_env.arrays import Array
 from jollycat_env.batch import BatchStep
 from jollycat_env.checks import MAX_PLAYERS
-from jollycat_env.kernel.chance import TRAINING_STREAMS
 from jollycat_env.options import unit_box
 from jollycat_env.rules import Rules
 
@@ -64,7 +64,7 @@ def watch_habits(rules: Rules, games: int, seed: int) -> Array:
         tally_habits(deck, each, 2 * styles[rounds.games] + behind, tallies)
 
     for players in (4, 7, 10):
-        streams = range(TRAINING_STREAMS - games, TRAINING_STREAMS)
+        streams = range(ranges.TRAINING - games, ranges.TRAINING)
         lineup = Lineup(agents, (1.0,) * len(agents))
         match = MatchGames(table_options(players, rules, None), seed, streams, agents[0], lineup)
         watcher = RoundWatcher(match.arena, partial(note, match.seated % len(agents)))

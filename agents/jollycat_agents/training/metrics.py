@@ -8,13 +8,15 @@ import io
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields, replace
 
+from jollycat_agents.arena import streams
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.grading.exact import exact_match
 from jollycat_agents.grading.gain import SampledGain, sample_gain
 from jollycat_agents.grading.intervals import Interval
-from jollycat_agents.grading.matches import check_games
-from jollycat_agents.grading.sampled import MatchResult, sample_match, summarise_adjusted
-from jollycat_agents.grading.trial import Adjustment, Trial
+from jollycat_agents.grading.match import Match, check_games
+from jollycat_agents.grading.results import MatchResult, summarise
+from jollycat_agents.grading.scores import Adjustment
+from jollycat_agents.grading.trial import Trial
 from jollycat_agents.policies.agent import Agent, looks_back
 from jollycat_agents.policies.network import Network
 from jollycat_agents.solver.answers import chain_for, has_quick_gain
@@ -22,12 +24,9 @@ from jollycat_agents.solver.response import best_response
 from jollycat_agents.solver.size import size_of
 from jollycat_agents.solver.strategy import strategy_of
 from jollycat_agents.training.config import RunConfig
-from jollycat_agents.workers.runner import Runner
-from jollycat_env.kernel.chance import TRAINING_STREAMS
+from jollycat_agents.workers.runner import runner_of
 from jollycat_env.options import Options
 
-# Deals of their own, so that choosing a checkpoint by its metrics cannot flatter it in `evaluate`.
-_STREAMS = TRAINING_STREAMS // 2
 _PILOT_GAMES = 500  # for each baseline, and as many again to find a win rate's spread
 _FEWEST_ADJUSTED = 1000  # fewer games are not worth a pilot
 _GAIN_SEATS = 1500  # a sampled gain's games, times the table size
@@ -140,21 +139,17 @@ def _is_ours(judge: Agent) -> bool:
 
 
 def _sampled_match(config: RunConfig, setup: Options, agent: Agent) -> MatchResult:
-    seed, games = config.settings.seed, check_games(config.settings.eval_games, setup.players)
-    if games < _FEWEST_ADJUSTED:
-        return sample_match(setup, seed, games, agent, config.eval_opponent, _STREAMS)
-    trial = Trial(
-        Runner([agent, config.eval_opponent], None), setup, seed, [0], Lineup((1,)), _STREAMS
-    )
-    fitted = Adjustment([trial.fit(0, _PILOT_GAMES)], own_share=1.0, spare=())
-    adjustment = trial.with_more_spare(fitted, _PILOT_GAMES)
-    return summarise_adjusted(config.eval_opponent.name, trial.score(games, adjustment))
+    match = Match(setup, config.settings.seed, (0,), Lineup((1,)), streams.RUN_METRICS)
+    trial, adjustment = Trial(runner_of(agent, config.eval_opponent), match), Adjustment()
+    games = check_games(config.settings.eval_games, setup.players)
+    if games >= _FEWEST_ADJUSTED:
+        adjustment = trial.with_spare(Adjustment([trial.fit(0, _PILOT_GAMES)]), _PILOT_GAMES)
+    return summarise(trial.score(games, adjustment))
 
 
 def _sampled_gain(config: RunConfig, setup: Options, agent: Agent) -> SampledGain:
-    runner, games = Runner([agent], None), _GAIN_SEATS // setup.players
-    seed, copies = config.settings.seed, Lineup((0,))
-    return sample_gain(runner, setup, seed, 0, copies, games, _STREAMS, _PILOT_GAMES)
+    copies = Match(setup, config.settings.seed, (0,), Lineup((0,)), streams.RUN_METRICS)
+    return sample_gain(runner_of(agent), copies, _GAIN_SEATS // setup.players, _PILOT_GAMES)
 
 
 def as_csv(rows: Sequence[Metrics]) -> str:

@@ -15,23 +15,23 @@ from jollycat_agents.workers.loader import AgentLoader
 from jollycat_env.errors import UsageError
 
 _CONNECT_SECONDS = 10
-# On a worker: the casts in use. If we are killed, the scheduler drops ours, which ends its agents.
-_casts: "weakref.WeakKeyDictionary[AgentLoader, str]" = weakref.WeakKeyDictionary()
+# On a worker: the loaders in use. If we are killed, the scheduler drops ours, ending its agents.
+_loaders: "weakref.WeakKeyDictionary[AgentLoader, str]" = weakref.WeakKeyDictionary()
 
 
-def _run(job: str, task: bytes, cast: AgentLoader) -> tuple[Any, Exception | None]:
-    _casts[cast] = job
+def _run(job: str, task: bytes, players: AgentLoader) -> tuple[Any, Exception | None]:
+    _loaders[players] = job
     try:
-        return pickle.loads(zlib.decompress(task))(cast), None
+        return pickle.loads(zlib.decompress(task))(players), None
     except Exception as error:  # as a value, so that the worker logs no agent's text
         error.add_note(f"In a worker:\n{traceback.format_exc()}")
         return None, error.with_traceback(None)
 
 
 def _dismiss(job: str) -> None:
-    for cast, owner in list(_casts.items()):
+    for players, owner in list(_loaders.items()):
         if owner == job:
-            cast.close()
+            players.close()
 
 
 class _Pending:
@@ -54,7 +54,7 @@ class _Pending:
 
 
 class ClusterWorkers:
-    def __init__(self, cast: AgentLoader, address: str) -> None:
+    def __init__(self, players: object, address: str) -> None:
         try:
             self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -67,11 +67,13 @@ class ClusterWorkers:
         self._job = uuid4().hex
         self.width = max(sum(self._client.nthreads().values()), 1)
         # A task, not scattered data: the scheduler can then make it again after losing a worker.
-        self._cast = self._client.submit(pickle.loads, pickle.dumps(cast), key=f"cast-{self._job}")
+        self._players = self._client.submit(
+            pickle.loads, pickle.dumps(players), key=f"players-{self._job}"
+        )
 
     def submit(self, task: Callable[[Any], Any]) -> _Pending:
         packed = zlib.compress(pickle.dumps(task), 1)  # a baseline is megabytes, mostly of zeros
-        return _Pending(self._client.submit(_run, self._job, packed, self._cast, pure=False))
+        return _Pending(self._client.submit(_run, self._job, packed, self._players, pure=False))
 
     def close(self) -> None:
         with suppress(Exception):  # the cluster may be gone

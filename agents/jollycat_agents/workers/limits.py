@@ -3,7 +3,7 @@
 import numbers
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from jollycat_agents.policies.interface import PolicyError
 from jollycat_env import checks
@@ -13,6 +13,7 @@ ROWS_PER_CALL = 1024
 STATUSES = ("invalid", "error", "exited", "timeout", "memory", "nonsense")
 PATIENCE = 5  # by the clock, an agent may take so many times its limits, as on a busy machine
 _MAX_SECONDS = 86_400
+Held = TypeVar("Held")
 Result = TypeVar("Result")
 
 
@@ -68,11 +69,11 @@ class AgentFailedError(Exception):
         self.digest, self.failure = digest, failure
 
 
-def trying_again(task: Callable[[Any], Result], cast: Any) -> Result:
+def trying_again(task: Callable[[Held], Result], players: Held) -> Result:
     """A timeout may be the machine's fault, so it counts only if a new process repeats it."""
     try:
-        return task(cast)
+        return task(players)
     except AgentFailedError as error:
         if error.failure.status != "timeout":
             raise
-    return task(cast)
+    return task(players)

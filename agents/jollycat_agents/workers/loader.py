@@ -1,9 +1,9 @@
-"""The agents of one job, as a worker holds them: each is brought to life when first needed."""
+"""The agents of one job, as a worker holds them: each is loaded when it is first needed."""
 
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, cast
@@ -23,6 +23,7 @@ from jollycat_agents.policies.memory import PolicyMemory
 from jollycat_agents.workers.isolated import IsolatedAgent
 from jollycat_agents.workers.limits import AgentFailedError, Failure, Limits
 from jollycat_agents.workers.packing import PackedAgent
+from jollycat_agents.workers.runner import Key
 from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules
@@ -69,42 +70,42 @@ class _BlamedMemory:
 
 
 class AgentLoader:
-    """Maps digests to players. A copy that travels leaves its running processes behind."""
+    """Maps keys to players. A copy that travels leaves its running processes behind."""
 
     def __init__(
         self,
-        packed_agents: Iterable[PackedAgent],
+        packed_agents: Mapping[Key, PackedAgent],
         rules: Rules,
         sizes: Sequence[int],
         limits: Limits,
     ) -> None:
-        self._packed_agents = {packed.digest: packed for packed in packed_agents}
+        self._packed_agents = dict(packed_agents)
         self._setting = (rules, tuple(sizes))
         self._limits = limits
-        self._players: dict[str, Player] = {}
+        self._players: dict[Key, Player] = {}
         self._isolated: weakref.WeakSet[IsolatedAgent] = weakref.WeakSet()
         self._lock = threading.RLock()
 
-    def __getitem__(self, digest: str) -> Player:
+    def __getitem__(self, key: Key) -> Player:
         """The same one each time, but one that has timed out is given another try."""
         with self._lock:
-            player = self._players.get(digest)
+            player = self._players.get(key)
             if player is None or (isinstance(player, IsolatedAgent) and player.timed_out):
-                player = self._players[digest] = self._new(digest)
+                player = self._players[key] = self._new(key)
             return player
 
     @contextmanager
-    def fresh(self, digest: str) -> Iterator[Player]:
+    def fresh(self, key: Key) -> Iterator[Player]:
         """A copy that has been asked nothing yet, and whose process ends with the block."""
-        player = self._new(digest)
+        player = self._new(key)
         try:
             yield player
         finally:
             if isinstance(player, IsolatedAgent):
                 player.close()
 
-    def _new(self, digest: str) -> Player:
-        packed = self._packed_agents[digest]
+    def _new(self, key: Key) -> Player:
+        packed = self._packed_agents[key]
         if not packed.is_code:
             return _DataAgent(packed, *self._setting)
         with self._lock:
@@ -117,4 +118,4 @@ class AgentLoader:
                 player.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return AgentLoader, (list(self._packed_agents.values()), *self._setting, self._limits)
+        return AgentLoader, (self._packed_agents, *self._setting, self._limits)

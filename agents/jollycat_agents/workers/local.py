@@ -14,8 +14,8 @@ _ATTEMPTS = 4
 
 
 class LocalWorkers:
-    def __init__(self, cast: object, count: int) -> None:
-        self._opening = pickle_live(cast)
+    def __init__(self, players: object, count: int) -> None:
+        self._opening = pickle_live(players)
         self.width = count
         self._threads = ThreadPoolExecutor(count, "jollycat-worker")
         self._idle: queue.LifoQueue[Child] = queue.LifoQueue()
@@ -68,6 +68,6 @@ class LocalWorkers:
             child.close()
 
 
-def _dismiss(cast: Any) -> None:
-    if hasattr(cast, "close"):
-        cast.close()
+def _dismiss(players: Any) -> None:
+    if hasattr(players, "close"):
+        players.close()

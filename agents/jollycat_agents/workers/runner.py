@@ -1,20 +1,35 @@
-"""One way to run tasks, wherever the workers are. A task is a function of the job's agents."""
+"""One way to run tasks, wherever the workers are.
+
+A task is a function of the job's players, usually a `functools.partial`. It names them by their
+keys, so that it can travel without them.
+"""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from typing import Any, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 from jollycat_agents import extras
-from jollycat_agents.policies.agent import Agent
+from jollycat_agents.policies.agent import Agent, Player
 from jollycat_agents.policies.interface import PolicyError
 from jollycat_agents.policies.loading.specs import AgentLike
+from jollycat_agents.settings import WorkSettings
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
 
 MAX_WORKERS = 256
-Task = TypeVar("Task", bound=Callable[[Any], Any])
+Key: TypeAlias = int | str
+
+
+class Players(Protocol):
+    """A job's players: a dictionary of agents, or an `AgentLoader` that loads each on demand."""
+
+    def __getitem__(self, key: Key, /) -> Player: ...
+
+
+Held = TypeVar("Held", bound=Players, covariant=True)
+Result = TypeVar("Result")
 
 
 class _Workers(Protocol):
@@ -23,35 +38,38 @@ class _Workers(Protocol):
     def submit(self, task: Callable[[Any], Any]) -> Any: ...
 
 
-class Runner:
-    def __init__(self, cast: Any, workers: _Workers | None) -> None:
-        self._cast, self._workers = cast, workers
+class Runner(Generic[Held]):
+    """Without workers, tasks run in this process."""
+
+    def __init__(self, players: Held, workers: _Workers | None = None) -> None:
+        self._players, self._workers = players, workers
         self.width = workers.width if workers else 1  # how many tasks run at once
 
-    def map(self, tasks: Iterable[Task]) -> Iterator[tuple[Task, Any]]:
-        """Each task with its result, in order. Only a few are ever in flight, so memory is flat."""
+    def map(self, tasks: Iterable[Callable[[Held], Result]]) -> Iterator[Result]:
+        """The results, in order. Only a few tasks are ever in flight, so memory is flat."""
         if self._workers is None:
-            yield from ((task, task(self._cast)) for task in tasks)
+            yield from (task(self._players) for task in tasks)
             return
-        pending: deque[tuple[Task, Any]] = deque()
+        pending: deque[Any] = deque()
         try:
             for task in tasks:
-                pending.append((task, self._workers.submit(task)))
+                pending.append(self._workers.submit(task))
                 if len(pending) > 4 * self._workers.width:
-                    first, future = pending.popleft()
-                    yield first, future.result()
+                    yield pending.popleft().result()
             while pending:
-                first, future = pending.popleft()
-                yield first, future.result()
+                yield pending.popleft().result()
         finally:
-            for _, future in pending:
+            for future in pending:
                 future.cancel()
 
 
-def check_workers(workers: int, scheduler: str | None, *, exact: bool = False) -> None:
+def runner_of(*players: Player) -> Runner[Players]:
+    """In this process, with the keys 0, 1 and so on."""
+    return Runner(dict[Key, Player](enumerate(players)))
+
+
+def check_workers(workers: int, scheduler: str | None) -> None:
     checks.whole_number("workers", workers, 1, MAX_WORKERS)
-    if exact and scheduler is not None:
-        raise UsageError("--exact computes on this machine's cores, so it takes no --scheduler")
     if scheduler is not None:
         if not isinstance(scheduler, str) or not scheduler.strip():
             raise UsageError(f"scheduler must be an address, not {checks.brief(scheduler)}")
@@ -59,46 +77,43 @@ def check_workers(workers: int, scheduler: str | None, *, exact: bool = False) -
 
 
 @contextmanager
-def open_runner(cast: Any, workers: int, scheduler: str | None) -> Iterator[Runner]:
+def open_runner(players: Held, workers: int, scheduler: str | None) -> Iterator[Runner[Held]]:
     """On a cluster if there is a `scheduler`; else in so many processes, or with 1 in this one."""
     if scheduler is not None:
         from jollycat_agents.workers.cluster import ClusterWorkers
 
-        with closing(ClusterWorkers(cast, scheduler)) as cluster:
-            yield Runner(cast, cluster)
+        with closing(ClusterWorkers(players, scheduler)) as cluster:
+            yield Runner(players, cluster)
     elif workers > 1:
         from jollycat_agents.workers.local import LocalWorkers
 
-        with closing(LocalWorkers(cast, workers)) as local:
-            yield Runner(cast, local)
+        with closing(LocalWorkers(players, workers)) as local:
+            yield Runner(players, local)
     else:
-        yield Runner(cast, None)
+        yield Runner(players)
 
 
 @contextmanager
-def match_runner(
-    specs: Sequence[AgentLike],
-    agents: Sequence[Agent],
+def trusting_runner(
+    specs: Mapping[Key, AgentLike],
+    agents: Mapping[Key, Agent],
     options: Options,
-    workers: int,
-    scheduler: str | None,
-) -> Iterator[tuple[Runner, list[Any]]]:
-    """A runner for agents that the caller trusts, and the key of each. A failure ends the job."""
-    if scheduler is None:
-        with open_runner(agents, workers, None) as runner:
-            yield runner, list(range(len(agents)))
+    work: WorkSettings,
+) -> Iterator[Runner[Players]]:
+    """For the caller's own agents, which have no limits. A failure of one ends the job."""
+    if work.scheduler is None:
+        with open_runner(agents, work.workers, None) as runner:
+            yield runner
         return
     from jollycat_agents.workers.limits import GENEROUS, AgentFailedError
     from jollycat_agents.workers.loader import AgentLoader
     from jollycat_agents.workers.packing import pack_agent
 
-    packed_agents = [
-        pack_agent(spec, agent.name) for spec, agent in zip(specs, agents, strict=True)
-    ]
-    cast = AgentLoader(packed_agents, options.rules, [options.players], GENEROUS)
+    packed = {key: pack_agent(specs[key], agent.name) for key, agent in agents.items()}
+    loader = AgentLoader(packed, options.rules, [options.players], GENEROUS)
     try:
-        with open_runner(cast, workers, scheduler) as runner:
-            yield runner, [packed.digest for packed in packed_agents]
+        with open_runner(loader, work.workers, work.scheduler) as remote:
+            yield remote
     except AgentFailedError as error:
-        name = next(packed.name for packed in packed_agents if packed.digest == error.digest)
+        name = next(each.name for each in packed.values() if each.digest == error.digest)
         raise PolicyError(f"agent {name}: {error.failure.reason}") from None

@@ -11,13 +11,13 @@ from jollycat_agents.workers.channel import read_message, take_standard_streams,
 def main(folder: str) -> None:
     inbox, outbox = take_standard_streams(quiet=False)
     tempfile.tempdir = folder  # so that nothing is left behind when this process is killed
-    opening, cast = read_message(inbox) or b"", None
+    opening, players = read_message(inbox) or b"", None
     write_message(outbox, b"")
     outcome: tuple[object, Exception | None]
     while question := read_message(inbox):
         try:
-            cast = pickle.loads(opening) if cast is None else cast
-            outcome = (pickle.loads(question)(cast), None)
+            players = pickle.loads(opening) if players is None else players
+            outcome = (pickle.loads(question)(players), None)
         except Exception as error:
             error.add_note(f"In a worker:\n{traceback.format_exc()}")
             outcome = (None, error)

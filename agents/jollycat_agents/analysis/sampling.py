@@ -1,0 +1,110 @@
+"""Sampling a gain until it is as precise as was asked, unless the exact gain proves cheaper."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+
+from jollycat_agents.arena.hidden_state import Suspect
+from jollycat_agents.arena.pool import Pool
+from jollycat_agents.grading import costs, gain
+from jollycat_agents.grading.gain import SampledGain, Sampler
+from jollycat_agents.grading.match import Match
+from jollycat_agents.grading.roster import Roster
+from jollycat_agents.grading.running import open_checked_runner
+from jollycat_agents.grading.settings import GradingSettings
+from jollycat_agents.policies.loading.specs import built_in_pool
+from jollycat_agents.progress import Report, progress_bar
+from jollycat_agents.workers.runner import Players, Runner
+from jollycat_env.arrays import Array
+from jollycat_env.errors import UsageError
+from jollycat_env.options import Options
+
+QUICK = 10.0  # seconds: no sample is cheaper than an exact gain that takes less
+_FINE = 3e-4  # a narrower interval needs better baselines, whose error widens it
+_FEWEST_RESPONDING, _FEWEST_FOR_A_BOUND = 500, 150  # games: the weaker, the more mistakes in each
+
+# Plays these games, and gives their tally. Games from the first one on begin a new sample.
+Weigh: TypeAlias = Callable[[Runner[Players], Sampler, range, Report], Array]
+
+
+def refuse_a_pool(agent: object) -> None:
+    if isinstance(agent, Pool) or built_in_pool(agent):
+        raise UsageError(
+            "a gain is measured against copies of one agent, not a pool: name one member, such as "
+            "population:timid"
+        )
+
+
+def cut_short(options: Options) -> UsageError:
+    """A game that is cut short has no winner, so the fair share would not be 1 / players."""
+    return UsageError(
+        f"a gain needs games that are played to their end, and a limit of {options.max_rounds:,} "
+        "rounds cuts some short: use `exploit` with a higher --max-rounds"
+    )
+
+
+@contextmanager
+def open_sampling(
+    roster: Roster, match: Match, suspects: Sequence[Suspect], settings: GradingSettings
+) -> Iterator[Runner[Players]]:
+    gain.require_no_memory(roster.agents.values())
+    if gain.cuts_games_short(match, roster.agents):
+        raise cut_short(match.options)
+    with open_checked_runner(roster, suspects, settings) as runner:
+        yield runner
+
+
+def sample(
+    runner: Runner[Players],
+    match: Match,
+    settings: GradingSettings,
+    exact: float,
+    weigh: Weigh = gain.tally_of,
+) -> tuple[Sampler, SampledGain] | None:
+    """The gain, and the sampler that was fitted for it. `None` if the `exact` seconds are fewer."""
+    sampler = gain.fit_sampler(runner, match)
+    rough = gain.rough_gain(runner, sampler, settings.games or gain.FEWEST_GAMES)
+    wanted = settings.half_width or gain.usual_half_width(rough.regret)
+    if not settings.games and wanted < _FINE:
+        sampler = gain.fit_sampler(runner, match, 4 * gain.PILOT_GAMES)
+    sampler = sampler.suited_to(rough, settings.half_width)
+    fewest = _FEWEST_RESPONDING if sampler.responding else gain.FEWEST_GAMES
+    fewest = _FEWEST_FOR_A_BOUND if rough.too_low else fewest
+    done, games, tally = 0, settings.games or fewest, np.zeros((3, 3))
+    while True:
+        with progress_bar("Sampling", games - done, "games", show=settings.progress) as report:
+            tally += weigh(runner, sampler, range(done, games), report)
+        found, done = gain.summarise(tally, games, sampler.responding), games
+        wanted = settings.half_width or gain.usual_half_width(found.gain)
+        if settings.games or found.margin <= wanted:
+            return sampler, found
+        if not sampler.responding and sampler.suited_to(found, settings.half_width).responding:
+            sampler = replace(sampler, responding=True)  # the rough gain missed costly mistakes
+            done, games, tally = 0, _FEWEST_RESPONDING, np.zeros((3, 3))
+            continue
+        needed = _games_for(wanted, found)
+        seconds = costs.of_sampled_gain(match.options, (needed - done) * sampler.dearness)
+        if exact < seconds or (exact < math.inf and _out_of_reach(wanted, found)):
+            return None
+        costs.refuse_if_too_long(wanted, needed, seconds, runner.width)
+        if _out_of_reach(wanted, found):
+            least = max(found.margin - found.noise, gain.MODEL_ERROR * found.regret)
+            raise UsageError(
+                f"no number of games samples this gain to {100 * wanted:g} points, since the "
+                f"method has an error of its own: ask for --precision {300 * least:.1g}"
+            )
+        games = min(needed, 8 * done)
+
+
+def _games_for(wanted: float, found: SampledGain) -> int:
+    """With some to spare, so that a lucky run of games is seldom what ends the sampling."""
+    room = max(wanted - (found.margin - found.noise), wanted / 4)
+    return math.ceil(1.25 * found.games * max(found.noise / room, 1) ** 2)
+
+
+def _out_of_reach(wanted: float, found: SampledGain) -> bool:
+    return gain.MODEL_ERROR * found.ci95[0] > 0.75 * wanted or found.noise < wanted / 8

@@ -1,0 +1,47 @@
+"""A match: who plays whom, on which deals. It holds keys, so it can travel to a worker."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from jollycat_agents.arena import streams
+from jollycat_agents.arena.games import GAMES_AT_ONCE, MatchGames
+from jollycat_agents.arena.lineup import Lineup
+from jollycat_agents.workers.runner import Key, Players
+from jollycat_env import checks
+from jollycat_env.options import Options
+
+MAX_GAMES = 10**10
+
+
+@dataclass(frozen=True)
+class Match:
+    """One agent, or two on the same deals, beside a line-up.
+
+    Attributes:
+        name: That of the line-up.
+        one_at_a_time: Whether each game ends before the next begins, as hidden state needs.
+    """
+
+    options: Options
+    seed: int
+    agents: tuple[Key, ...]
+    lineup: Lineup[Key]
+    first_stream: int = streams.EVALUATION
+    name: str = ""
+    one_at_a_time: bool = False
+
+    def seat(self, players: Players, agent: Key, numbers: range) -> MatchGames:
+        """One agent's games of these numbers, ready to be played."""
+        own = range(self.first_stream + numbers.start, self.first_stream + numbers.stop)
+        lineup = self.lineup.map(players.__getitem__)
+        return MatchGames(self.options, self.seed, own, players[agent], lineup)
+
+
+def check_games(games: int, players: int) -> int:
+    """The number of games, rounded up so that every seat is played equally often."""
+    return -(-checks.whole_number("games", games, 1, MAX_GAMES) // players) * players
+
+
+def batches(games: int, first: int = 0, size: int = GAMES_AT_ONCE) -> Iterator[range]:
+    for start in range(first, first + games, size):
+        yield range(start, min(start + size, first + games))

@@ -6,11 +6,11 @@ from .analysis.exploit import Exploitation as Exploitation
 from .analysis.exploit import exploit as exploit
 from .arena.pool import Pool as Pool
 from .errors import UsageError as UsageError
+from .grading.compare import Comparison as Comparison
 from .grading.compare import compare as compare
 from .grading.evaluate import Evaluation as Evaluation
 from .grading.evaluate import evaluate as evaluate
-from .grading.paired import Comparison as Comparison
-from .grading.sampled import MatchResult as MatchResult
+from .grading.results import MatchResult as MatchResult
 from .leaderboards.ranking import leaderboard as leaderboard
 from .leaderboards.results import Board as Board
 from .leaderboards.results import Rate as Rate

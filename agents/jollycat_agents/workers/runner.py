@@ -29,6 +29,7 @@ class Players(Protocol):
 
 
 Held = TypeVar("Held", bound=Players, covariant=True)
+Given = TypeVar("Given", bound=Players)
 Result = TypeVar("Result")
 
 
@@ -77,7 +78,7 @@ def check_workers(workers: int, scheduler: str | None) -> None:
 
 
 @contextmanager
-def open_runner(players: Held, workers: int, scheduler: str | None) -> Iterator[Runner[Held]]:
+def open_runner(players: Given, workers: int, scheduler: str | None) -> Iterator[Runner[Given]]:
     """On a cluster if there is a `scheduler`; else in so many processes, or with 1 in this one."""
     if scheduler is not None:
         from jollycat_agents.workers.cluster import ClusterWorkers

@@ -10,8 +10,9 @@ from pkgutil import resolve_name
 
 import gymnasium
 import pytest
+import torch
 
-from jollycat_agents import load_policy
+from jollycat_agents import Pool, load_policy
 from jollycat_agents.migrations.pickles.names import RENAMED
 from jollycat_agents.sb3 import SelfPlayPPO, SelfPlayVecEnv
 from tests.envs import pickled_cf09ae9 as second
@@ -74,6 +75,17 @@ def test_an_old_pool_loads_its_bare_modules_for_another_table():
     envs.reset(seed=0)
     seated = {name for row in range(8) for name in envs.opponent_names(row)}
     assert seated == {"Linear", "Sequential", "Unmasked"}
+
+
+def test_old_sb3_tables_seat_a_bare_module_that_their_pool_had_not_loaded():
+    pool = Pool(["keep"])
+    old = SelfPlayVecEnv(8, [4, 5], opponents=pool)
+    pool.add(torch.nn.Linear(*old.observation_space.shape, 3))
+    pool.remove("keep")
+    del old.by_seat  # as the releases had it
+    tables = pickle.loads(pickle.dumps(old))
+    tables.reset()
+    assert {part._tables.opponents_at(0)[0] for part in tables._parts} == {"Linear"}
 
 
 def test_a_program_that_imports_nothing_opens_a_pickle():

@@ -37,7 +37,7 @@ class OneSeatGame:
         self.arena.seat(self.arena.everyone, lineup.members, picks)
         self.opponents = tuple(lineup.members[pick].name for pick in picks[0, 1:].tolist())
 
-    def play_on(self, action: int | None = None, watch: Callable[[], Any] | None = None) -> None:
+    def play_on(self, action: int | None = None, watch: Callable[[], object] | None = None) -> None:
         """Make seat 0's legal move if one is given, and play until its next turn or the end.
 
         `watch` is called after every move.

@@ -140,5 +140,5 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
         return self._game.features(OWN_SEAT), info
 
     @property
-    def _watch(self) -> Callable[[], Any] | None:
+    def _watch(self) -> Callable[[], object] | None:
         return self.render if self.render_mode == "human" else None

@@ -53,7 +53,7 @@ class Playouts:
     forecast: Forecast
 
     def __post_init__(self) -> None:
-        require_memoryless(self.players)
+        refuse_looking_back(self.players, "paired training", "train against it with --no-paired")
 
     def leads(self, tables: Array, occupants: Array) -> tuple[Array, Array]:
         """Each decision's lead, and what a token is worth there."""
@@ -112,10 +112,6 @@ class Playouts:
         worths, stakes = np.empty((len(places), each)), np.empty(len(places))
         _price(tables, seats, found, places, values, worths, stakes)
         return worths, stakes
-
-
-def require_memoryless(players: Sequence[Player]) -> None:
-    refuse_looking_back(players, "paired training", "train against it with --no-paired")
 
 
 def _seats_to_act(tables: Array) -> Array:

@@ -7,7 +7,6 @@ of `population:test`.
 
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import cyclopts
 import numpy as np
@@ -31,14 +30,13 @@ from jollycat_agents.policies.built_in.spec import BuiltIn
 from jollycat_agents.policies.loading import files
 from jollycat_agents.policies.loading.specs import load_agent
 from jollycat_agents.policies.network import Layer, Network
-from jollycat_agents.progress import progress_bar
 from jollycat_agents.table_flags import table_options
-from jollycat_agents.training.loop import torch_threads
+from jollycat_agents.training.loop import learn_unsaved, torch_threads
 from jollycat_agents.training.paired_ppo import PairedPPO
-from jollycat_agents.training.ppo import ppo_arguments
-from jollycat_agents.training.run_ppo import dense_layers, weights_of
+from jollycat_agents.training.ppo_arguments import ppo_arguments
 from jollycat_agents.training.settings import Settings
 from jollycat_agents.training.start import widths_of
+from jollycat_agents.training.weights import dense_layers, weights_of
 from jollycat_env import layout
 from jollycat_env.arrays import Array
 from jollycat_env.batch import BatchStep
@@ -136,7 +134,7 @@ def make_adaptive(
         learning_rate=0.02,
         ent_coef=0.005,
     )
-    with torch_threads(1), progress_bar("Training", steps, "steps", show=True) as report:
+    with torch_threads(1):
         env = _BeliefTables(tables, habits)
         model = _AdaptivePPO("MlpPolicy", env, seed=seed, **ppo_arguments(settings))
         model.set_logger(Logger(None, []))
@@ -144,12 +142,7 @@ def make_adaptive(
         wider = np.pad(matrix, ((0, 0), (0, model.policy.features_dim - matrix.shape[1])))
         model.start = start
         model.start_from([(wider, bias), *rest])
-
-        def on_step(*_: Any) -> bool:
-            report(model.num_timesteps, "")
-            return True
-
-        model.learn(steps, on_step)
+        learn_unsaved(model, steps, show=True)
     policy = Adaptive(rules, weights_of(dense_layers(model.policy)), habits)
     files.write_policy(out, policy, steps=steps, seed=seed)
 

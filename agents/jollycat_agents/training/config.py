@@ -1,10 +1,8 @@
 """Settings, checked and worked out: all that a run needs to know before it starts."""
 
-import numbers
 from collections.abc import Container
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
-from itertools import pairwise
 from typing import Any
 
 from jollycat_agents.arena.games import MatchGames
@@ -13,7 +11,6 @@ from jollycat_agents.arena.pool import Pool
 from jollycat_agents.grading.roster import check_one_lineup
 from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.built_in.heuristics import Constant
-from jollycat_agents.policies.loading.files import MAX_FILE_BYTES
 from jollycat_agents.policies.loading.specs import (
     AgentLike,
     listed,
@@ -22,32 +19,13 @@ from jollycat_agents.policies.loading.specs import (
 )
 from jollycat_agents.table_flags import table_sizes
 from jollycat_agents.training.method import ignores_the_limit, why_not_paired
+from jollycat_agents.training.ranges import check_memory, with_checked_numbers
 from jollycat_agents.training.settings import PAIRED, PLAIN, Settings
-from jollycat_env import checks, layout
+from jollycat_env import checks
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options, check_flag
 
-MAX_ROLLOUT_BYTES = MAX_BATCH_BYTES = 2**30
 _PROBE_GAMES = 200
-_WHOLE = {
-    "steps": (1, 10**13),
-    "seed": (0, 2**32 - 1),
-    "tables": (1, checks.MAX_TABLES),
-    "rollout_steps": (2, 2**16),
-    "batch_size": (2, 2**18),
-    "epochs": (1, 1000),
-    "threads": (1, checks.MAX_THREADS),
-    "eval_every": (1, 10**13),
-    "eval_games": (1, 10**8),
-}
-_REAL = {
-    "learning_rate": (1e-9, 1),
-    "gamma": (0, 1),
-    "gae_lambda": (0, 1),
-    "clip_range": (1e-6, 100),
-    "ent_coef": (0, 100),
-    "vf_coef": (0, 1000),
-}
 
 
 @dataclass(frozen=True)
@@ -104,7 +82,7 @@ def settings_from(values: dict[str, Any]) -> Settings:
 
 def make_config(settings: Settings, given: Container[str] = ()) -> RunConfig:
     """`given` names the settings that the user gave, whatever their values."""
-    settings = _with_checked_numbers(settings)
+    settings = with_checked_numbers(settings)
     checks.one_of("reward", settings.reward, ("win", "tokens"))
     vs: Any = settings.vs if isinstance(settings.vs, Pool) else _as_tuple(settings.vs)
     seats = _as_tuple(settings.seats)
@@ -144,7 +122,7 @@ def make_config(settings: Settings, given: Container[str] = ()) -> RunConfig:
         critic_hidden=checks.whole_numbers("critic_hidden", settings.critic_hidden, 1, 2048, 8),
         hidden=checks.whole_numbers("hidden", settings.hidden, 1, 2048, 8),
     )
-    _check_memory(normal, last)
+    check_memory(normal, last)
     rollout = normal.tables * normal.rollout_steps
     eval_opponent = load_agent(normal.eval_vs, first.rules, first.players)
     steps, every = (-(-count // rollout) * rollout for count in (normal.steps, normal.eval_every))
@@ -162,21 +140,6 @@ def limit_matters(setup: Options) -> bool:
     return 2 * int(games.arena.tables["round"].max()) > setup.max_rounds
 
 
-def _with_checked_numbers(settings: Settings) -> Settings:
-    checked: dict[str, Any] = {}
-    for name, (low, high) in (_WHOLE | _REAL).items():
-        value = getattr(settings, name)
-        if value is None and name in PAIRED:  # its default waits for the choice of a method
-            continue
-        if name in _WHOLE:
-            checked[name] = checks.whole_number(name, value, *_WHOLE[name])
-        elif isinstance(value, numbers.Real) and value >= low and value <= high:  # type: ignore[operator]
-            checked[name] = float(value)
-        else:
-            raise UsageError(f"{name} must be from {low} to {high}, not {checks.brief(value)}")
-    return replace(settings, **checked)
-
-
 def _loaded(opponents: Pool | tuple[AgentLike, ...] | None, setup: Options) -> list[Agent]:
     if isinstance(opponents, Pool):
         return [agent for agent, _ in opponents._agents(setup)]
@@ -185,33 +148,3 @@ def _loaded(opponents: Pool | tuple[AgentLike, ...] | None, setup: Options) -> l
 
 def _as_tuple(agents: Any) -> tuple[AgentLike, ...]:
     return () if agents is None else tuple(listed(agents))
-
-
-def drawn_from(settings: Settings) -> list[tuple[AgentLike, float]]:
-    """The opponents in `vs` as they stand now, with their weights."""
-    vs: Any = settings.vs
-    if not isinstance(vs, Pool):
-        return [(spec, 1.0) for spec in vs]
-    return [(vs._specs[name], weight) for name, weight in vs._drawn().items()]
-
-
-def _check_memory(settings: Settings, largest: Options) -> None:
-    assert settings.batch_size is not None
-    features, tables = layout.size(largest.rules), settings.tables
-    networks = [(features, *widths, 3) for widths in (settings.hidden, settings.critic_hidden)]
-    rollout = tables * (settings.rollout_steps + largest.players) * features
-    # Each unit has an output and a gradient for each decision of a batch, or of a step.
-    rows = max(min(settings.batch_size, tables * settings.rollout_steps), tables)
-    batch = 2 * rows * sum(map(sum, networks))
-    # Beside each matrix, the optimiser keeps two moments and up to 4 MB of rotations.
-    state = sum(3 * (m + 1) * n + 2**20 for widths in networks for m, n in pairwise(widths))
-    state += tables * largest.players * (features + 32)  # each seat's open decision, and the games
-    for what, floats, most in (
-        ("tables x rollout_steps", rollout, MAX_ROLLOUT_BYTES),
-        ("batch_size (or tables) x the widths in hidden and critic_hidden", batch, MAX_BATCH_BYTES),
-        ("the saved state of these tables, hidden and critic_hidden", state, MAX_FILE_BYTES),
-    ):
-        if 4 * floats > most:
-            raise UsageError(
-                f"{what} would take {-(-4 * floats // 2**20):,} MB; the most is {most >> 20:,} MB"
-            )

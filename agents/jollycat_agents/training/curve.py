@@ -2,14 +2,17 @@
 
 import io
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 from jollycat_agents.training.metrics import Metrics
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _LOWEST = 1e-4  # points; the scale of the gains is logarithmic
 
 
-def as_curve(rows: Sequence[Metrics], by_size: Sequence[Metrics], judge: str) -> bytes:
+def as_curve(rows: Sequence[Metrics], by_size: Sequence[Metrics], opponent: str) -> bytes:
     from matplotlib.figure import Figure
 
     lines, columns = 1 + bool(by_size), 1 + any(row.gain is not None for row in rows)
@@ -23,7 +26,7 @@ def as_curve(rows: Sequence[Metrics], by_size: Sequence[Metrics], judge: str) ->
     steps, players = [row.step / 1e6 for row in rows], rows[0].players
     _draw_rates(panels[0, 0], steps, rows, 0)
     panels[0, 0].axhline(100 / players, color="grey", linestyle="--", label="fair share")
-    title = f"Against {players - 1} \N{MULTIPLICATION SIGN} {judge}"
+    title = f"Against {players - 1} \N{MULTIPLICATION SIGN} {opponent}"
     panels[0, 0].set_title(title, parse_math=False)
     panels[0, 0].set_ylabel("games won (%)")
     panels[0, 0].legend(loc="lower right", frameon=False)
@@ -36,7 +39,7 @@ def as_curve(rows: Sequence[Metrics], by_size: Sequence[Metrics], judge: str) ->
         sizes = [row.players for row in by_size]
         _draw_rates(panels[1, 0], sizes, by_size, 1)
         panels[1, 0].axhline(0, color="grey", linestyle="--")
-        panels[1, 0].set_title(f"At the end, against {judge}", parse_math=False)
+        panels[1, 0].set_title(f"At the end, against {opponent}", parse_math=False)
         panels[1, 0].set_ylabel("points above the fair share")
         if columns == 2:
             _draw_gains(panels[1, 1], sizes, by_size, "Gain at the end")
@@ -51,7 +54,7 @@ def as_curve(rows: Sequence[Metrics], by_size: Sequence[Metrics], judge: str) ->
     return picture.getvalue()
 
 
-def _draw_rates(panel: Any, places: Sequence[float], rows: Sequence[Metrics], less: int) -> None:
+def _draw_rates(panel: "Axes", places: Sequence[float], rows: Sequence[Metrics], less: int) -> None:
     """With so many fair shares taken off."""
     figures = ([100 * (x - less / row.players) for x in (row.win_rate, *row.ci95)] for row in rows)
     rates, lows, highs = zip(*figures, strict=True)
@@ -59,7 +62,9 @@ def _draw_rates(panel: Any, places: Sequence[float], rows: Sequence[Metrics], le
     panel.fill_between(places, lows, highs, alpha=0.25, label="95% interval")
 
 
-def _draw_gains(panel: Any, places: Sequence[float], rows: Sequence[Metrics], title: str) -> None:
+def _draw_gains(
+    panel: "Axes", places: Sequence[float], rows: Sequence[Metrics], title: str
+) -> None:
     line, marks = [], dict[tuple[str, str], list[list[float]]]()
     for place, row in zip(places, rows, strict=True):
         if row.gain is None or row.gain_ci95 is None:

@@ -27,7 +27,7 @@ class EventLog(KVWriter):
                 event.summary.value.add(tag=name, simple_value=float(value))
         self._add(event)
 
-    def _add(self, event: Any) -> None:
+    def _add(self, event: Event) -> None:
         event.wall_time, record = time.time(), io.BytesIO()
         RecordWriter(record).write(event.SerializeToString())
         storage.append(self._path, record.getvalue())

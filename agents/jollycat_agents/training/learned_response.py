@@ -7,10 +7,9 @@ steps just catching up, and a strong agent's flaws would stay hidden behind the 
 from dataclasses import replace
 
 from jollycat_agents.policies.network import Network
-from jollycat_agents.progress import progress_bar
 from jollycat_agents.training.config import make_config
 from jollycat_agents.training.learner import Learner
-from jollycat_agents.training.loop import torch_threads
+from jollycat_agents.training.loop import learn_unsaved, torch_threads
 from jollycat_agents.training.settings import Settings
 from jollycat_agents.training.start import defaults_from, unfit_to_start, widths_of
 
@@ -24,17 +23,9 @@ def learn_response(settings: Settings, show: bool) -> Network:
     if 0 < len(widths) <= 4 and max(widths) <= 512:
         settings = replace(settings, init=target, **defaults_from(target))
     config = make_config(settings)
-    with (
-        torch_threads(settings.threads),
-        progress_bar("Training", config.steps, "steps", show=show) as report,
-    ):
+    with torch_threads(settings.threads):
         learner = Learner(config)
         if settings.init is not None:
             learner.start_from(target, _SOFTER)
-
-        def on_step(*_: object) -> bool:
-            report(learner.model.num_timesteps, "")
-            return True
-
-        learner.model.learn(config.steps, on_step, reset_num_timesteps=False)
+        learn_unsaved(learner.model, config.steps, show)
     return learner.network()

@@ -8,8 +8,9 @@ from jollycat_agents.policies.loading.files import Tensors
 from jollycat_agents.policies.network import Network
 from jollycat_agents.training.config import RunConfig
 from jollycat_agents.training.paired_ppo import PairedPPO
-from jollycat_agents.training.ppo import ppo_arguments
-from jollycat_agents.training.run_ppo import RunPPO, actor_of, as_array
+from jollycat_agents.training.ppo_arguments import ppo_arguments
+from jollycat_agents.training.run_ppo import RunPPO
+from jollycat_agents.training.weights import actor_of, as_array
 from jollycat_env.checks import brief
 from jollycat_env.errors import UsageError
 

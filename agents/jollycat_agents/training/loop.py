@@ -19,6 +19,7 @@ from jollycat_agents.training.config import RunConfig
 from jollycat_agents.training.event_log import EventLog
 from jollycat_agents.training.learner import Learner
 from jollycat_agents.training.metrics import measure
+from jollycat_agents.training.ppo import SelfPlayPPO
 from jollycat_agents.training.run_folder import TENSORBOARD, Progress, RunFolder
 from jollycat_env.checks import brief
 from jollycat_env.errors import UsageError
@@ -132,6 +133,17 @@ def learn(
                 reset_num_timesteps=False,
             )
     return checkpointer.progress
+
+
+def learn_unsaved(model: SelfPlayPPO, steps: int, show: bool) -> None:
+    """Learn with no folder and no measurements."""
+    with progress_bar("Training", steps, "steps", show=show) as report:
+
+        def on_step(*_: object) -> bool:
+            report(model.num_timesteps, "")
+            return True
+
+        model.learn(steps, on_step, reset_num_timesteps=False)
 
 
 @contextmanager

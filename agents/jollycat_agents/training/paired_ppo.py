@@ -24,7 +24,8 @@ from jollycat_agents.luck.playouts import LEARNER, Playouts
 from jollycat_agents.policies.agent import Agent, Player
 from jollycat_agents.policies.network import Layer, run_layers
 from jollycat_agents.training.rollout import Rollout
-from jollycat_agents.training.run_ppo import RunPPO, actor_of, weights_of
+from jollycat_agents.training.run_ppo import RunPPO
+from jollycat_agents.training.weights import actor_of, weights_of
 from jollycat_env.arrays import Array
 from jollycat_env.batch import BatchStep
 

@@ -18,7 +18,6 @@ from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import (
     FloatSchedule,
-    LinearSchedule,
     configure_logger,
     explained_variance,
 )
@@ -27,8 +26,9 @@ from torch.nn import functional
 
 from jollycat_agents.envs.sb3_env import SelfPlayVecEnv
 from jollycat_agents.training.credit import SeatAdvantages
+from jollycat_agents.training.ppo_arguments import ppo_arguments
 from jollycat_agents.training.rollout import Rollout
-from jollycat_agents.training.settings import PLAIN, Settings
+from jollycat_agents.training.settings import Settings
 from jollycat_agents.training.soap import Soap
 from jollycat_env.arrays import Array
 from jollycat_env.batch import BatchStep
@@ -48,27 +48,6 @@ _UNCALLED = (
 )
 # The feature that says "this seat deals", counted from the end, which the rules do not move.
 _DEALS = -sum(field.size or 0 for field in FIELDS[[f.name for f in FIELDS].index("dealer") :])
-
-
-def ppo_arguments(settings: Settings) -> dict[str, Any]:
-    """The settings in the library's terms. Those that are left out are plain PPO's."""
-    return {
-        "n_steps": settings.rollout_steps,
-        "batch_size": settings.batch_size or PLAIN["batch_size"],
-        "n_epochs": settings.epochs,
-        "learning_rate": LinearSchedule(settings.learning_rate or PLAIN["learning_rate"], 0.0, 1.0),
-        "gamma": settings.gamma,
-        "gae_lambda": settings.gae_lambda,
-        "clip_range": settings.clip_range,
-        "ent_coef": LinearSchedule(settings.ent_coef, 0.0, 1.0),
-        "vf_coef": settings.vf_coef,
-        "device": settings.device,
-        "policy_kwargs": {
-            "net_arch": {"pi": list(settings.hidden), "vf": list(settings.critic_hidden)},
-            "activation_fn": torch.nn.ReLU,
-            "optimizer_class": Soap,
-        },
-    }
 
 
 class EntropySchedule:

@@ -18,10 +18,9 @@ from jollycat_agents.training.run_folder import (
     SETTINGS,
     Progress,
     RunFolder,
-    as_keywords,
-    stored_form,
 )
 from jollycat_agents.training.start import check_widths, defaults_from, load_start
+from jollycat_agents.training.stored_settings import as_keywords, stored_form
 from jollycat_env.errors import UsageError
 
 # What a resumed run may change: nothing that its saved state or its metrics depend on.

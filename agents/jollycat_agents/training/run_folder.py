@@ -16,16 +16,15 @@ from jollycat_agents.policies.loading import files
 from jollycat_agents.policies.loading.specs import RUN_POLICY
 from jollycat_agents.policies.network import Network
 from jollycat_agents.table_flags import table_sizes
-from jollycat_agents.training.config import RunConfig, drawn_from, limit_matters, settings_from
+from jollycat_agents.training.config import RunConfig, limit_matters, settings_from
 from jollycat_agents.training.curve import as_curve
 from jollycat_agents.training.fingerprints import Fingerprint, fingerprints_of
 from jollycat_agents.training.metrics import Metrics, as_csv
 from jollycat_agents.training.settings import Settings
-from jollycat_agents.training.stored_names import as_spec, stored_name
+from jollycat_agents.training.stored_settings import as_keywords, stored_form
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
-from jollycat_env.rules import from_mapping
 
 FORMAT, VERSION = "jollycat-run", 3
 SETTINGS, RESUME, METRICS, CURVE = "settings.json", "resume.safetensors", "metrics.csv", "curve.png"
@@ -51,31 +50,6 @@ class Progress:
     def latest_by_size(self) -> tuple[Metrics, ...]:
         """`by_size`, unless the run has gone on since."""
         return tuple(row for row in self.by_size if row.step == self.steps)
-
-
-def stored_form(settings: Settings) -> dict[str, Any]:
-    values = {field.name: getattr(settings, field.name) for field in fields(settings)}
-    values |= {"rules": asdict(settings.rules), "eval_vs": stored_name(settings.eval_vs)}
-    values |= {"seats": list(map(stored_name, settings.seats)), "device": str(settings.device)}
-    values["init"] = None if settings.init is None else stored_name(settings.init)
-    values["vs"] = [stored_name(spec) for spec, _ in drawn_from(settings)]
-    weights = [weight for _, weight in drawn_from(settings)]
-    values["vs_weights"] = weights if len(set(weights)) > 1 else []
-    return dict(json.loads(json.dumps(values)))
-
-
-def as_keywords(stored: dict[str, Any]) -> dict[str, Any]:
-    """Stored settings as `train` takes them."""
-    keywords: dict[str, Any] = stored | {"rules": from_mapping(stored["rules"])}
-    keywords |= {name: [as_spec(each) for each in stored[name]] for name in ("vs", "seats")}
-    keywords["eval_vs"] = as_spec(stored["eval_vs"])
-    keywords["init"] = stored["init"] and as_spec(stored["init"])
-    if weights := keywords.pop("vs_weights"):
-        specs, pool = keywords["vs"], Pool()
-        keywords["vs"] = pool
-        for spec, weight in zip(specs, weights, strict=True):
-            pool.add(spec, weight)
-    return keywords
 
 
 class RunFolder:

@@ -1,20 +1,19 @@
-"""`SelfPlayPPO` as a run of `train` uses it, and its networks in NumPy."""
+"""`SelfPlayPPO` as a run of `train` uses it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import torch
-from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.utils import update_learning_rate
 
-from jollycat_agents.policies.network import Layer, Network
+from jollycat_agents.policies.network import Layer
 from jollycat_agents.training.ppo import HEAD_SPEED, SelfPlayPPO
 from jollycat_agents.training.rollout import Rollout
 from jollycat_agents.training.soap import Soap
 from jollycat_agents.training.start import CRITIC_FIRST, GENTLER
+from jollycat_agents.training.weights import dense_layers
 from jollycat_env.arrays import Array
 from jollycat_env.batch import BatchStep
-from jollycat_env.rules import Rules
 
 
 class RunPPO(SelfPlayPPO):
@@ -69,22 +68,3 @@ class RunPPO(SelfPlayPPO):
     def carried_arrays(self) -> dict[str, Array]:
         """Live views of what a resumed run needs beside the weights and the games."""
         return self.current_rollout().carried()
-
-
-def dense_layers(policy: MaskableActorCriticPolicy) -> list[torch.nn.Linear]:
-    actor = [*policy.mlp_extractor.policy_net, policy.action_net]
-    return [module for module in actor if isinstance(module, torch.nn.Linear)]
-
-
-def actor_of(policy: MaskableActorCriticPolicy, rules: Rules) -> Network:
-    """A snapshot of a ReLU policy's actor, which needs no torch."""
-    return Network(rules, weights_of(dense_layers(policy)), "relu")
-
-
-def weights_of(modules: Iterable[torch.nn.Module]) -> list[Layer]:
-    dense = [module for module in modules if isinstance(module, torch.nn.Linear)]
-    return [(as_array(layer.weight), as_array(layer.bias)) for layer in dense]
-
-
-def as_array(tensor: torch.Tensor) -> Array:
-    return tensor.detach().cpu().numpy().copy()

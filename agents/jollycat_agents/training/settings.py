@@ -1,6 +1,7 @@
 """The settings of a training run. Each field is a flag of `train`.
 
-The command line imports this file to print its help, so it imports nothing heavy.
+The command line imports this file to print its help, so it imports nothing heavy. It parses a
+field by its type, so one that also takes an object from Python has the type `Any`.
 """
 
 from dataclasses import dataclass

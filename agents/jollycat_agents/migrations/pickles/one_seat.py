@@ -1,7 +1,6 @@
 """The states of the Gymnasium environments. Version 0 becomes version 1, in mid-game."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -9,10 +8,8 @@ from jollycat_agents.arena.learner_tables import LearnerTables
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.match_loop import OUTSIDER, Arena
 from jollycat_agents.arena.one_seat_game import OneSeatGame
-from jollycat_agents.arena.pool import Pool
-from jollycat_agents.migrations.pickles import State, policies
-from jollycat_agents.policies.loading.specs import name_of
-from jollycat_env.rules import Rules
+from jollycat_agents.migrations.pickles import State
+from jollycat_agents.migrations.pickles.opponents import as_they_played, upgrade_pool
 
 
 def seat(state: State) -> State:
@@ -37,29 +34,13 @@ def vector(state: State) -> State:
 
 def _as_version_1(state: State) -> State:
     state.pop("version", None)
-    opposition = state.get("_opposition") or state["_tables"]._opposition
-    if isinstance(opposition._opponents, Pool):  # it may have members that it has not loaded yet
-        _as_they_played(opposition._opponents, state["rules"])
+    upgrade_pool(state.get("_opposition") or state["_tables"]._opposition, state["rules"])
     if (spec := state.get("spec")) and spec.name == "JollyCat":
         arguments = {name: value for name, value in spec.kwargs.items() if name != "version"}
         if "opponents" in arguments:
-            arguments["opponents"] = _as_they_played(arguments["opponents"], state["rules"])
+            arguments["opponents"] = as_they_played(arguments["opponents"], state["rules"])
         state["spec"] = replace(spec, id="JollyCat-v1", kwargs=arguments)
     return state
-
-
-def _as_they_played(opponents: Any, rules: Rules) -> Any:
-    """Bare modules and classes get the words for how they were played, and keep their names."""
-    if isinstance(opponents, list | tuple):
-        return [_as_they_played(each, rules) for each in opponents]
-    if isinstance(opponents, Pool):
-        for name, member in opponents._specs.items():
-            opponents._specs[name] = policies.opponents(member, rules)
-        return opponents
-    today = policies.opponents(opponents, rules)
-    if today is not opponents:
-        today.__name__ = name_of(opponents)
-    return today
 
 
 class OneSeat(LearnerTables):

@@ -87,13 +87,6 @@ def as_released(thing: Any, rules: Rules) -> AnyPolicy:
     return user_code.as_policy(thing, rules)
 
 
-def opponents(given: Any, rules: Rules) -> Any:
-    """The `opponents` in the spec of an earlier release's environment."""
-    if isinstance(given, list | tuple):
-        return [opponents(each, rules) for each in given]
-    return as_released(given, rules) if callable(given) or is_policy(given) else given
-
-
 class FilePolicy(user_code.FilePolicy):
     """An agent's file in an old pickle. Its code was written for that release."""
 

@@ -1,4 +1,4 @@
-"""The picture in docs/precision.md: `python -m benchmarks.grading.luck_picture OUT.png`."""
+"""The picture in docs/evaluation.md: `python -m benchmarks.grading.luck_picture OUT.png`."""
 
 import sys
 from functools import partial

@@ -1,1 +1,1 @@
-"""Leaderboards. docs/leaderboard.md explains the method."""
+"""Leaderboards. docs/contests.md explains the method."""

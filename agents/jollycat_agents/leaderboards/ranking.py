@@ -56,7 +56,7 @@ def leaderboard(
     Games already in `out` that still hold are not played again, and a setting that is left out
     keeps the value that it has there. A dictionary gives its entries their names.
     `names` is a CSV file of pseudonyms, and only `False` drops them from a board that has them.
-    See docs/leaderboard.md and docs/contests.md.
+    See docs/contests.md.
     """
     folder = storage.folder_path(out)
     given = {

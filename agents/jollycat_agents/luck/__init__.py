@@ -1,1 +1,1 @@
-"""The luck of the cards, measured so that it can be taken out. See docs/precision.md."""
+"""The luck of the cards, measured so that it can be taken out. See docs/evaluation.md."""

@@ -1,4 +1,4 @@
-"""Replays as JSON files. docs/playing.md describes the format."""
+"""Replays as JSON files. docs/formats.md describes the format."""
 
 import json
 import os

@@ -1,1 +1,1 @@
-"""Exact analysis of a whole game. docs/exact.md explains the method."""
+"""Exact analysis of a whole game. docs/exploitability.md explains the method."""

@@ -1,1 +1,1 @@
-"""The gain at any table size, from sampled decisions. See docs/exact.md."""
+"""The gain at any table size, from sampled decisions. See docs/exploitability.md."""

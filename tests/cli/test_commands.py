@@ -45,7 +45,7 @@ def test_the_table_shows_percentages_and_keeps_names_as_text(jollycat, tmp_path)
         ("evaluate equilibrium --tokens 3", "made for other rules: tokens = 5, not 3"),
         ("evaluate equilibrium --players 5", "made for 4 players"),
         ("evaluate odds --exact --scheduler tcp://127.0.0.1:1", "takes no --scheduler"),
-        ("evaluate", "AGENT"),
+        ("evaluate", "agent"),
         ("evaluat odds", "evaluate"),
         ("train", "--out"),
     ],

@@ -221,8 +221,8 @@ def powers(by_game: Array) -> Array:
 
 def bracket(tally: Array, games: int) -> tuple[float, float, float]:
     """The midpoint of the low and the high estimate, and the ends of an interval around both."""
-    lows, highs = intervals.skewed(tally[:, :2], games)
-    ends = (tally[0, :2] / games).mean(), min(lows), max(highs) + _UNSEEN_COST / games
+    lows, highs = intervals.skewed(tally[:, :2], games, _UNSEEN_COST)
+    ends = (tally[0, :2] / games).mean(), min(lows), max(highs)
     middle, low, high = np.maximum(ends, 0).tolist()
     return middle, low, high
 

@@ -35,16 +35,17 @@ def normal(mean: float, variance: float, games: float, lowest: float = 0.0) -> I
     return max(mean - half, lowest), min(mean + half, 1.0)
 
 
-def skewed(powers: Array, games: int) -> tuple[Array, Array]:
+def skewed(powers: Array, games: int, unseen: float) -> tuple[Array, Array]:
     """The low and high ends for means, from the sums of the first three powers of each figure.
 
-    Rare, large values skew a mean, so the high end has the correction of Johnson (1978).
+    Rare, large values skew a mean, so the high end has the correction of Johnson (1978). It also
+    allows for one more value of the size `unseen`.
     """
     means, squares, cubes = powers / games
     variances = np.maximum(squares - means**2, 1e-30)
     errors = Z95 * np.sqrt(variances / max(games - 1, 1))
     skews = np.maximum(cubes - 3 * means * variances - means**3, 0) / variances
-    return means - errors, means + errors + skews * (2 * Z95**2 + 1) / 6 / games
+    return means - errors, means + errors + (skews * (2 * Z95**2 + 1) / 6 + unseen) / games
 
 
 def student_widening(samples: int) -> float:

@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 from jollycat_agents import UsageError, evaluate, exploit, leaderboard
-from jollycat_agents.leaderboards.schedule import FixturesTask, Schedule
+from jollycat_agents.leaderboards.plan import ScheduleInputs
+from jollycat_agents.leaderboards.play.fixtures import FixturesTask
+from jollycat_agents.leaderboards.play.schedule import Schedule
 from jollycat_agents.table_flags import table_options
 from tests.figures import agrees
 
@@ -20,7 +22,7 @@ def played(monkeypatch):
     monkeypatch.setattr(
         FixturesTask,
         "__call__",
-        lambda task, cast: counts.append(task.lineups.size) or play(task, cast),
+        lambda task, loader: counts.append(task.fixtures.games) or play(task, loader),
     )
     return counts
 
@@ -52,9 +54,10 @@ def test_the_board_ranks_and_publishes(tmp_path, jollycat):
 @pytest.mark.parametrize("entries", [1, 2, 3, 4, 9])
 def test_each_entry_meets_each_other_equally_often(entries):
     names = [f"entry {number}" for number in range(entries)]
-    schedule = Schedule(table_options(4, "jolly_cat", None), 0, (16_000, 0, 0), names, names)
-    lineups = np.concatenate([sheet.lineups for sheet in schedule.field_sheets()])
-    scorers = np.concatenate([sheet.scorers for sheet in schedule.field_sheets()])
+    inputs = ScheduleInputs(names, names, pools={}, games=16_000, panel_games=0, head_to_head=0)
+    schedule = Schedule(table_options(4, "jolly_cat", None), 0, inputs)
+    lineups = np.concatenate([grid.lineups for grid in schedule.field_grids()])
+    scorers = np.concatenate([grid.scorers for grid in schedule.field_grids()])
     assert (np.take_along_axis(lineups, scorers[..., None], 2)[..., 0] == np.arange(entries)).all()
     for entry in range(entries if entries > 1 else 0):
         met = np.bincount(lineups[:, entry].ravel(), minlength=entries) / len(lineups)

@@ -3,12 +3,15 @@
 import json
 import shutil
 import sqlite3
+from contextlib import closing
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
 
 from jollycat_agents import evaluate, leaderboard
-from jollycat_agents.leaderboards.schedule import plain_row
+from jollycat_agents.leaderboards.play.fixtures import plain_row
+from jollycat_agents.leaderboards.report.standings import stored_board
 from jollycat_agents.leaderboards.store import open_store
 from jollycat_agents.table_flags import table_options
 from jollycat_agents.workers.packing import pack_agent
@@ -43,8 +46,8 @@ def upgrade(*entries, **flags):
 
 
 def play_nothing(monkeypatch):
-    for task in ("schedule.FixturesTask", "adjusted.AdjustedTask", "gains.GainTask"):
-        monkeypatch.setattr(f"jollycat_agents.leaderboards.{task}.__call__", None)
+    for task in ("fixtures.FixturesTask", "gains.GainTask"):
+        monkeypatch.setattr(f"jollycat_agents.leaderboards.play.{task}.__call__", None)
 
 
 @pytest.mark.parametrize(
@@ -107,6 +110,42 @@ def test_a_board_of_format_3_keeps_its_games_gains_and_answers(sample, monkeypat
         answers = store.lookup(pack_agent("low.py", "").digest, table_options(2, "le_her", None))
     exact = {"vs": "keep", "rules": "le_her", "exact": True}
     assert evaluate(answers, **exact).results == evaluate("low.py", **exact).results
+
+
+@pytest.mark.parametrize("adjust", [False, True])
+def test_the_standings_follow_from_the_stored_data_alone(tmp_path, monkeypatch, adjust):
+    def low(view):
+        return view.card < 7
+
+    def broken(view):
+        raise KeyError
+
+    flags = {"games": 80, "rules": "le_her", "pools": "population", "adjust": adjust, "workers": 1}
+    board = leaderboard(low, broken, "threshold:7", out=tmp_path / "board", **flags)
+    assert [entry.status for entry in board.entries] == ["ok", "ok", "error"]
+    assert all(entry.plays_like and entry.gain for entry in board.entries[:2])
+    shutil.copy(tmp_path / "board" / "games.sqlite", tmp_path)
+    monkeypatch.setattr("jollycat_agents.leaderboards.play.contest.Contest.__init__", None)
+    monkeypatch.setattr("jollycat_agents.workers.loader.AgentLoader.__init__", None)
+    with open_store(tmp_path) as store:
+        assert asdict(stored_board(store)) == asdict(board)
+
+
+def test_a_run_that_is_stopped_leaves_the_standings_of_the_last_finished_one(tmp_path, monkeypatch):
+    board = leaderboard("keep", out=tmp_path, games=8, gain=False, workers=1)
+    monkeypatch.setattr("jollycat_agents.leaderboards.play.contest.Contest._audit", None)
+    with pytest.raises(TypeError), pytest.warns(UserWarning, match="--games from 8 to 16"):
+        leaderboard("keep", "random", out=tmp_path, games=16, workers=1)
+    with open_store(tmp_path) as store:
+        assert stored_board(store) == board
+
+
+def test_no_standings_are_made_from_games_that_are_missing(tmp_path):
+    leaderboard("keep", out=tmp_path, games=8, gain=False, workers=1)
+    with closing(sqlite3.connect(tmp_path / "games.sqlite")) as connection, connection:
+        connection.execute("DELETE FROM results WHERE key LIKE 'field %'")
+    with pytest.raises(ValueError, match="some games are missing"), open_store(tmp_path) as store:
+        stored_board(store)
 
 
 def test_a_file_system_on_which_sqlite_cannot_lock_is_named_as_the_cause(tmp_path):

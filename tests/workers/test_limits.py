@@ -11,8 +11,8 @@ import pytest
 
 from jollycat_agents import leaderboard
 from jollycat_agents.arena.questions import opening_turns
-from jollycat_agents.leaderboards import venue
-from jollycat_agents.leaderboards.contest import Contest
+from jollycat_agents.leaderboards.play import worker_budget
+from jollycat_agents.leaderboards.play.contest import Contest
 from jollycat_agents.table_flags import table_options
 from jollycat_agents.workers.limits import GENEROUS, AgentFailedError
 from jollycat_agents.workers.loader import AgentLoader
@@ -64,10 +64,10 @@ def test_threads_and_children_are_charged_and_a_sleeper_meets_the_clock(
     if "CPU" in clock:  # so that no load on this machine lets the clock come first
         monkeypatch.setattr("jollycat_agents.workers.isolated.PATIENCE", 100)
     with (
-        closing(AgentLoader({packed.digest: packed}, table.rules, [4], limits)) as cast,
+        closing(AgentLoader({packed.digest: packed}, table.rules, [4], limits)) as loader,
         pytest.raises(AgentFailedError, match=clock),
     ):
-        opening_turns(table).put_to(cast[packed.digest])
+        opening_turns(table).put_to(loader[packed.digest])
 
 
 def test_a_slow_call_a_suspension_and_one_timeout_change_nothing(tmp_path, mark, launch):
@@ -96,17 +96,17 @@ def test_a_slow_call_a_suspension_and_one_timeout_change_nothing(tmp_path, mark,
 
 
 def test_workers_are_budgeted_by_what_the_entries_hold(tmp_path, monkeypatch, mark):
-    def opening(cast, workers, scheduler):
+    def opening(loader, workers, scheduler):
         widths.append(workers)
-        return open_runner(cast, 1, scheduler)
+        return open_runner(loader, 1, scheduler)
 
     def computing(contest, runner):
         compute(contest, runner)
         assert not running(mark, "agent_process")
 
-    widths, open_runner, compute = [], venue.open_runner, Contest._compute_gains
-    monkeypatch.setattr(venue, "open_runner", opening)
-    monkeypatch.setattr(venue, "cores", lambda: 8)
+    widths, open_runner, compute = [], worker_budget.open_runner, Contest._compute_gains
+    monkeypatch.setattr(worker_budget, "open_runner", opening)
+    monkeypatch.setattr(worker_budget, "cores", lambda: 8)
     monkeypatch.setattr(Contest, "_compute_gains", computing)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=2000 * 2**20))
     files = {"a.py": "held = b'x' * 200 * 2**20\ndef policy(view): return 0\n"}

@@ -6,7 +6,6 @@ from typing import Annotated, Any, TypeVar
 from cyclopts import Parameter
 
 import jollycat_agents
-from jollycat_agents.leaderboards import defaults
 from jollycat_agents.settings import Switch as Switch
 
 _Settings = TypeVar("_Settings")
@@ -38,26 +37,7 @@ class Table(_Game):
     """The table size: by default the one that a run was trained at, or else 4."""
 
 
-@Parameter(name="*")
-@dataclass(frozen=True, kw_only=True)
-class Tables(_Game):
-    players: str | None = None
-    """The table sizes, such as 4, or 4,6,8, or 4-10. By default 4."""
-    max_rounds: MaxRounds = None
-
-
-@Parameter(name="*")
-@dataclass(frozen=True, kw_only=True)
-class Limits:
-    time_limit: float = defaults.TIME_LIMIT
-    """Seconds of CPU time that an entry may take for one call, of at most 1,024 observations."""
-    load_limit: float = defaults.LOAD_LIMIT
-    """Seconds of CPU time that it may take to start and load."""
-    memory_limit: int = defaults.MEMORY_LIMIT
-    """Megabytes that it may use."""
-
-
-DEFAULT_TABLE, DEFAULT_TABLES, DEFAULT_LIMITS = Table(), Tables(), Limits()
+DEFAULT_TABLE = Table()
 
 
 def keywords(settings: object, pool: list[str] | None = None) -> dict[str, Any]:

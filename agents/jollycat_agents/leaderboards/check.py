@@ -2,23 +2,25 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.grading.match import Match, check_games
 from jollycat_agents.grading.results import MatchResult, summarise
 from jollycat_agents.grading.trial import Trial
-from jollycat_agents.leaderboards.admission import ProfileTask
-from jollycat_agents.leaderboards.audit import audited
-from jollycat_agents.leaderboards.entries import Entry, Field
-from jollycat_agents.leaderboards.exports import is_clutter
-from jollycat_agents.leaderboards.gains import GainTask, mean_gain
-from jollycat_agents.leaderboards.labels import own_labels
-from jollycat_agents.leaderboards.reasons import own_reason
+from jollycat_agents.leaderboards.intake.entries import Entry, Intake, gather
+from jollycat_agents.leaderboards.intake.exports import is_clutter
+from jollycat_agents.leaderboards.intake.labels import own_labels
+from jollycat_agents.leaderboards.plan import limits_of, setups_of
+from jollycat_agents.leaderboards.play.admission import ProfileTask
+from jollycat_agents.leaderboards.play.audit import AuditTask, RecordedPlayers
+from jollycat_agents.leaderboards.play.gains import GainTask
+from jollycat_agents.leaderboards.play.reasons import own_reason
+from jollycat_agents.leaderboards.results import mean_gain
+from jollycat_agents.leaderboards.settings import CheckSettings
 from jollycat_agents.policies import advice
 from jollycat_agents.policies.loading import specs
 from jollycat_agents.solver.answers import has_quick_gain
@@ -45,23 +47,28 @@ class Check:
     sha256: dict[str, str] | None = None
 
 
-def check(
-    field: Field, setups: list[Options], limits: Limits, games: int, seed: int, gain: bool
-) -> Iterator[Check]:
-    """Load each entry in its own process, and take it through each stage of a board."""
-    matches = [(setup, check_games(games, setup.players)) for setup in setups]
-    seed, labels = check_seed(seed), own_labels(field.entries)
+def check(agent: str, settings: CheckSettings) -> tuple[Intake, Iterator[Check]]:
+    """The entries that `agent` holds, and the result of each as it is tried."""
+    setups, limits = setups_of(settings), limits_of(settings)
+    intake = gather([agent], setups[0].rules, folders=settings.folders, for_check=True)
+    games = {setup.players: check_games(settings.games, setup.players) for setup in setups}
+    attempt = partial(_attempt, setups, limits, games, check_seed(settings.seed), settings.gain)
+    return intake, _check_each(intake, attempt)
+
+
+def _check_each(intake: Intake, attempt: Callable[[PackedAgent], Check]) -> Iterator[Check]:
+    labels = own_labels(intake.entries)
     verdicts: dict[str, Check | Failure] = {}  # by digest: many may hand in the same starter
-    for entry in field.entries:
+    for entry in intake.entries:
         digest = entry.packed.digest if entry.packed else ""
         if entry.packed and digest not in verdicts:
             try:
-                verdicts[digest] = _try(entry.packed, matches, limits, seed, gain)
+                verdicts[digest] = attempt(entry.packed)
             except AgentFailedError as error:
                 verdicts[digest] = error.failure
         result = entry.failure or verdicts[digest]
         if isinstance(result, Failure):
-            reason = own_reason(entry, result, field.entries)
+            reason = own_reason(entry, result, intake.entries)
             result = Check(entry.name, digest or None, result.status, reason)
         result = replace(result, name=entry.name)
         yield replace(result, label=labels[entry.name], path=entry.path, sha256=entry.sha256)
@@ -85,41 +92,43 @@ def folder_advice(agent: str, entry: Entry, reason: str | None) -> str | None:
     )
 
 
-def _try(
-    packed: PackedAgent, matches: list[tuple[Options, int]], limits: Limits, seed: int, gain: bool
+def _attempt(
+    setups: Sequence[Options],
+    limits: Limits,
+    games: Mapping[int, int],
+    seed: int,
+    gain: bool,
+    packed: PackedAgent,
 ) -> Check:
-    digest, setups = packed.digest, [setup for setup, _ in matches]
-    rules, seconds = setups[0].rules, {}
+    """Load the entry in its own process, and take it through each stage of a board."""
+    digest, rules, seconds = packed.digest, setups[0].rules, {}
     panel = [specs.load_agent(spec, rules) for spec in specs.heuristics(rules)]
 
-    def play(setup: Options, count: int, cast: Any) -> list[MatchResult]:
-        _ = cast[digest].has_memory  # to ask starts its process, which is no part of its speed
-        start = time.perf_counter()
-        runner = runner_of(cast[digest], *panel)
-        matches = (
+    def play(setup: Options, loader: AgentLoader) -> tuple[list[MatchResult], AuditTask]:
+        count = games[setup.players]
+        players = RecordedPlayers(loader, {digest: digest}, setup, count * len(panel), [0])
+        runner = runner_of(players[digest], *panel)  # it starts here, which is no part of its speed
+        matches = [
             Match(setup, seed, (0,), Lineup((key,)), name=opponent.name)
             for key, opponent in enumerate(panel, 1)
-        )
+        ]
+        start = time.perf_counter()
         results = [summarise(Trial(runner, match).score(count)) for match in matches]
         seconds[setup.players] = time.perf_counter() - start
-        return results
+        return results, AuditTask(digest, rules, [players.turns()[digest]])
 
-    with closing(
-        AgentLoader({packed.digest: packed}, rules, [setup.players for setup in setups], limits)
-    ) as cast:
-        gain &= not trying_again(ProfileTask(digest, setups), cast).looks_back
+    with closing(AgentLoader({digest: packed}, rules, list(games), limits)) as loader:
+        gain &= not trying_again(ProfileTask(digest, setups), loader).looks_back
         gains = [
-            trying_again(GainTask(digest, setup), cast).gain
+            trying_again(GainTask(digest, setup), loader).gain
             for setup in setups
             if gain and has_quick_gain(setup)
         ]
-        results = tuple(
-            result
-            for setup, count in matches
-            for result in audited(
-                partial(play, setup, count), cast, digest, setup, games=count * len(panel)
-            )
-        )
+        results: list[MatchResult] = []
+        for setup in setups:
+            played, audit = trying_again(partial(play, setup), loader)
+            trying_again(audit, loader)
+            results += played
     speed = sum(result.games or 0 for result in results) / sum(seconds.values())
     mean = mean_gain(gains).gain if gains and not any(g.cut_short for g in gains) else None
-    return Check(packed.name, digest, "ok", None, speed, results, mean)
+    return Check(packed.name, digest, "ok", None, speed, tuple(results), mean)

@@ -1,7 +1,11 @@
-"""A finished board. `results.json` is these fields, as they stand here."""
+"""A finished board. `results.json` is the fields of `Board`, as they stand here."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
+
+import numpy as np
 
 from jollycat_agents.grading.intervals import Interval
 
@@ -22,6 +26,33 @@ class Lead:
 
     difference: float
     ci95: Interval
+
+
+@dataclass(frozen=True)
+class Gain:
+    """An exact one has no interval. One that is `too_low` is only a lower bound."""
+
+    gain: float
+    ci95: Interval | None = None
+    too_low: bool = False
+
+    @property
+    def cut_short(self) -> bool:
+        return math.isnan(self.gain)
+
+
+# A game that reaches the limit on rounds has no winner, so there is no fair share to gain on.
+CUT_SHORT = Gain(math.nan)
+
+
+def mean_gain(gains: Sequence[Gain]) -> Gain:
+    """Over table sizes. A sampled interval also spans a bias, so the ends are simply averaged."""
+    value = round(sum(each.gain for each in gains) / len(gains), 10)
+    if all(each.ci95 is None for each in gains):
+        return Gain(value)
+    low, high = np.mean([each.ci95 or (each.gain, each.gain) for each in gains], 0).tolist()
+    too_low = any(each.too_low for each in gains)
+    return Gain(low if too_low else value, (low, high), too_low)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,6 +140,7 @@ class Board:
         rank_by: `field`, `panel`, `gain`, or one of `pools`.
         pools: The built-in pools that the entries played against.
         exact_gains: The table sizes that have exact gains, beside those with `sampled_gains`.
+        flags: The settings that a later run keeps, without `names`. The page's command has them.
         pseudonymous: Whether the labels come from `--names`. Only they may then be published.
         sources: The entries of a command that reproduces the board, with no absolute path and,
             if it is pseudonymous, no entrant's name. `None` if there is no such command.
@@ -136,6 +168,7 @@ class Board:
     limits: dict[str, float]
     versions: dict[str, str]
     entries: tuple[Standing, ...]
+    flags: dict[str, Any] = field(default_factory=dict, compare=False)
     pseudonymous: bool = False
     sources: tuple[str, ...] | None = field(default=None, compare=False)
     passed_over: tuple[str, ...] = field(default=(), compare=False)

@@ -3,9 +3,9 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import astuple
+from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,8 @@ import numpy as np
 import safetensors.numpy
 
 from jollycat_agents import storage
-from jollycat_agents.leaderboards.gains import Gain
-from jollycat_agents.leaderboards.results import VERSION
+from jollycat_agents.leaderboards.plan import ScheduleInputs
+from jollycat_agents.leaderboards.results import VERSION, Board, Gain, Standing, mean_gain
 from jollycat_agents.policies.built_in.lookup import Lookup
 from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
@@ -25,7 +25,7 @@ FORMAT = "jollycat-games"
 
 
 class Store:
-    """Rows of (key, data, checksum). A sheet has a row for each batch of fixtures played.
+    """Rows of (key, data, checksum). A grid has a row for each batch of fixtures played.
 
     Results are stored together with a sample of the entries' turns, so no kill can skip the audit.
     """
@@ -33,7 +33,7 @@ class Store:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
 
-    def setting(self) -> dict[str, Any] | None:
+    def header(self) -> dict[str, Any] | None:
         """What all the games here share: the seed, the rules and `max_rounds`."""
         for data in self._read("setting"):
             content = storage.parse_json(data.decode())
@@ -41,16 +41,16 @@ class Store:
             return content
         return None
 
-    def begin(self, setting: dict[str, Any]) -> None:
-        content = setting | {"format": FORMAT, "version": VERSION}
+    def begin(self, header: dict[str, Any]) -> None:
+        content = header | {"format": FORMAT, "version": VERSION}
         self._add({"setting": json.dumps(content).encode()})
 
-    def begin_again(self, setting: dict[str, Any], keeps: Callable[[str], bool]) -> None:
+    def begin_again(self, header: dict[str, Any], keeps: Callable[[str], bool]) -> None:
         """In one transaction, drop the rows whose keys are not kept, and begin in this format."""
         self._connection.create_function("keeps", 1, keeps)
         with self._connection:
             self._connection.execute("DELETE FROM results WHERE NOT keeps(key)")
-            self.begin(setting)
+            self.begin(header)
 
     def flags(self) -> dict[str, Any] | None:
         """Those of the latest run, with whether the seed was drawn."""
@@ -61,19 +61,50 @@ class Store:
         if flags != self.flags():
             self._add({"flags": json.dumps(flags).encode()})
 
+    def outline(self) -> tuple[Board, ScheduleInputs]:
+        """Of the latest run that finished: its board without the figures, and who played what."""
+        for data in self._read("outline"):
+            stored = storage.parse_json(data.decode())
+            board = _with_tuples(stored["board"])
+            board["rules"] = _with_tuples(board["rules"])
+            board["entries"] = tuple(Standing(**_with_tuples(each)) for each in board["entries"])
+            return Board(**board), ScheduleInputs(**stored["schedule"])
+        raise sqlite3.DatabaseError("it holds no finished run")
+
+    def keep_outline(self, board: Board, schedule: ScheduleInputs) -> None:
+        data = json.dumps({"board": asdict(board), "schedule": asdict(schedule)}).encode()
+        if self._read("outline") != [data]:
+            with self._connection:
+                self._connection.execute("DELETE FROM results WHERE key = 'outline'")
+                self._add({"outline": data})
+
     def rows(self, key: str, row: np.dtype[Any]) -> Array:
-        """A sheet's stored fixtures, sorted by their ids."""
+        """A grid's stored fixtures, sorted by their ids."""
         rows = np.frombuffer(b"".join(self._read(key)), row)
         return np.asarray(rows[rows["id"].argsort()])
 
+    def find(self, key: str, row: np.dtype[Any], ids: Array) -> Array:
+        """The stored fixtures that have these ids, in the same shape."""
+        rows = self.rows(key, row)
+        places = rows["id"].searchsorted(ids)
+        if places.max() == len(rows) or (rows["id"][places] != ids).any():
+            raise sqlite3.DatabaseError("some games are missing")
+        return np.asarray(rows[places])
+
     def add_rows(self, key: str, rows: Array, players: int, turns: Mapping[str, Array]) -> None:
-        self._add({key: rows.tobytes()} | _packed(players, turns))
+        self._add({key: rows.tobytes()} | _turn_rows(players, turns))
 
     def gain(self, digest: str, players: int, sampled: bool) -> Gain | None:
         for data in self._read(_gain_key(digest, players, sampled)):
             gain, ci95, too_low = json.loads(data)
             return Gain(gain, ci95 and tuple(ci95), too_low)
         return None
+
+    def mean_gain(self, digest: str, exact: Sequence[int], sampled: Sequence[int]) -> Gain | None:
+        """Over the table sizes with exact gains and those with sampled ones, if it has any."""
+        found = (self.gain(digest, players, players in sampled) for players in (*exact, *sampled))
+        gains = [gain for gain in found if gain]
+        return mean_gain(gains) if gains else None
 
     def add_gain(
         self,
@@ -88,7 +119,7 @@ class Store:
         if lookup:
             tensors = safetensors.numpy.save(lookup.tensors())
             items[f"answers {digest} {players}"] = zlib.compress(tensors, 1)
-        self._add(items | _packed(players, turns))
+        self._add(items | _turn_rows(players, turns))
 
     def lookup(self, digest: str, setup: Options) -> Lookup | None:
         """The answers that an entry gave for its exact gain."""
@@ -133,11 +164,20 @@ class Store:
         return self._connection.execute("SELECT 1 FROM results LIMIT 1").fetchone() is None
 
 
-def _packed(players: int, turns: Mapping[str, Array]) -> dict[str, bytes]:
+def _with_tuples(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """JSON gives a list for each tuple."""
+
+    def restored(value: Any) -> Any:
+        return tuple(map(restored, value)) if isinstance(value, list) else value
+
+    return {name: restored(value) for name, value in fields.items()}
+
+
+def _turn_rows(players: int, turns: Mapping[str, Array]) -> dict[str, bytes]:
     return {
-        f"turns {digest} {players}": zlib.compress(heard.tobytes())
-        for digest, heard in turns.items()
-        if len(heard)
+        f"turns {digest} {players}": zlib.compress(noted.tobytes())
+        for digest, noted in turns.items()
+        if len(noted)
     }
 
 

@@ -114,7 +114,7 @@ def test_check_tries_an_entry_under_the_limits(tmp_path, jollycat):
     write(tmp_path, GOOD | {"slow.py": "while True: pass\n", "bad.py": "policy = 3\n"})
     result = jollycat("check", tmp_path / "team", "--games", 40, "--tokens", 1, "--json").json
     assert (result["status"], len(result["results"])) == ("ok", 5)
-    assert "is ok" in jollycat("check", "--players", 4, 5, "odds", "--games", 4, "--no-gain").out
+    assert "is ok" in jollycat("check", "--players", "4,5", "odds", "--games", 4, "--no-gain").out
     assert "1 s to load" in jollycat("check", tmp_path / "slow.py", "--load-limit", 1).mistake
     assert "3 is no policy" in jollycat("check", tmp_path / "bad.py").mistake
     assert "several agents" in jollycat("check", tmp_path, "--folders", "entries").mistake

@@ -7,7 +7,7 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.env_util import make_vec_env
 
 import jollycat_env  # noqa: F401  (registers JollyCat-v1)
-from jollycat_agents import evaluate
+from jollycat_agents import evaluate, exploit
 
 
 def main(argv: list[str] | None = None) -> float:
@@ -38,6 +38,8 @@ def main(argv: list[str] | None = None) -> float:
     result = evaluate(model, vs="random", games=args.games, seed=fresh).results[0]
     low, high = result.ci95
     print(f"Against random: {result.win_rate:.2%} ({low:.2%} to {high:.2%})")
+    gain = exploit(model, method="exact").gain  # exploitability: 0 is perfect play
+    print(f"A best response gains {100 * gain:.3f} points")
     return result.win_rate
 
 

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from jollycat_agents import evaluate, save_policy
+from jollycat_agents import evaluate, exploit, save_policy
 from jollycat_agents.sb3 import SelfPlayPPO, SelfPlayVecEnv
 
 
@@ -31,6 +31,8 @@ def main(argv: list[str] | None = None) -> float:
     result = evaluate(saved, vs="random", games=args.games).results[0]
     low, high = result.ci95
     print(f"Against random: {result.win_rate:.2%} ({low:.2%} to {high:.2%})")
+    gain = exploit(saved, method="exact").gain  # exploitability: 0 is perfect play
+    print(f"A best response gains {100 * gain:.3f} points")
     return result.win_rate
 
 

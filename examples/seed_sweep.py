@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from jollycat_agents import evaluate, train
+from jollycat_agents import evaluate, exploit, train
 
 
 def plot(runs: list[Path], picture: Path) -> None:
@@ -54,6 +54,8 @@ def main(argv: list[str] | None = None) -> list[float]:
     for run, result in zip(runs, results, strict=True):
         low, high = result.ci95
         print(f"{run.name} against random: {result.win_rate:.2%} ({low:.2%} to {high:.2%})")
+        gain = exploit(run, method="exact").gain  # exploitability: 0 is perfect play
+        print(f"A best response gains {100 * gain:.3f} points")
     return [result.win_rate for result in results]
 
 

@@ -9,7 +9,7 @@ from stable_baselines3.common.vec_env import VecCheckNan
 from torch import nn
 
 import jollycat_env
-from jollycat_agents import evaluate
+from jollycat_agents import evaluate, exploit
 
 TABLES = 16
 
@@ -48,6 +48,8 @@ def main(argv: list[str] | None = None) -> float:
     result = evaluate(model, vs="random", games=args.games, seed=fresh).results[0]
     low, high = result.ci95
     print(f"Against random: {result.win_rate:.2%} ({low:.2%} to {high:.2%})")
+    gain = exploit(model, method="exact").gain  # exploitability: 0 is perfect play
+    print(f"A best response gains {100 * gain:.3f} points")
     return result.win_rate
 
 

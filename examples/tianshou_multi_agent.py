@@ -15,7 +15,7 @@ from tianshou.trainer import OffPolicyTrainerParams
 from tianshou.utils.net.common import Net
 
 import jollycat_env
-from jollycat_agents import evaluate, torch_policy
+from jollycat_agents import evaluate, exploit, torch_policy
 
 PLAYERS, TABLES, ROLLOUT = 4, 32, 1024
 
@@ -70,6 +70,8 @@ def main(argv: list[str] | None = None) -> float:
     result = evaluate(agent, vs="random", games=args.games, seed=fresh).results[0]
     low, high = result.ci95
     print(f"Against random: {result.win_rate:.2%} ({low:.2%} to {high:.2%})")
+    gain = exploit(agent, method="exact").gain  # exploitability: 0 is perfect play
+    print(f"A best response gains {100 * gain:.3f} points")
     return result.win_rate
 
 

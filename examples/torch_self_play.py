@@ -8,7 +8,7 @@ import torch
 from torch import nn
 from torch.distributions import Categorical
 
-from jollycat_agents import evaluate, seat_advantages, torch_policy
+from jollycat_agents import evaluate, exploit, seat_advantages, torch_policy
 from jollycat_env import BatchEnv
 
 TABLES, ROLLOUT, BATCH, CLIP = 512, 64, 1024, 0.2
@@ -75,6 +75,8 @@ def main(argv: list[str] | None = None) -> float:
     result = evaluate(policy, vs="random", games=args.games, seed=fresh).results[0]
     low, high = result.ci95
     print(f"Against random: {result.win_rate:.2%} ({low:.2%} to {high:.2%})")
+    gain = exploit(policy, method="exact").gain  # exploitability: 0 is perfect play
+    print(f"A best response gains {100 * gain:.3f} points")
     return result.win_rate
 
 

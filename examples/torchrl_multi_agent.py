@@ -12,7 +12,7 @@ from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
 import jollycat_env
-from jollycat_agents import evaluate, torch_policy
+from jollycat_agents import evaluate, exploit, torch_policy
 
 ROLLOUT = 256
 OBSERVATION, LOGITS, VALUE = (("seats", key) for key in ("observation", "logits", "state_value"))
@@ -79,11 +79,12 @@ def main(argv: list[str] | None = None) -> float:
     collector.shutdown()
 
     fresh = args.seed + 10**6  # deals that training has not seen
-    # A bare module is masked and sampled from, as it was in training.
     agent = torch_policy(layers, outputs="logits", on_illegal="mask")
     result = evaluate(agent, vs="random", games=args.games, seed=fresh).results[0]
     low, high = result.ci95
     print(f"Against random: {result.win_rate:.2%} ({low:.2%} to {high:.2%})")
+    gain = exploit(agent, method="exact").gain  # exploitability: 0 is perfect play
+    print(f"A best response gains {100 * gain:.3f} points")
     return result.win_rate
 
 

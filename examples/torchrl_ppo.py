@@ -13,7 +13,7 @@ from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
 import jollycat_env  # noqa: F401  (registers JollyCat-v1)
-from jollycat_agents import evaluate, torch_policy
+from jollycat_agents import evaluate, exploit, torch_policy
 
 TABLES, ROLLOUT = 256, 4096
 
@@ -74,6 +74,8 @@ def main(argv: list[str] | None = None) -> float:
     result = evaluate(policy, vs="random", games=args.games, seed=fresh).results[0]
     low, high = result.ci95
     print(f"Against random: {result.win_rate:.2%} ({low:.2%} to {high:.2%})")
+    gain = exploit(policy, method="exact").gain  # exploitability: 0 is perfect play
+    print(f"A best response gains {100 * gain:.3f} points")
     return result.win_rate
 
 

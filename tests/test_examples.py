@@ -12,8 +12,10 @@ from jollycat_agents import evaluate
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = sorted(path.stem for path in (ROOT / "examples").glob("*.py"))
-INTERVAL = re.compile(r"gainst random: ([\d.]+)% \(([\d.]+)% to ([\d.]+)%\)$")
+INTERVAL = re.compile(r"gainst random: ([\d.]+)% \(([\d.]+)% to ([\d.]+)%\)")
+GAIN = re.compile(r"A best response gains ([\d.]+) points$")
 LEARNED = 0.45  # an untrained network wins about 0.25
+MOST_GAIN = 40  # in points; an untrained network leaves about 48
 BEATS_KEEP = 0.53  # `keep` wins 0.49, and credit for the wrong move can teach that much
 
 
@@ -30,11 +32,13 @@ def example(tmp_path, monkeypatch):
 
 @pytest.fixture
 def learns(example, capsys):
-    """Run an example, which must beat random play and end by saying so."""
+    """Run an example, which must beat random play and end by saying so, with its gain."""
 
-    def run(name, arguments):
-        rate = example(name, arguments)
-        printed, low, high = map(float, INTERVAL.search(capsys.readouterr().out).groups())
+    def run(name, arguments, *, has_gain=True):
+        rate, said = example(name, arguments), capsys.readouterr().out
+        printed, low, high = map(float, INTERVAL.search(said).groups())
+        if has_gain:
+            assert 0 < float(GAIN.search(said)[1]) < MOST_GAIN
         assert rate > LEARNED
         assert low <= printed <= high
         assert printed == pytest.approx(100 * rate, abs=0.051)
@@ -63,7 +67,7 @@ def test_rule_agent(example):
 
 
 def test_look_ahead(learns):
-    learns("look_ahead", "--games 40 --worlds 15")
+    learns("look_ahead", "--games 40 --worlds 15", has_gain=False)
 
 
 def test_sb3_ppo(learns):
@@ -71,7 +75,7 @@ def test_sb3_ppo(learns):
 
 
 def test_recurrent_ppo(learns):
-    learns("recurrent_ppo", "--steps 6144 --games 500")
+    learns("recurrent_ppo", "--steps 6144 --games 500", has_gain=False)
 
 
 def test_offline_data(example):
@@ -127,8 +131,9 @@ def test_torch_self_play(learns):
     learns("torch_self_play", "--steps 300000 --games 1000")
 
 
-def test_seed_sweep(example):
-    rates = example("seed_sweep", "--seeds 2 --steps 300000 --games 1000")
+def test_seed_sweep(example, capsys):
+    rates = example("seed_sweep", "--seeds 2 --steps 98304 --games 1000")
+    assert capsys.readouterr().out.count("A best response gains") == 2
     assert len(rates) == 2
     assert min(rates) > LEARNED
     picture = imread("runs/seed_sweep/curves.png")

@@ -72,9 +72,11 @@ def test_the_wheel_is_whole_and_works_without_torch_from_another_folder(wheel, t
     # Not even root can make a folder below a file, so there is nowhere to cache compiled code.
     nowhere = {"cwd": elsewhere, "env": os.environ | {"NUMBA_CACHE_DIR": str(wheel / "cache")}}
     arguments = ["evaluate", "equilibrium", "--vs", "random", "--games", 2000, "--json"]
-    ran = run(scripts / "jollycat", *arguments, **nowhere)
-    assert ran.returncode == 0, ran.stderr
-    assert json.loads(ran.stdout)["results"][0]["ci95"][0] > 0.65
+    # The adjustment is slow to compile, so it shares the cache of the other tests.
+    for flags, where in (([], {"cwd": elsewhere}), (["--no-adjust"], nowhere)):
+        ran = run(scripts / "jollycat", *arguments, *flags, **where)
+        assert ran.returncode == 0, ran.stderr
+        assert json.loads(ran.stdout)["results"][0]["ci95"][0] > 0.65
 
     ran = run(scripts / "python", "-c", FIRST_STEPS, cwd=elsewhere)
     assert ran.stdout == "1.1.0 (2, 80)\n", ran.stderr

@@ -17,7 +17,8 @@ ENTRIES = ("random", "keep", "threshold:3", "careful:4", "odds")
 def aec_loop() -> list[float]:
     import jollycat_env
 
-    env, steps, first_seats_reward = jollycat_env.env(), 0, 0.0
+    env: Any = jollycat_env.env()
+    steps, first_seats_reward = 0, 0.0
     for seed in range(2000):
         env.reset(seed=seed)
         for agent in env.agent_iter():
@@ -38,7 +39,7 @@ def batch() -> list[float]:
     env.reset(seed=0)
     actions = np.random.default_rng(0).integers(3, size=(101, 4096))
     ended = sum(np.count_nonzero(env.step(row).terminated) for _ in range(40) for row in actions)
-    return [ended, np.count_nonzero(env.step(actions[0]).observation)]
+    return [int(ended), int(np.count_nonzero(env.step(actions[0]).observation))]
 
 
 def evaluation(**method: Any) -> list[float]:

@@ -71,7 +71,7 @@ def test_no_flag_of_any_command_rounds(command):
 
 def test_each_value_of_a_list_is_read_and_other_words_are_left_alone():
     assert parsed("train --out 1.5k --hidden 1k 2,048")["settings"].hidden == (1000, 2048)
-    assert value_of("agent", "evaluate --games 1k 2.5.py") == "2.5.py"
+    assert parsed("evaluate --games 1k 2.5.py")["settings"].agent == "2.5.py"
     with pytest.raises(CoercionError, match="--hidden"):
         parsed("train --out x --hidden 64 32.5")
 

@@ -1,6 +1,18 @@
 """`jollycat play` and `replay`."""
 
+from dataclasses import dataclass
+
 from jollycat_agents.cli import flags, output
+from jollycat_agents.settings import RoundLimit, TableSettings
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Table(RoundLimit, TableSettings):
+    players: int | None = None
+    """The table size, counting you: by default 4, or enough for --vs."""
+
+
+_USUAL_TABLE = _Table()
 
 
 def play(
@@ -9,8 +21,7 @@ def play(
     hint: str | None = None,
     out: str | None = None,
     overwrite: flags.Overwrite = False,
-    table: flags.Table = flags.DEFAULT_TABLE,
-    max_rounds: flags.MaxRounds = None,
+    table: flags.Flat[_Table] = _USUAL_TABLE,
     seed: int | None = None,
 ) -> None:
     """Play a game against agents in the terminal.
@@ -25,7 +36,7 @@ def play(
     from jollycat_agents.policies.built_in.spec import BuiltIn
     from jollycat_agents.table_flags import table_options
 
-    options = table_options(table.players, table.rules, table.tokens, max_rounds)
+    options = table_options(table.players, table.rules, table.tokens, table.max_rounds)
     play_in_terminal(
         options,
         vs or [BuiltIn("odds")],

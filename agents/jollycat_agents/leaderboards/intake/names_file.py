@@ -87,7 +87,7 @@ def _separator(text: str) -> str:
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
     try:
-        return sniffer.sniff("\n".join(table)[:10_000], _SEPARATORS).delimiter
+        return sniffer.sniff("\n".join(table[:50]), _SEPARATORS).delimiter
     except csv.Error:
         raise UsageError(
             "it needs two columns or more, with as many commas, semicolons or tabs in each row"

@@ -62,7 +62,7 @@ def assert_same_matches(entries, **where):
     limit = 3  # a live function, with a closure
     pair = entries[0], lambda view: view.card < limit
     assert compare(*pair, **table, **where) == compare(*pair, **table)
-    opponents = {"vs": ["random", "odds"]}
+    opponents = {"vs": ["random", "odds"], "adjust": False}
     assert evaluate(pair[0], **opponents, **table, **where) == evaluate(
         pair[0], **opponents, **table
     )

@@ -19,17 +19,17 @@ Seating: TypeAlias = Callable[[Players, Options, range], tuple[Games, Array]]
 
 
 def fit(
-    runner: Runner[Players], options: Options, seating: Seating, numbers: range, kinds: int
+    runner: Runner[Players], options: Options, seating: Seating, numbers: range, kind_count: int
 ) -> Baseline:
-    """For so many `kinds` of player. Fewer games are played if they are very long."""
+    """For so many kinds of player. Fewer games are played if they are very long."""
     parts = batches(len(numbers), numbers.start, pilot_batch(options))
     pilots = runner.map(partial(_play, seating, shortened(options), part) for part in parts)
-    return fit_baseline(options, merged(pilots), kinds)
+    return fit_baseline(options, merged(pilots), kind_count)
 
 
 def fit_match(runner: Runner[Players], match: Match, agent: Key, numbers: range) -> Baseline:
-    kinds = len(match.lineup.members) + 1
-    return fit(runner, match.options, partial(_seat_match, match, agent), numbers, kinds)
+    count = len(match.lineup.members) + 1
+    return fit(runner, match.options, partial(_seat_match, match, agent), numbers, count)
 
 
 def _play(seating: Seating, options: Options, numbers: range, players: Players) -> Pilot:

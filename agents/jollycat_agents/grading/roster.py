@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.pool import Pool
 from jollycat_agents.grading.match import Match, check_games
-from jollycat_agents.grading.settings import GradingSettings, MatchSettings
+from jollycat_agents.grading.settings import GradingSettings, MatchSettings, Opponents
 from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.loading.specs import (
     AgentLike,
@@ -40,7 +40,7 @@ class Roster:
         self,
         settings: GradingSettings,
         scored: Sequence[AgentLike],
-        vs: Any = None,
+        vs: Opponents | None = None,
         seats: Sequence[AgentLike] | None = None,
         max_rounds: int | None = None,
     ) -> None:
@@ -53,7 +53,7 @@ class Roster:
         self.agents: dict[Key, Agent] = {}
         self.scored = tuple(map(self._add, scored))
 
-    def matches(self, seed: int, usual: Any = None) -> list[Match]:
+    def matches(self, seed: int, usual: Opponents | None = None) -> list[Match]:
         """With no opponents named, those in `usual`, or failing that the first agent's copies."""
         if self._seats is not None:
             named = [self._seating(self._seats)]

@@ -33,10 +33,16 @@ Given = TypeVar("Given", bound=Players)
 Result = TypeVar("Result")
 
 
+class _Future(Protocol):
+    def result(self) -> Any: ...
+
+    def cancel(self) -> object: ...
+
+
 class _Workers(Protocol):
     width: int
 
-    def submit(self, task: Callable[[Any], Any]) -> Any: ...
+    def submit(self, task: Callable[[Any], Any]) -> _Future: ...
 
 
 class Runner(Generic[Held]):
@@ -51,7 +57,7 @@ class Runner(Generic[Held]):
         if self._workers is None:
             yield from (task(self._players) for task in tasks)
             return
-        pending: deque[Any] = deque()
+        pending: deque[_Future] = deque()
         try:
             for task in tasks:
                 pending.append(self._workers.submit(task))

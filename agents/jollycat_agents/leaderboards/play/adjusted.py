@@ -45,10 +45,10 @@ def pilot_games(schedule: Schedule) -> int:
 def fit_to_field(runner: Runner[Players], schedule: Schedule, members: Sequence[Key]) -> Baseline:
     """`members` has the key of the player that stands for each member of the schedule."""
     entries = range(schedule.entries)
-    kinds = [_Opponents(entries, False, 5), _Opponents(schedule.panel, True, 3)]
-    kinds.append(_Opponents(entries, True, 2))
-    kinds += [_Opponents(pool, False, 5) for pool in schedule.pools.values()]
-    seating = partial(_seat_pilot, schedule.seed, schedule.entries, kinds, members)
+    opponents = [_Opponents(entries, False, 5), _Opponents(schedule.panel, True, 3)]
+    opponents.append(_Opponents(entries, True, 2))
+    opponents += [_Opponents(pool, False, 5) for pool in schedule.pools.values()]
+    seating = partial(_seat_pilot, schedule.seed, schedule.entries, opponents, members)
     first = PILOT + schedule.options.players * BOARD_STRIDE
     streams = range(first, first + pilot_games(schedule))
     return pilot.fit(runner, schedule.options, seating, streams, len(members))
@@ -57,7 +57,7 @@ def fit_to_field(runner: Runner[Players], schedule: Schedule, members: Sequence[
 def _seat_pilot(
     seed: int,
     entries: int,
-    kinds: Sequence[_Opponents],
+    opponents: Sequence[_Opponents],
     members: Sequence[Key],
     players: Players,
     options: Options,
@@ -67,9 +67,9 @@ def _seat_pilot(
     streams, size = np.arange(numbers.start, numbers.stop), options.players
     random = np.random.default_rng([seed, numbers.start])
     lineups = random.integers(entries, size=(len(streams), size))
-    weights = np.array([kind.weight for kind in kinds])
+    weights = np.array([each.weight for each in opponents])
     picks = random.choice(len(weights), len(streams), p=weights / weights.sum())
-    for index, (drawn_from, copies, _) in enumerate(kinds):
+    for index, (drawn_from, copies, _) in enumerate(opponents):
         shape = (np.count_nonzero(picks == index), 1 if copies else size - 1)
         lineups[picks == index, 1:] = random.integers(drawn_from.start, drawn_from.stop, shape)
     games = Games(options, seed, streams)

@@ -26,3 +26,4 @@ from .training.credit import SeatAdvantages as SeatAdvantages
 from .training.credit import seat_advantages as seat_advantages
 from .training.run import Training as Training
 from .training.run import train as train
+from .policies.actor import Actor as Actor

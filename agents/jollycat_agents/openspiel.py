@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from jollycat_agents.policies.agent import is_actor
 from jollycat_agents.policies.interface import Chances, Masks, Observations, OwnPolicy, Policy
 from jollycat_agents.policies.loading.specs import AgentLike, load_agent
 from jollycat_env import layout
@@ -81,6 +82,11 @@ class _SeatedAgent(their_policy.Policy):  # type: ignore[misc]
     def __init__(self, agent: AgentLike, game: JollyCatGame) -> None:
         super().__init__(game, list(range(game.num_players())))
         self._agent = load_agent(agent, game.rules, game.num_players())
+        if is_actor(self._agent):
+            raise UsageError(
+                "OpenSpiel asks a policy about any state in any order, and an Actor decides only in "
+                "the order of a real game: call its act yourself, at its seat's turns"
+            )
         self._features = layout.size(game.rules, self._agent.history)
         if self._features > game.observation_tensor_size():
             raise UsageError(

@@ -17,7 +17,8 @@ _ANSWERS_FOR_A_TIE = 5000
 ADVICE = (
     "A policy must keep no state of its own and draw no random numbers. To mix, return the "
     "probability, such as 0.3 in place of random() < 0.3. To remember a game, write "
-    "policy(view, memory)"
+    "policy(view, memory). Or keep the agent as it is, and make a new one for each seat and game "
+    "with Actor(make)"
 )
 
 

@@ -3,13 +3,13 @@
 Each game has a table of its own and is played to its end, so short games are not favoured.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.match_loop import Arena
-from jollycat_agents.policies.agent import Player
+from jollycat_agents.policies.agent import Player, is_actor
 from jollycat_env.arrays import Array
 from jollycat_env.kernel.game import WON
 from jollycat_env.options import Options
@@ -23,6 +23,7 @@ class Games:
 
     Attributes:
         seated: Who holds each seat as the table counts it, as an index into the players seated.
+        asked: The games in which `play_in_order` has last asked for a decision.
     """
 
     def __init__(self, options: Options, seed: int, streams: Array) -> None:
@@ -44,13 +45,35 @@ class Games:
         """One seat of each game, as its table counts it."""
         return np.asarray((self.first + seats) % self.arena.options.players)
 
-    def play(self, *, one_at_a_time: bool = False) -> Array:
+    def play(self) -> Array:
         """The seat that wins each game; `NO_WINNER` where it is truncated."""
-        arena = self.arena
-        for tables in arena.everyone[:, None] if one_at_a_time else [arena.everyone]:
-            arena.play_on(tables)
-        last_in = (arena.tables["dealer"] - self.first) % arena.options.players
-        return np.where(arena.outcomes == WON, last_in, NO_WINNER)
+        self.arena.play_on(self.arena.everyone)
+        return self.winners()
+
+    def play_in_order(self, at_once: int) -> Iterator[int]:
+        """Play so many games at a time, and start the next as one ends. For dear players.
+
+        All the games that wait for an actor are put to it together. After each such step, this
+        gives the number of games at the front that have all ended.
+        """
+        arena, started, playing = self.arena, 0, np.empty(0, np.int64)
+        actors = [number for number, player in enumerate(arena.players) if is_actor(player)]
+        while len(playing) or started < len(arena.everyone):
+            new = arena.everyone[started : started + at_once - len(playing)]
+            self.asked, started = new, started + len(new)
+            arena.play_on(new, pausing=actors)
+            playing = np.concatenate([playing, new])
+            for number in actors:
+                to_act = arena.occupants[playing, arena.seats_to_act(playing)]
+                self.asked = playing[(to_act == number) & (arena.outcomes[playing] < WON)]
+                if len(self.asked):
+                    arena.play_on(self.asked, arena.ask(number, self.asked), pausing=actors)
+            playing = playing[arena.outcomes[playing] < WON]
+            yield int(playing[0]) if len(playing) else started
+
+    def winners(self) -> Array:
+        last_in = (self.arena.tables["dealer"] - self.first) % self.arena.options.players
+        return np.where(self.arena.outcomes == WON, last_in, NO_WINNER)
 
     @property
     def rounds(self) -> int:

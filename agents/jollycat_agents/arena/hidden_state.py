@@ -22,7 +22,7 @@ from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.questions import Listener, Questions
 from jollycat_agents.arena.streams import HIDDEN_STATE_TEST
 from jollycat_agents.policies import built_in
-from jollycat_agents.policies.agent import Agent, Player
+from jollycat_agents.policies.agent import Agent, Player, is_actor
 from jollycat_agents.policies.interface import Chances, PolicyError
 from jollycat_agents.policies.loading.live import ObjectSnapshot
 from jollycat_agents.policies.lstm import Lstm
@@ -103,7 +103,7 @@ class Suspect:
 
 def suspects_among(agents: Sequence[Agent]) -> list[Suspect]:
     distinct = {id(agent.policy): agent for agent in agents}
-    return [Suspect(agent) for agent in distinct.values() if not _is_ours(agent)]
+    return [Suspect(agent) for agent in distinct.values() if not (_is_ours(agent) or is_actor(agent))]
 
 
 def _is_ours(agent: Agent) -> bool:

@@ -5,12 +5,13 @@ result does not depend on which games are played beside it. The loop holds what 
 and a seat starts each game with nothing.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
+from hashlib import blake2b
 from typing import TypeAlias
 
 import numpy as np
 
-from jollycat_agents.policies.agent import Memory, Player
+from jollycat_agents.policies.agent import Memory, Player, is_actor
 from jollycat_agents.policies.interface import Chances, Masks, Observations
 from jollycat_env import layout
 from jollycat_env.arrays import Array
@@ -86,10 +87,11 @@ class Arena:
         self.players, self._memories = map(list, zip(*staying.values(), strict=True))
         return self.numbers(players)
 
-    def play_on(self, chosen: Array, chances: Chances = _NO_MOVES) -> None:
+    def play_on(self, chosen: Array, chances: Chances = _NO_MOVES, pausing: Container[int] = ()) -> None:
         """Play until each chosen table's game has ended or waits for an outsider.
 
         With `chances`, the outsiders there move first, and exchange with those probabilities.
+        A table also waits where one of the players numbered in `pausing` is to act.
         """
         state = (self.rules, self.records, self.occupants, self.outcomes, self.options.max_rounds)
         while True:
@@ -98,14 +100,15 @@ class Arena:
             _move_and_group(*state, chosen, chances, waiting, ends)
             for observer in self.observers if len(chances) else ():
                 observer(self, chosen, chances)
-            start, answers = 0, []
+            start, asked, answers = 0, [], []
             for number, stop in enumerate(ends.tolist()):
-                if start < stop:
-                    answers.append(self.ask(number, waiting[start:stop]))
+                if start < stop and number not in pausing:
+                    asked.append(waiting[start:stop])
+                    answers.append(self.ask(number, asked[-1]))
                 start = stop
             if not answers:
                 return
-            chosen = waiting[:start]
+            chosen = np.concatenate(asked) if pausing else waiting[:start]
             chances = answers[0] if len(answers) == 1 else np.concatenate(answers)
 
     def ask(self, number: int, chosen: Array) -> Chances:
@@ -114,16 +117,26 @@ class Arena:
         rows, masks = self.observe(chosen, player.history)
         if memory is None:
             return player.exchange_chances(rows, masks)
-        seats = self.records["order"][chosen, self.records["turn"][chosen]]
+        seats = self.seats_to_act(chosen)
         slots = chosen * self.options.players + seats
-        chances = memory.exchange_chances(rows, masks, slots, self._fresh[slots])
+        seeds = [_actor_seeds(self.records["game_key"][chosen], seats)] if is_actor(player) else []
+        chances = memory.exchange_chances(rows, masks, slots, self._fresh[slots], *seeds)
         self._fresh[slots] = False
         return chances
+
+    def seats_to_act(self, chosen: Array) -> Array:
+        return np.asarray(self.records["order"][chosen, self.records["turn"][chosen]])
 
     def observe(self, chosen: Array, history: bool) -> tuple[Observations, Masks]:
         """What the seat to act sees at each chosen table, in arrays that hold nothing else."""
         features, showdowns_at = self._features[history], len(self.everyone) * history
         return observe_turns(self.rules, self.records, chosen, features, showdowns_at)
+
+
+def _actor_seeds(game_keys: Array, seats: Array) -> Array:
+    """A one-way hash, since a game's key fixes its cards."""
+    texts = (f"{key} {seat}".encode() for key, seat in zip(game_keys, seats, strict=True))
+    return np.array([int.from_bytes(blake2b(text, digest_size=4).digest()) for text in texts])
 
 
 def observe_turns(

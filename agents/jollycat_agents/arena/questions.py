@@ -62,6 +62,7 @@ class Listener:
     """Plays as another player does in one set of games, and notes each question and answer."""
 
     has_memory = True  # so that it is told the slots
+    concurrency = 0
 
     def __init__(self, player: Player, *, history: bool = False) -> None:
         self.name, self.history = player.name, history or player.history

@@ -3,10 +3,13 @@
 These sentences hold nothing of a user's, so a board may publish them under a pseudonym.
 """
 
-NOT_ACTIONS = "return a row of three probabilities for each observation, not an action"
-ONE_CHANCE = "return the chance of exchanging, such as True, False or 0.3, not an action"
+ACTOR = "to grade anything that returns actions, write Actor(make), as docs/agents.md shows"
+NOT_ACTIONS = (
+    "return a row of three probabilities for each observation, not an action; " + ACTOR
+)
+ONE_CHANCE = "return the chance of exchanging, such as True, False or 0.3, not an action; " + ACTOR
 ALWAYS_RETURN = "give every branch a return"
-VIEW_SIGNATURE = "write it as policy(view) or policy(view, memory)"
+VIEW_SIGNATURE = "write it as policy(view) or policy(view, memory); " + ACTOR
 METHOD_SIGNATURES = {
     "probabilities": "write it as probabilities(self, observations, action_masks)",
     "initial_state": "write it as initial_state(self, count)",
@@ -35,6 +38,7 @@ ALL = (
     ALWAYS_RETURN,
     VIEW_SIGNATURE,
     *METHOD_SIGNATURES.values(),
+    ACTOR,
     NOT_AN_ARRAY,
     GUARD,
     NAME_IT,

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol, cast
 
+from jollycat_agents.policies.actor import Actor, ActorSeats, actor_in
 from jollycat_agents.policies.asking import exchange_chances
 from jollycat_agents.policies.interface import (
     AnyPolicy,
@@ -25,9 +26,12 @@ class Memory(Protocol):
     """What one player remembers in one set of games. A slot is one seat at one table."""
 
     def exchange_chances(
-        self, observations: Observations, masks: Masks, slots: Array, fresh: Array
+        self, observations: Observations, masks: Masks, slots: Array, fresh: Array, *seeds: Array
     ) -> Chances:
-        """Decide for these distinct slots. Where `fresh`, it is a game's first decision."""
+        """Decide for these distinct slots. Where `fresh`, it is a game's first decision.
+
+        An actor is also given the seed of each slot's game.
+        """
 
 
 class Player(Protocol):
@@ -44,9 +48,25 @@ class Player(Protocol):
     def has_memory(self) -> bool:
         """If so, it is asked through `new_memory`, and otherwise through `exchange_chances`."""
 
+    @property
+    def concurrency(self) -> int:
+        """For an actor, how many games may wait on it at once. For any other player, 0."""
+
     def exchange_chances(self, observations: Observations, masks: Masks) -> Chances: ...
 
     def new_memory(self) -> Memory: ...
+
+
+def concurrency_of(policy: object) -> int:
+    return actor.concurrency if (actor := actor_in(policy)) else 0
+
+
+def memory_of(policy: Any, name: str | None = None) -> Memory:
+    return ActorSeats(policy, name) if actor_in(policy) else PolicyMemory(policy, name)
+
+
+def is_actor(player: Player) -> bool:
+    return player.concurrency > 0
 
 
 def looks_back(player: Player) -> bool:
@@ -58,6 +78,7 @@ def refuse_looking_back(players: Iterable[Player], method: str, instead: str) ->
     """For a `method` that asks about a round without the game before it."""
     for player in filter(looks_back, players):
         what = "has memory" if player.has_memory else "reads the history"
+        what = "is an Actor" if is_actor(player) else what
         raise UsageError(
             f"agent {player.name} {what}, and {method} holds only for agents that decide from the "
             f"present round alone; {instead}"
@@ -69,7 +90,7 @@ class Agent:
     """A policy with the name that messages and results give it."""
 
     name: str
-    policy: AnyPolicy
+    policy: AnyPolicy | Actor
 
     @property
     def history(self) -> bool:
@@ -79,6 +100,10 @@ class Agent:
     def has_memory(self) -> bool:
         return has_memory(self.policy)
 
+    @property
+    def concurrency(self) -> int:
+        return concurrency_of(self.policy)
+
     def exchange_chances(self, observations: Observations, masks: Masks) -> Chances:
         try:
             return exchange_chances(self.policy, observations, masks)
@@ -86,7 +111,7 @@ class Agent:
             raise PolicyError(f"agent {self.name}: {error}") from error.__cause__
 
     def new_memory(self) -> Memory:
-        return PolicyMemory(cast(Recurrent, self.policy), self.name)
+        return memory_of(self.policy, self.name)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.name, self.policy)

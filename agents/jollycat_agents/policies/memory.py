@@ -30,7 +30,7 @@ class PolicyMemory:
         self._rows_used = 0
 
     def exchange_chances(
-        self, observations: Observations, masks: Masks, slots: Array, fresh: Array
+        self, observations: Observations, masks: Masks, slots: Array, fresh: Array, *seeds: Array
     ) -> Chances:
         try:
             return self._decide(observations, masks, slots, fresh) if len(slots) else np.empty(0)

@@ -17,7 +17,7 @@ import numpy as np
 
 from jollycat_agents.arena.hidden_state import refuse_hidden_state
 from jollycat_agents.arena.questions import typical_turns
-from jollycat_agents.policies.agent import Agent
+from jollycat_agents.policies.agent import Agent, is_actor
 from jollycat_agents.policies.loading.user_code import FilePolicy
 from jollycat_agents.training.config import RunConfig
 from jollycat_env.errors import UsageError
@@ -62,7 +62,9 @@ def refuse_replaced(
 
 
 def _fingerprint(agent: Agent, setups: Sequence[Options]) -> Fingerprint:
-    answers = np.concatenate([typical_turns(setup, _QUESTIONS).put_to(agent) for setup in setups])
+    asked = [] if is_actor(agent) else setups  # an actor is known by its file alone
+    parts = (typical_turns(setup, _QUESTIONS).put_to(agent) for setup in asked)
+    answers = np.concatenate([np.empty(0), *parts])
     # NumPy keeps the numbers of this generator the same in all its releases.
     weights = np.random.RandomState(0).standard_normal((_SUMS, len(answers)))
     source = _checksum(agent.policy) if isinstance(agent.policy, FilePolicy) else None

@@ -41,7 +41,7 @@ def main(folder: Path) -> None:
     inbox, outbox = take_standard_streams(quiet=True)
     from jollycat_agents.policies.asking import exchange_chances
     from jollycat_agents.policies.interface import check_fit, has_memory, wants_history
-    from jollycat_agents.policies.memory import PolicyMemory
+    from jollycat_agents.policies.agent import Memory, concurrency_of, memory_of
     from jollycat_agents.workers.limits import Failure
 
     try:
@@ -51,8 +51,9 @@ def main(folder: Path) -> None:
         policy = packed.load(folder, rules)
         for players in sizes:
             check_fit(policy, rules, players)
-        _answer(outbox, bytes([wants_history(policy), has_memory(policy)]))
-        memories: dict[int, PolicyMemory] = defaultdict(lambda: PolicyMemory(policy))
+        traits = bytes([wants_history(policy), has_memory(policy)])
+        _answer(outbox, traits + concurrency_of(policy).to_bytes(2))
+        memories: dict[int, Memory] = defaultdict(lambda: memory_of(policy))
         while question := read_message(inbox):
             dropped, memory, arrays = pickle.loads(question)
             for number in dropped:

@@ -49,7 +49,7 @@ class IsolatedAgent:
         self._child: Child | None = None
         self._failure: Failure | None = None
         self._overdraft = self._overdue = 0.0  # past its allowance: in CPU time, and by the clock
-        self._traits = b""  # whether it takes history, and whether it has memory
+        self._traits = b""  # whether it takes history, whether it has memory, and its concurrency
         self._numbers = itertools.count()
         self._dropped: queue.SimpleQueue[int] = queue.SimpleQueue()
         self._lock = threading.Lock()
@@ -61,6 +61,10 @@ class IsolatedAgent:
     @property
     def has_memory(self) -> bool:
         return bool(self._loaded_traits()[1])
+
+    @property
+    def concurrency(self) -> int:
+        return int.from_bytes(self._loaded_traits()[2:])
 
     @property
     def timed_out(self) -> bool:
@@ -103,7 +107,7 @@ class IsolatedAgent:
             traits, _, _ = self._ask(
                 pickle.dumps(self._opening), self._limits.load_limit, "to load"
             )
-            if len(traits) != 2:
+            if len(traits) != 4:
                 self._fail(Failure("nonsense", "it garbled its answer"))
             self._traits = traits
 
@@ -181,6 +185,6 @@ class _RemoteMemory:
     number: int
 
     def exchange_chances(
-        self, observations: Observations, masks: Masks, slots: Array, fresh: Array
+        self, observations: Observations, masks: Masks, slots: Array, fresh: Array, *seeds: Array
     ) -> Chances:
-        return self.agent.decide(self.number, observations, masks, slots, fresh)
+        return self.agent.decide(self.number, observations, masks, slots, fresh, *seeds)

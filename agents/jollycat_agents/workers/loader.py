@@ -49,6 +49,7 @@ class _DataAgent:
             for players in sizes if packed.spec else ():  # a board's own lookup is for one size
                 check_fit(self._policy, rules, players)
         self.history, self.has_memory = wants_history(self._policy), has_memory(self._policy)
+        self.concurrency = 0
 
     def exchange_chances(self, observations: Observations, masks: Masks) -> Chances:
         with blaming(self._digest):
@@ -63,7 +64,7 @@ class _BlamedMemory:
         self._memory, self._digest = memory, digest
 
     def exchange_chances(
-        self, observations: Observations, masks: Masks, slots: Array, fresh: Array
+        self, observations: Observations, masks: Masks, slots: Array, fresh: Array, *seeds: Array
     ) -> Chances:
         with blaming(self._digest):
             return self._memory.exchange_chances(observations, masks, slots, fresh)

@@ -66,6 +66,16 @@ class AgentImports(Loader):
                     _running.pop()
 
     @contextmanager
+    def active_in_threads(self) -> Iterator[None]:
+        """As `active`, but the threads that this one waits for may play other agents' files."""
+        with self.active():
+            _importing.release()
+            try:
+                yield
+            finally:
+                _importing.acquire()
+
+    @contextmanager
     def _own_path(self) -> Iterator[None]:
         callers, caching = sys.path, sys.dont_write_bytecode
         sys.path = list(self._path)

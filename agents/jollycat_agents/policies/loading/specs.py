@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias, cast
 
+from jollycat_agents.policies.actor import Actor
 from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.built_in.heuristics import Constant, Threshold
 from jollycat_agents.policies.built_in.population import POOLS
@@ -25,7 +26,7 @@ from jollycat_env import checks
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import DEFAULT_RULES, Rules, RulesLike
 
-AgentLike: TypeAlias = str | os.PathLike[str] | AnyPolicy | Callable[..., Any]
+AgentLike: TypeAlias = str | os.PathLike[str] | AnyPolicy | Actor | Callable[..., Any]
 
 HEURISTICS = tuple(map(BuiltIn, ("random", "keep", "threshold:4", "careful:4", "odds")))
 RUN_POLICY, FOLDER_AGENT = "policy.safetensors", "agent.py"
@@ -60,7 +61,7 @@ def load_policy(spec: AgentLike, rules: RulesLike = DEFAULT_RULES) -> Any:
 def load_agent(spec: AgentLike, rules: Rules, players: int | None = None) -> Agent:
     with naming(spec):
         if isinstance(spec, str | os.PathLike):
-            policy = build(parse_spec(spec), rules)
+            policy: AnyPolicy | Actor = build(parse_spec(spec), rules)
         else:
             policy = as_policy(spec, rules)
         check_fit(policy, rules, players)
@@ -72,6 +73,9 @@ def name_of(spec: AgentLike) -> str:
         return str(os.fspath(spec))
     if isinstance(spec, FilePolicy):
         return Path(spec.spec).name
+    if isinstance(spec, Actor):
+        maker = getattr(spec.make, "func", spec.make)
+        return str(getattr(maker, "__name__", "")).replace("<lambda>", "") or "Actor"
     return str(getattr(spec, "__name__", type(spec).__name__))
 
 

@@ -4,11 +4,12 @@ import inspect
 import itertools
 import sys
 import types
-from contextlib import chdir, nullcontext, suppress
+from contextlib import AbstractContextManager, chdir, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from jollycat_agents.policies.actor import Actor
 from jollycat_agents.migrations.pickles.names import old_names
 from jollycat_agents.policies import advice
 from jollycat_agents.policies.blame import describe_exception, place_of
@@ -67,9 +68,9 @@ def _check_call(function: Any, arguments: int, change: str) -> None:
         raise PolicyError(f"{call} has other parameters{place_of(function)}: {change}") from error
 
 
-def as_policy(thing: Any, rules: Rules) -> AnyPolicy:
+def as_policy(thing: Any, rules: Rules) -> AnyPolicy | Actor:
     thing = built(thing, rules)
-    if isinstance(thing, Network | TorchPolicy | RecurrentModel):
+    if isinstance(thing, Network | TorchPolicy | RecurrentModel | Actor):
         return thing  # they apply their own `on_illegal`
     if is_policy(thing):
         for method in ("initial_state", "act") if has_memory(thing) else ("probabilities",):
@@ -87,7 +88,7 @@ def as_policy(thing: Any, rules: Rules) -> AnyPolicy:
     raise UsageError(
         f"{checks.brief(thing)} is no policy: it needs a probabilities(observations, action_masks) "
         "method, or initial_state(count) and act(observations, action_masks, state), "
-        "or must be a function of a View"
+        f"or must be a function of a View; {advice.ACTOR}"
     )
 
 
@@ -108,12 +109,17 @@ class FilePolicy(Wrapper):
                 raise UsageError(_no_policy(path.name, name, module))
             self._policy = self.as_policy(getattr(module, name), rules)
         self._describe(self._policy)
-        for method in ("initial_state", "act") if has_memory(self._policy) else ("probabilities",):
+        methods = ("initial_state", "act") if has_memory(self._policy) else ("probabilities",)
+        for method in () if isinstance(self._policy, Actor) else methods:
             setattr(self, method, partial(self._call, method))
 
     def _call(self, method: str, *arguments: Any, **named: Any) -> Any:
         with self._imports.active():
             return getattr(self._policy, method)(*arguments, **named)
+
+    def running(self) -> AbstractContextManager[None]:
+        """While an actor from this file decides, in any number of threads."""
+        return self._imports.active_in_threads()
 
     @property
     def spec(self) -> str:

@@ -5,7 +5,8 @@ import pytest
 PUBLIC = {
     "jollycat_env": "BatchEnv BatchStep LastRound Move Rules UsageError View decode env "
     "parallel_env redeal",
-    "jollycat_agents": "Board Chart Comparison Evaluation Explanation Exploitation MatchResult "
+    "jollycat_agents": "Actor "
+    "Board Chart Comparison Evaluation Explanation Exploitation MatchResult "
     "Mistake Policy Pool Rate SeatAdvantages Solution Standing Training UsageError "
     "compare evaluate explain exploit leaderboard load_policy "
     "save_policy seat_advantages solve torch_policy train",

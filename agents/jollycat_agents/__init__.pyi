@@ -15,6 +15,7 @@ from .leaderboards.ranking import leaderboard as leaderboard
 from .leaderboards.results import Board as Board
 from .leaderboards.results import Rate as Rate
 from .leaderboards.results import Standing as Standing
+from .policies.actor import Actor as Actor
 from .policies.interface import Policy as Policy
 from .policies.loading.saving import save_policy as save_policy
 from .policies.loading.specs import load_policy as load_policy
@@ -26,4 +27,3 @@ from .training.credit import SeatAdvantages as SeatAdvantages
 from .training.credit import seat_advantages as seat_advantages
 from .training.run import Training as Training
 from .training.run import train as train
-from .policies.actor import Actor as Actor

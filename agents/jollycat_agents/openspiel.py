@@ -84,7 +84,7 @@ class _SeatedAgent(their_policy.Policy):  # type: ignore[misc]
         self._agent = load_agent(agent, game.rules, game.num_players())
         if is_actor(self._agent):
             raise UsageError(
-                "OpenSpiel asks a policy about any state in any order, and an Actor decides only in "
+                "OpenSpiel asks about any state in any order, and an Actor decides only in "
                 "the order of a real game: call its act yourself, at its seat's turns"
             )
         self._features = layout.size(game.rules, self._agent.history)

@@ -9,11 +9,12 @@ from matplotlib.figure import Figure
 
 from jollycat_agents import evaluate
 from jollycat_agents.arena.lineup import Lineup
+from jollycat_agents.grading.batch import play_batch
 from jollycat_agents.grading.intervals import Z95
 from jollycat_agents.grading.match import Match
 from jollycat_agents.grading.pilot import FULL_PILOT
 from jollycat_agents.grading.scores import Adjustment
-from jollycat_agents.grading.trial import Trial, play_batch
+from jollycat_agents.grading.trial import Trial
 from jollycat_agents.policies.loading.specs import load_agent
 from jollycat_agents.table_flags import table_options
 from jollycat_agents.workers.runner import runner_of
@@ -26,7 +27,7 @@ def main(out: Path) -> None:
     runner = runner_of(*(load_agent(spec, options.rules) for spec in (AGENT, OPPONENT)))
     match = Match(options, 0, (0,), Lineup((1,)))
     baselines = [Trial(runner, match).fit(0, FULL_PILOT)]
-    (played,) = runner.map([partial(play_batch, match, baselines, range(GAMES), 0)])
+    (played,) = runner.map([partial(play_batch, match, baselines, range(GAMES), 0, None)])
     ((adjusted, plain),) = Adjustment(baselines).figures(played)
     exact = 100 * evaluate(AGENT, vs=OPPONENT, exact=True).results[0].win_rate
 

@@ -1,7 +1,6 @@
 import copy
 import pickle
 from collections import Counter
-from functools import partial
 
 import gymnasium
 import numpy as np
@@ -66,7 +65,7 @@ def test_results_depend_on_neither_batches_nor_workers(monkeypatch, tmp_path):
     (tmp_path / "mine.py").write_text(SOURCE)
     match = {"seats": [Hashing(), "odds", tmp_path / "mine.py"], "games": 120, "adjust": False}
     whole = evaluate(counting, **match)
-    monkeypatch.setattr(trial, "batches", partial(trial.batches, size=17))
+    monkeypatch.setattr(trial, "growing_batches", lambda games, _: trial.batches(games, size=17))
     assert evaluate(counting, **match) == whole
     assert evaluate(counting, **match, workers=2) == whole
 

@@ -103,7 +103,9 @@ class Suspect:
 
 def suspects_among(agents: Sequence[Agent]) -> list[Suspect]:
     distinct = {id(agent.policy): agent for agent in agents}
-    return [Suspect(agent) for agent in distinct.values() if not (_is_ours(agent) or is_actor(agent))]
+    return [
+        Suspect(agent) for agent in distinct.values() if not (_is_ours(agent) or is_actor(agent))
+    ]
 
 
 def _is_ours(agent: Agent) -> bool:

@@ -87,7 +87,9 @@ class Arena:
         self.players, self._memories = map(list, zip(*staying.values(), strict=True))
         return self.numbers(players)
 
-    def play_on(self, chosen: Array, chances: Chances = _NO_MOVES, pausing: Container[int] = ()) -> None:
+    def play_on(
+        self, chosen: Array, chances: Chances = _NO_MOVES, pausing: Container[int] = ()
+    ) -> None:
         """Play until each chosen table's game has ended or waits for an outsider.
 
         With `chances`, the outsiders there move first, and exchange with those probabilities.

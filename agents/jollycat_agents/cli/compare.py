@@ -1,5 +1,7 @@
 """`jollycat compare`."""
 
+from functools import partial
+
 import jollycat_agents
 from jollycat_agents.cli import flags, output
 from jollycat_agents.grading.settings import CompareSettings
@@ -12,14 +14,15 @@ def compare(
 
     By default the difference is found to within 0.05 points, by the cheapest method.
     """
-    with output.results_only():
-        result = jollycat_agents.compare(**flags.keywords(settings, pool))
-    if json:
-        return output.print_json(result)
+    show = output.print_json if json else partial(_show, settings=settings, pooled=bool(pool))
+    output.run_and_show(lambda: jollycat_agents.compare(**flags.keywords(settings, pool)), show)
+
+
+def _show(result: "jollycat_agents.Comparison", settings: CompareSettings, pooled: bool) -> None:
     from jollycat_agents.policies.loading.specs import built_in_pool
 
     beside = (
-        "Against" if settings.seats or pool or built_in_pool(settings.vs) else "Among copies of"
+        "Against" if settings.seats or pooled or built_in_pool(settings.vs) else "Among copies of"
     )
     how = f"{result.games:,} games each" if result.games else "exactly"
     how += ", with the luck taken out" * (result.method == "adjusted")
@@ -44,6 +47,10 @@ def compare(
     if result.truncated_share:
         share = output.cut_short(result.truncated_share)
         output.say(f"--max-rounds cut {share} of the games short, and nobody won those.")
+    for counts in zip(result.agents, result.illegal_actions, result.decisions or (), strict=False):
+        output.say_illegal(*counts)
+    if result.partial:
+        output.say(output.PARTIAL)
     if result.hidden_state:
         output.say(output.HIDDEN_STATE)
 

@@ -1,5 +1,7 @@
 """`jollycat evaluate`."""
 
+from functools import partial
+
 import jollycat_agents
 from jollycat_agents.cli import flags, output
 from jollycat_agents.grading.settings import EvaluateSettings
@@ -19,10 +21,11 @@ def evaluate(
     Args:
         details: Also show each seat's win rate, the games won, and the length of a game.
     """
-    with output.results_only():
-        result = jollycat_agents.evaluate(**flags.keywords(settings, pool))
-    if json:
-        return output.print_json(result)
+    show = output.print_json if json else partial(_show, details=details)
+    output.run_and_show(lambda: jollycat_agents.evaluate(**flags.keywords(settings, pool)), show)
+
+
+def _show(result: "jollycat_agents.Evaluation", details: bool) -> None:
     rows, methods = result.results, {row.method for row in result.results}
     output.say(
         f"{result.agent} at a table of {rows[0].players}, where equal players win "
@@ -36,6 +39,10 @@ def evaluate(
         output.say(output.ADJUSTED)
     if any(row.truncated_share for row in rows):
         output.say("Nobody wins a game that --max-rounds cuts short, so all win less here.")
+    decisions = sum(row.decisions or 0 for row in rows)
+    output.say_illegal(result.agent, sum(row.illegal_actions for row in rows), decisions)
+    if result.partial:
+        output.say(output.PARTIAL)
     if result.hidden_state:
         output.say(output.HIDDEN_STATE)
     if details:
@@ -55,6 +62,7 @@ def _cells(row: "jollycat_agents.MatchResult", methods: set[str], cut: bool) -> 
     }
     if methods != {"exact"}:
         cells["Games"] = f"{row.games:,} {row.method}" if row.games else ""
+        cells["Decisions"] = f"{row.decisions:,}" if row.decisions else ""
     if cut:
         cells["Cut short"] = output.cut_short(row.truncated_share)
     return cells

@@ -4,13 +4,15 @@ import json
 import math
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import asdict
-from typing import Any
+from typing import Any, TypeVar
 
 from jollycat_agents.printable import printable
 
+Result = TypeVar("Result")
+PARTIAL = "These figures are partial: the games were stopped before the end."
 ADJUSTED = "Adjusted means that the luck of the cards was measured and taken out."
 HIDDEN_STATE = (
     "An agent's answers change between calls (hidden state, or dice of its own), so it played one "
@@ -31,6 +33,23 @@ def results_only() -> Iterator[None]:
     finally:
         os.dup2(kept, 1)
         os.close(kept)
+
+
+def run_and_show(run: Callable[[], Result], show: Callable[[Result], None]) -> None:
+    """If the work is stopped, show the figures of its games so far."""
+    try:
+        with results_only():
+            result = run()
+    except BaseException as error:
+        if (partial := getattr(error, "partial", None)) is not None:
+            show(partial)
+        raise
+    show(result)
+
+
+def say_illegal(name: str, illegal: int, decisions: int | None) -> None:
+    if illegal:
+        say(f"{illegal:,} of {name}'s {decisions:,} actions were forbidden, and counted as keep.")
 
 
 def print_json(result: Any, without: str | None = None) -> None:

@@ -6,7 +6,7 @@ from jollycat_agents.grading.intervals import Interval, bonett_price, games_to_s
 from jollycat_agents.grading.results import MatchResult
 from jollycat_agents.grading.roster import Roster, checked
 from jollycat_agents.grading.scores import Scores
-from jollycat_agents.grading.scoring import score_matches
+from jollycat_agents.grading.scoring import Figures, score_matches
 from jollycat_agents.grading.settings import CompareSettings
 from jollycat_agents.policies.loading.specs import usual_opponent
 from jollycat_agents.settings import takes
@@ -31,6 +31,9 @@ class Comparison:
         plain_ci95: The interval of that.
         truncated_share: The share of their games that reached `max_rounds`, and so had no winner.
         hidden_state: Whether one has any, so that they played one game at a time.
+        decisions: How many each made; `None` for an exact result.
+        illegal_actions: How many of each actor's were forbidden, and counted as keep.
+        partial: Whether it was stopped, and these are the figures of its games so far.
     """
 
     agents: tuple[str, str]
@@ -50,6 +53,9 @@ class Comparison:
     plain_ci95: Interval | None = None
     truncated_share: float = 0.0
     hidden_state: bool = False
+    decisions: tuple[int, ...] | None = None
+    illegal_actions: tuple[int, ...] = (0, 0)
+    partial: bool = False
 
 
 @takes(CompareSettings)
@@ -69,12 +75,16 @@ def compare(settings: CompareSettings) -> Comparison:
     matches = roster.matches(settings.seed, usual_opponent(roster.options.rules))
     if len(matches) > 1:
         raise UsageError(f"vs must be one opponent, not {len(matches)}: or pass seats, or a Pool")
-    (figures,) = score_matches(roster, matches, settings)
     a, b = (roster.agents[key].name for key in roster.scored)
-    if not isinstance(figures, Scores):
-        return _exactly((a, b), settings.seed, *figures)
-    plain = _in_games_won((a, b), figures)
-    return _adjusted(plain, figures) if figures.adjustment.baselines else plain
+
+    def comparison(figures: list[Figures], partial: bool) -> Comparison:
+        (scores,) = figures
+        if not isinstance(scores, Scores):
+            return _exactly((a, b), settings.seed, *scores)
+        plain = replace(_in_games_won((a, b), scores), partial=partial)
+        return _adjusted(plain, scores) if scores.adjustment.baselines else plain
+
+    return score_matches(roster, matches, settings, comparison)
 
 
 def _in_games_won(names: tuple[str, str], scores: Scores) -> Comparison:
@@ -99,7 +109,9 @@ def _in_games_won(names: tuple[str, str], scores: Scores) -> Comparison:
         plain_difference=difference,
         plain_ci95=interval,
         truncated_share=scores.truncated / (2 * games),
-        hidden_state=match.one_at_a_time,
+        hidden_state=match.hidden_state,
+        decisions=tuple(scores.counts[:, 0].tolist()),
+        illegal_actions=tuple(scores.counts[:, 1].tolist()),
     )
 
 

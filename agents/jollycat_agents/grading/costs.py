@@ -46,7 +46,7 @@ def of_sampled_gain(options: Options, games: float) -> float:
 
 def in_words(seconds: float) -> str:
     if seconds < 60:
-        return "less than a minute"
+        return f"about {max(5 * round(seconds / 5), 5)} seconds"
     size, unit = next(
         pair for pair in ((86_400, "day"), (3600, "hour"), (30, "minute")) if seconds >= 2 * pair[0]
     )

@@ -19,7 +19,8 @@ class Match:
 
     Attributes:
         name: That of the line-up.
-        one_at_a_time: Whether each game ends before the next begins, as hidden state needs.
+        at_once: How many games are in progress together, if that is limited: one for an agent with
+            `hidden_state`, and for an actor its concurrency. Such an agent plays no pilot.
     """
 
     options: Options
@@ -28,7 +29,8 @@ class Match:
     lineup: Lineup[Key]
     first_stream: int = streams.EVALUATION
     name: str = ""
-    one_at_a_time: bool = False
+    at_once: int | None = None
+    hidden_state: bool = False
 
     def seat(self, players: Players, agent: Key, numbers: range) -> MatchGames:
         """One agent's games of these numbers, ready to be played."""
@@ -40,6 +42,16 @@ class Match:
 def check_games(games: int, players: int) -> int:
     """The number of games, rounded up so that every seat is played equally often."""
     return -(-checks.whole_number("games", games, 1, MAX_GAMES) // players) * players
+
+
+def growing_batches(games: int, match: Match, first: int = 0) -> Iterator[range]:
+    """Whole turns of the table, and small at first, so that stopping early loses little."""
+    players, start = match.options.players, 0
+    turns = 8 if match.at_once is None else -(-8 * match.at_once // players)
+    while start < games:
+        yield range(first + start, first + min(start + turns * players, games))
+        start += turns * players
+        turns = turns if match.at_once else min(3 * turns, GAMES_AT_ONCE // players)
 
 
 def batches(games: int, first: int = 0, size: int = GAMES_AT_ONCE) -> Iterator[range]:

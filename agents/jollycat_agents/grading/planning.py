@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from jollycat_agents.grading import costs
+from jollycat_agents.grading.announcing import Work
 from jollycat_agents.grading.intervals import games_for, wilson
-from jollycat_agents.grading.match import MAX_GAMES, check_games
+from jollycat_agents.grading.match import MAX_GAMES, Match, check_games
 from jollycat_agents.grading.pilot import FULL_PILOT
 from jollycat_agents.grading.roster import Roster
 from jollycat_agents.grading.scores import Adjustment
@@ -15,10 +16,11 @@ from jollycat_agents.grading.stand_in import stand_in_adjustment
 from jollycat_agents.grading.trial import SPARE_GAMES, Trial
 from jollycat_agents.policies.agent import Player, looks_back
 from jollycat_agents.solver.size import size_of
+from jollycat_agents.workers.runner import Key
 
 USUAL_HALF_WIDTH = 0.05 / 100
 PLAIN_GAMES = 100_000  # with --no-adjust alone
-DEAR_GAMES = 200  # for an agent that plays one game at a time
+DEAR_GAMES = 200  # for an actor, or an agent with hidden state
 FEWEST_GAMES = 2000  # for a precision, and for a pilot of the agent's own
 _PROBE_GAMES = 1000
 _USUAL_SAVING = 300
@@ -36,20 +38,17 @@ class Plan:
 def make_plan(trial: Trial, settings: MatchSettings, roster: Roster, *, may_be_exact: bool) -> Plan:
     if settings.exact:
         return Plan(None)
-    match, games, plain = trial.match, settings.games, settings.adjust is False
-    if games is None and settings.precision is None and (match.one_at_a_time or plain):
-        games = DEAR_GAMES if match.one_at_a_time else PLAIN_GAMES
-    if games is not None:
-        games = check_games(games, match.options.players)
+    match, plain = trial.match, settings.adjust is False
+    if (games := _fixed_games(match, settings)) is not None:
         if plain:
             return Plan(games)
-        few = games < FEWEST_GAMES or match.one_at_a_time
+        few = games < FEWEST_GAMES or match.at_once
         return Plan(games, stand_in_adjustment(roster, match) if few else trial.prepare(games))
 
     half_width = settings.half_width or USUAL_HALF_WIDTH
-    if match.one_at_a_time:
+    if match.at_once:
         adjustment = Adjustment() if plain else stand_in_adjustment(roster, match)
-        plan = _one_at_a_time(trial, half_width, adjustment)
+        plan = _by_own_games(trial, half_width, adjustment)
     else:
         seated = [roster.agents[key] for key in (*match.agents, *match.lineup.members)]
         plan = _cheapest(trial, half_width, settings.adjust, seated if may_be_exact else [])
@@ -59,7 +58,59 @@ def make_plan(trial: Trial, settings: MatchSettings, roster: Roster, *, may_be_e
     return Plan(check_games(plan.games, match.options.players), plan.adjustment, plan.seconds)
 
 
-def _one_at_a_time(trial: Trial, half_width: float, adjustment: Adjustment) -> Plan:
+def _fixed_games(match: Match, settings: MatchSettings) -> int | None:
+    """`None` where a precision is to fix them."""
+    if settings.games or settings.precision or not (match.at_once or settings.adjust is False):
+        return settings.games
+    return check_games(DEAR_GAMES if match.at_once else PLAIN_GAMES, match.options.players)
+
+
+def expected_work(
+    roster: Roster, matches: Sequence[Match], settings: MatchSettings, must_play: bool
+) -> Work:
+    """A guess at the plans and at making them, from sizes alone."""
+    plans, unscored, options = [], [], roster.options
+    half_width, share = settings.half_width or USUAL_HALF_WIDTH, 1 / options.players
+    plain = games_for(share * (1 - share), half_width)
+    for match in matches:
+        seated = [roster.agents[key] for key in (*match.agents, *match.lineup.members)]
+        games, adjusted = _fixed_games(match, settings), settings.adjust is not False
+        quick = size_of(options.rules, options.players).quick and not (must_play or settings.adjust)
+        quick &= match.lineup.weights is None and not any(map(looks_back, seated))
+        cheaper = costs.of_exact_rates(options, len(seated)) < costs.of_games(options, plain)
+        if settings.exact or (games is None and quick and cheaper):
+            plans.append(Plan(None))
+            continue
+        if games is None and match.at_once:
+            games = DEAR_GAMES  # the unscored ones, which show how many more are needed
+        games = games or (max(plain // _USUAL_SAVING, FEWEST_GAMES) if adjusted else plain)
+        plans.append(Plan(games))
+        if adjusted and games >= FEWEST_GAMES and not match.at_once:
+            unscored.append((match, min(games, FULL_PILOT) + SPARE_GAMES))
+    work = planned_work(matches, plans)
+    for match, games in unscored:
+        work.play(match, games, costs.of_pilot(options, games * len(match.agents)))
+    return work
+
+
+def planned_work(matches: Sequence[Match], plans: Sequence[Plan]) -> Work:
+    work, questioned = Work(), set[Key]()
+    for match, plan in zip(matches, plans, strict=True):
+        options, agents = match.options, len(match.agents)
+        if plan.games:
+            seconds = costs.of_games(
+                options, plan.games * agents, agents, alone=bool(match.at_once)
+            )
+            work.play(match, plan.games, seconds)
+        elif (size := size_of(options.rules, options.players)).feasible:
+            for key in {*match.agents, *match.lineup.members} - questioned:
+                work.ask(key, size.information_sets)
+                work.seconds += costs.of_exact_rates(options, 1)
+                questioned.add(key)
+    return work
+
+
+def _by_own_games(trial: Trial, half_width: float, adjustment: Adjustment) -> Plan:
     """Unscored games of the agent's own show its spread."""
     spread = trial.with_spare(adjustment, DEAR_GAMES).spare[-1]
     variance = max(spread.variance_at_most, spread.variance_of_a_few)

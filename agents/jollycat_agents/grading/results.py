@@ -24,6 +24,8 @@ class MatchResult:
         method: `plain`, `exact`, or `adjusted`: the rates and intervals have the luck taken out.
         plain_win_rate: The share of the games that it won; `None` for an exact result.
         plain_ci95: The interval of that.
+        decisions: How many the agent made in these games; `None` for an exact result.
+        illegal_actions: How many of an actor's were forbidden, and counted as keep.
         saving: How many times more games a plain evaluation would need for this precision.
     """
 
@@ -43,6 +45,8 @@ class MatchResult:
     plain_ci95: Interval | None = None
     saving: float | None = None
     truncated_share: float = 0.0
+    decisions: int | None = None
+    illegal_actions: int = 0
 
 
 def summarise(scores: Scores) -> MatchResult:
@@ -65,6 +69,8 @@ def summarise(scores: Scores) -> MatchResult:
         plain_ci95=wilson(win_rate, games),
         saving=1.0,
         truncated_share=scores.truncated / games,
+        decisions=int(scores.counts[0, 0]),
+        illegal_actions=int(scores.counts[0, 1]),
     )
     if not scores.adjustment.baselines:
         return plain

@@ -9,7 +9,7 @@ from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.pool import Pool
 from jollycat_agents.grading.match import Match, check_games
 from jollycat_agents.grading.settings import GradingSettings, MatchSettings, Opponents
-from jollycat_agents.policies.agent import Agent
+from jollycat_agents.policies.agent import Agent, is_actor
 from jollycat_agents.policies.loading.specs import (
     AgentLike,
     built_in_pool,
@@ -65,7 +65,14 @@ class Roster:
             named = [self._against(one) for one in listed(usual if self._vs is None else self._vs)]
         if not named:
             raise UsageError("vs lists no opponent")
-        return [Match(self.options, seed, self.scored, lineup, name=name) for name, lineup in named]
+        return [
+            Match(self.options, seed, self.scored, lineup, name=name, at_once=self._at_once(lineup))
+            for name, lineup in named
+        ]
+
+    def _at_once(self, lineup: Lineup[Key]) -> int | None:
+        seated = (self.agents[key] for key in (*self.scored, *lineup.members))
+        return min((agent.concurrency for agent in seated if is_actor(agent)), default=None)
 
     def loaded(self, match: Match) -> Lineup[Agent]:
         return match.lineup.map(self.agents.__getitem__)

@@ -10,29 +10,19 @@ A trial has a *figure* for each agent and then, if there are two, one for their 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from jollycat_agents.arena.recorder import Replay
 from jollycat_agents.grading import intervals
+from jollycat_agents.grading.batch import Played
 from jollycat_agents.grading.match import Match
 from jollycat_agents.grading.moments import Moments
 from jollycat_agents.luck.baseline import Baseline
 from jollycat_env.arrays import Array
 
 _PRIOR = 0.5  # the slope is held to 1 as firmly as by games whose squared luck adds up to this
-
-
-@dataclass(frozen=True)
-class Played:
-    """A batch of deals. The arrays are by agent first, and by deal last."""
-
-    seats: Array
-    won: Array
-    luck: Array  # by agent, baseline and deal
-    rounds: Array
-    truncated: Array
-    replays: Sequence[Replay] = ()
 
 
 @dataclass(frozen=True)
@@ -104,13 +94,16 @@ class Scores:
 
     Attributes:
         wins: The deals by seat and set of winners, in which the first agent is the highest bit.
+        counts: Each agent's decisions, and its illegal actions.
         rounds: Those of the first agent's games.
         truncated: Of either agent's games.
     """
 
     def __init__(self, match: Match, adjustment: Adjustment) -> None:
         self.match, self.adjustment = match, adjustment
-        self.figures: list[Moments] = []
+        self._folded: list[Moments] = []
+        self._kept: list[Played] = []  # with a stand-in, whose slopes need all the games
+        self.counts = np.zeros((len(match.agents), 2), np.int64)
         self.wins = np.zeros((match.options.players, 2 ** len(match.agents)), np.int64)
         self.games = self.rounds = self.truncated = 0
         self.replays: list[Replay] = []
@@ -122,9 +115,26 @@ class Scores:
         self.rounds += int(played.rounds[0].sum(dtype=np.int64))
         self.truncated += int(played.truncated.sum())
         self.replays += played.replays
+        self.counts += played.counts
+        if self.adjustment.by_stand_in:
+            self._kept.append(played)
+        else:
+            new = self._moments(played)
+            self._folded = list(map(Moments.__add__, self._folded, new)) if self._folded else new
+
+    @property
+    def figures(self) -> list[Moments]:
+        if not self._kept:
+            return self._folded
+        parts = {name: [vars(one)[name] for one in self._kept] for name in ("seats", "won", "luck")}
+        joined: dict[str, Any] = {
+            name: np.concatenate(arrays, -1) for name, arrays in parts.items()
+        }
+        return self._moments(replace(self._kept[0], **joined))
+
+    def _moments(self, played: Played) -> list[Moments]:
         results = self.adjustment.figures(played)
-        new = [Moments.of(*each, played.seats, len(self.wins)) for each in results]
-        self.figures = list(map(Moments.__add__, self.figures, new)) if self.figures else new
+        return [Moments.of(*each, played.seats, len(self.wins)) for each in results]
 
     def overall(self, figure: int, lowest: float = 0.0) -> Estimate:
         mean, variance = self.figures[figure].means.mean(), self._variances(figure).mean()

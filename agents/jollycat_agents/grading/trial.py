@@ -4,21 +4,18 @@ To take the luck out, it has three sets of games. The pilot fits a baseline for 
 spare games show how much spread is left. Only the third set is scored.
 """
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-
 from jollycat_agents.arena import streams
-from jollycat_agents.arena.games import GAMES_AT_ONCE, NO_WINNER
-from jollycat_agents.arena.recorder import Recorder
+from jollycat_agents.arena.games import GAMES_AT_ONCE
 from jollycat_agents.grading import pilot
-from jollycat_agents.grading.match import Match, batches, check_games
-from jollycat_agents.grading.scores import Adjustment, Played, Scores
+from jollycat_agents.grading.batch import Played, Watch, play_batch
+from jollycat_agents.grading.match import Match, batches, check_games, growing_batches
+from jollycat_agents.grading.scores import Adjustment, Scores
 from jollycat_agents.luck.baseline import Baseline
-from jollycat_agents.luck.meter import Meter, luck_of_the_draw
-from jollycat_agents.progress import Report
 from jollycat_agents.workers.runner import Key, Players, Runner
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
@@ -33,19 +30,16 @@ class Trial:
     runner: Runner[Players]
     match: Match
     whole_games: bool = False
+    watch: Watch | None = None
 
-    def score(
-        self,
-        games: int,
-        adjustment: Adjustment = Adjustment(),
-        report: Report = lambda *_: None,
-        recorded: int = 0,
-    ) -> Scores:
-        """`games` must be a multiple of the table size. The first `recorded` become replays."""
+    def play(self, games: int, adjustment: Adjustment, recorded: int = 0) -> Iterator[Played]:
+        """The scored games: a multiple of the table size. The first `recorded` become replays."""
+        return self._play(growing_batches(games, self.match), adjustment.baselines, recorded)
+
+    def score(self, games: int, adjustment: Adjustment = Adjustment()) -> Scores:
         scores = Scores(self.match, adjustment)
-        for played in self._play(batches(games), adjustment.baselines, recorded):
+        for played in self.play(games, adjustment):
             scores.add(played)
-            report(scores.games, "")
         return scores
 
     def fit(self, agent: Key, games: int) -> Baseline:
@@ -71,30 +65,19 @@ class Trial:
     def _play(
         self, parts: Iterator[range], baselines: Sequence[Baseline], recorded: int = 0
     ) -> Iterator[Played]:
-        tasks = (partial(play_batch, self.match, baselines, part, recorded) for part in parts)
+        here, start, decisions = self.runner.is_here, time.perf_counter(), 0
+        task = partial(play_batch, self.match, baselines)
+        tasks = (partial(task, part, recorded, self.watch if here else None) for part in parts)
         for played in self.runner.map(tasks):
             if self.whole_games and played.truncated.any():
                 raise too_long(self.match.options)
-            yield played
-
-
-def play_batch(
-    match: Match, baselines: Sequence[Baseline], numbers: range, recorded: int, players: Players
-) -> Played:
-    """Each agent's games of these numbers. Those numbered below `recorded` become replays."""
-    parts, replays, kept = [], [], len(numbers[: max(recorded - numbers.start, 0)])
-    for agent in match.agents:
-        games = match.seat(players, agent, numbers)
-        draws = [luck_of_the_draw(baseline, games, match.lineup) for baseline in baselines]
-        meters = [Meter(baseline, games, games.seats) for baseline in baselines]
-        recorder = Recorder(games.arena, kept) if kept else None
-        winners = games.play(one_at_a_time=match.one_at_a_time)
-        luck = [draw + meter.luck() for draw, meter in zip(draws, meters, strict=True)]
-        rounds = games.arena.tables["round"]
-        parts.append((1.0 * (winners == games.seats), luck, rounds, winners == NO_WINNER))
-        replays += list(map(recorder.replay, range(kept))) if recorder else []
-    won, lucks, lengths, truncated = map(np.array, zip(*parts, strict=True))
-    return Played(games.seats, won, lucks, lengths, truncated, replays)
+            if self.watch and not here:
+                decisions += int(played.counts[:, 0].sum())
+                self.watch(decisions, time.perf_counter() - start)
+            if len(played.seats):
+                yield played
+            if played.stopped_by:
+                raise played.stopped_by
 
 
 def too_long(options: Options) -> UsageError:

@@ -29,7 +29,7 @@ class Meter:
     def _add(self, rounds: Rounds) -> None:
         found = surprises(self._deck, self._forecast, self._baseline.habits, rounds, *self._who)
         luck = worth_of(self._baseline.value_function, rounds, found, *self._who)
-        self._luck += np.bincount(rounds.games, luck, len(self._luck))
+        np.add.at(self._luck, rounds.games, luck)  # in order, so that no sum depends on the batch
 
     def luck(self) -> Array:
         """How much the cards and the players' own dice have added to each game's result."""

@@ -13,7 +13,7 @@ import numpy as np
 from jollycat_agents.policies.asking import from_torch
 from jollycat_agents.policies.blame import describe_exception
 from jollycat_agents.policies.interface import Chances, Masks, Observations, PolicyError, Wrapper
-from jollycat_agents.policies.loading.live import Snapshot, pickle_live
+from jollycat_agents.policies.loading.live import ObjectSnapshot, pickle_live
 from jollycat_env import checks, layout
 from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
@@ -119,15 +119,21 @@ class ActorSeats:
         return nullcontext() if isinstance(self._policy, Actor) else self._policy.running()
 
     def _failure(self, error: BaseException, seat: _Seat, row: int) -> ActorError:
-        what = str(error) if isinstance(error, PolicyError) else f"it raised {describe_exception(error)}"
+        what = (
+            str(error)
+            if isinstance(error, PolicyError)
+            else f"it raised {describe_exception(error)}"
+        )
         where = f"at its decision {seat.decisions + 1} after make({seat.seed})"
-        failure = ActorError(f"agent {self._name}, {where}: {what}" if self._name else f"{where}: {what}")
+        failure = ActorError(
+            f"agent {self._name}, {where}: {what}" if self._name else f"{where}: {what}"
+        )
         failure.row = row
         return failure
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "ActorSeats":
         twin = ActorSeats(self._policy, self._name)
-        twin._seats = Snapshot(self._seats).copy()  # a deep copy would share each closure
+        twin._seats = ObjectSnapshot(self._seats).copy()  # a deep copy would share each closure
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
@@ -162,7 +168,9 @@ def _action(answer: Any) -> int:
     number = answer if isinstance(answer, list | tuple) else from_torch(answer)
     if isinstance(number, np.ndarray) and number.size == 1:
         number = number.item()
-    is_truth = isinstance(number, bool | np.bool_) or str(getattr(answer, "dtype", "")).endswith("bool")
+    is_truth = isinstance(number, bool | np.bool_) or str(getattr(answer, "dtype", "")).endswith(
+        "bool"
+    )
     if is_truth or not isinstance(number, numbers.Real) or number not in range(3):
         hint = ". Of what a model's predict gives, return [0]" * isinstance(answer, tuple)
         raise PolicyError(f"it returned {checks.brief(answer)}, not the action 0, 1 or 2{hint}")

@@ -4,9 +4,7 @@ These sentences hold nothing of a user's, so a board may publish them under a ps
 """
 
 ACTOR = "to grade anything that returns actions, write Actor(make), as docs/agents.md shows"
-NOT_ACTIONS = (
-    "return a row of three probabilities for each observation, not an action; " + ACTOR
-)
+NOT_ACTIONS = "return a row of three probabilities for each observation, not an action; " + ACTOR
 ONE_CHANCE = "return the chance of exchanging, such as True, False or 0.3, not an action; " + ACTOR
 ALWAYS_RETURN = "give every branch a return"
 VIEW_SIGNATURE = "write it as policy(view) or policy(view, memory); " + ACTOR

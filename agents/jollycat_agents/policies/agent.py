@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Protocol, cast
+from typing import Any, Protocol
 
-from jollycat_agents.policies.actor import Actor, ActorSeats, actor_in
+from jollycat_agents.policies.actor import ActorSeats, actor_in
 from jollycat_agents.policies.asking import exchange_chances
 from jollycat_agents.policies.interface import (
     AnyPolicy,
@@ -12,7 +12,6 @@ from jollycat_agents.policies.interface import (
     Masks,
     Observations,
     PolicyError,
-    Recurrent,
     has_memory,
     wants_history,
 )
@@ -90,7 +89,7 @@ class Agent:
     """A policy with the name that messages and results give it."""
 
     name: str
-    policy: AnyPolicy | Actor
+    policy: AnyPolicy
 
     @property
     def history(self) -> bool:

@@ -1,5 +1,6 @@
 """What a policy is, and what it may say of itself."""
 
+from collections.abc import Callable
 from typing import Any, Protocol
 
 import numpy as np
@@ -34,7 +35,14 @@ class Recurrent(Protocol):
         """The probabilities, as `Policy` gives them, and the new state."""
 
 
-AnyPolicy = Policy | Recurrent
+class Acting(Protocol):
+    """An `Actor`: a new agent is made for each seat and game."""
+
+    @property
+    def make(self) -> Callable[[int], Any]: ...
+
+
+AnyPolicy = Policy | Recurrent | Acting
 
 
 class OwnPolicy:

@@ -39,9 +39,9 @@ def _answer(outbox: IO[bytes], body: bytes) -> None:
 
 def main(folder: Path) -> None:
     inbox, outbox = take_standard_streams(quiet=True)
+    from jollycat_agents.policies.agent import Memory, concurrency_of, memory_of
     from jollycat_agents.policies.asking import exchange_chances
     from jollycat_agents.policies.interface import check_fit, has_memory, wants_history
-    from jollycat_agents.policies.agent import Memory, concurrency_of, memory_of
     from jollycat_agents.workers.limits import Failure
 
     try:

@@ -50,6 +50,7 @@ class Runner(Generic[Held]):
 
     def __init__(self, players: Held, workers: _Workers | None = None) -> None:
         self._players, self._workers = players, workers
+        self.is_here = workers is None
         self.width = workers.width if workers else 1  # how many tasks run at once
 
     def map(self, tasks: Iterable[Callable[[Held], Result]]) -> Iterator[Result]:

@@ -63,6 +63,7 @@ class TurnRecorder:
 
     def __init__(self, player: Player, rules: Rules, questions: float, seed: Sequence[int]) -> None:
         self.name, self.history, self.has_memory = player.name, player.history, player.has_memory
+        self.concurrency = player.concurrency
         self._player, self._type = player, turn_type(rules)
         self._share, self._random = _TURNS_OF_A_TASK / questions, np.random.default_rng(seed)
         self._turns: list[Array] = [np.empty(0, self._type)]
@@ -107,9 +108,9 @@ class _RecordedMemory:
         self._games = np.empty(0, np.int64)  # by slot
 
     def exchange_chances(
-        self, observations: Observations, masks: Masks, slots: Array, fresh: Array
+        self, observations: Observations, masks: Masks, slots: Array, fresh: Array, *seeds: Array
     ) -> Chances:
-        answers = self._memory.exchange_chances(observations, masks, slots, fresh)
+        answers = self._memory.exchange_chances(observations, masks, slots, fresh, *seeds)
         if (missing := slots.max(initial=0) + 1 - len(self._games)) > 0:
             self._games = np.pad(self._games, (0, missing), constant_values=_NOT_NOTED)
         self._games[slots[fresh]] = self._recorder.draw(int(fresh.sum()))

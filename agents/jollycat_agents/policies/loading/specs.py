@@ -26,7 +26,7 @@ from jollycat_env import checks
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import DEFAULT_RULES, Rules, RulesLike
 
-AgentLike: TypeAlias = str | os.PathLike[str] | AnyPolicy | Actor | Callable[..., Any]
+AgentLike: TypeAlias = str | os.PathLike[str] | AnyPolicy | Callable[..., Any]
 
 HEURISTICS = tuple(map(BuiltIn, ("random", "keep", "threshold:4", "careful:4", "odds")))
 RUN_POLICY, FOLDER_AGENT = "policy.safetensors", "agent.py"
@@ -61,7 +61,7 @@ def load_policy(spec: AgentLike, rules: RulesLike = DEFAULT_RULES) -> Any:
 def load_agent(spec: AgentLike, rules: Rules, players: int | None = None) -> Agent:
     with naming(spec):
         if isinstance(spec, str | os.PathLike):
-            policy: AnyPolicy | Actor = build(parse_spec(spec), rules)
+            policy = build(parse_spec(spec), rules)
         else:
             policy = as_policy(spec, rules)
         check_fit(policy, rules, players)

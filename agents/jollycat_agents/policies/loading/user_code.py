@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from jollycat_agents.policies.actor import Actor
 from jollycat_agents.migrations.pickles.names import old_names
 from jollycat_agents.policies import advice
+from jollycat_agents.policies.actor import Actor
 from jollycat_agents.policies.blame import describe_exception, place_of
 from jollycat_agents.policies.interface import (
     AnyPolicy,
@@ -68,7 +68,7 @@ def _check_call(function: Any, arguments: int, change: str) -> None:
         raise PolicyError(f"{call} has other parameters{place_of(function)}: {change}") from error
 
 
-def as_policy(thing: Any, rules: Rules) -> AnyPolicy | Actor:
+def as_policy(thing: Any, rules: Rules) -> AnyPolicy:
     thing = built(thing, rules)
     if isinstance(thing, Network | TorchPolicy | RecurrentModel | Actor):
         return thing  # they apply their own `on_illegal`

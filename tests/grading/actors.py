@@ -3,28 +3,46 @@
 import random
 from functools import partial
 
-from jollycat_agents import Actor, load_policy
+from jollycat_agents import Actor, evaluate, load_policy
 
 
 def exchange(mask):
     return 2 if mask[2] else 1
 
 
-def playing_as(spec, coin=0.0, blunders=0.0, **options):
-    """It tosses a coin for a share of its moves, and takes the other action for another share."""
-    policy = load_policy(spec, options.pop("rules", "jolly_cat"))
+class Slipping:
+    """A built-in agent that tosses a coin for a share of its moves."""
 
-    def make(seed):
+    def __init__(self, spec, coin=0.0, rules="jolly_cat"):
+        self.policy, self.coin, self.known = load_policy(spec, rules), coin, {}
+
+    def probabilities(self, observations, masks):
+        usual = self.policy.probabilities(observations, masks)
+        return usual + self.coin * (masks / 2 - usual)
+
+    def make(self, seed):
+        """The same play, with dice of its own."""
         dice = random.Random(seed)
 
-        def act(observation, mask):
-            chance = 1 - policy.probabilities(observation[None], mask[None])[0, 0]
-            chance = 0.5 if dice.random() < coin else chance
-            return exchange(mask) * ((dice.random() < chance) != (dice.random() < blunders))
+        def act(row, mask):
+            if (key := row.tobytes()) not in self.known:
+                self.known[key] = 1 - self.probabilities(row[None], mask[None])[0, 0]
+            return exchange(mask) * int(dice.random() < self.known[key])
 
         return act
 
-    return Actor(make, **options)
+
+def playing_as(spec, coin=0.0, rules="jolly_cat", **options):
+    return Actor(Slipping(spec, coin, rules).make, **options)
+
+
+def coverage(spec, coin, seeds, games, rules="jolly_cat"):
+    """The share of the seeds on which an actor's interval among `odds` holds its exact rate."""
+    agent, match = Slipping(spec, coin, rules), {"vs": "odds", "rules": rules}
+    truth = evaluate(agent, **match, exact=True).results[0].win_rate
+    actor = Actor(agent.make, concurrency=games)
+    found = (evaluate(actor, **match, games=games, seed=seed).results[0].ci95 for seed in seeds)
+    return sum(low <= truth <= high for low, high in found) / len(seeds)
 
 
 class Moody:

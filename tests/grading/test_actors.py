@@ -11,7 +11,7 @@ from jollycat_agents import Actor, Pool, UsageError, compare, evaluate, load_pol
 from jollycat_agents.grading import stand_in
 from jollycat_agents.play.replay_file import read_replay
 from jollycat_env import Rules
-from tests.grading.actors import Moody, exchange, moody, playing_as
+from tests.grading.actors import Moody, coverage, exchange, moody, playing_as
 
 SHORT = {"vs": "careful:4", "tokens": 2}
 
@@ -105,7 +105,7 @@ def test_one_object_that_make_resets_plays_each_game_to_its_end():
         shared.__init__(seed)
         return shared
 
-    assert replace(one(Actor(make), **SHORT)) == one(moody(), **SHORT)
+    assert one(Actor(make), **SHORT) == one(moody(), **SHORT)
 
 
 def test_an_actor_can_be_compared_seated_and_pooled():
@@ -262,8 +262,13 @@ def test_a_slow_function_has_its_cost_said_and_keeps_its_games_at_ctrl_c(jollyca
 
 @pytest.mark.parametrize("players", [4, 7])
 def test_200_games_grade_a_good_actor_to_a_point_and_a_half(players):
+    match = {"vs": "odds", "players": players}
     for spec, coin in ("odds", 0), ("careful:4", 0), ("careful:3", 0.05):
-        result = one(playing_as(spec, coin), vs="odds", players=players)
-        assert half_width(result.ci95) <= 1.5
-    result = one(playing_as("random"), vs="odds", players=players)
+        assert half_width(one(playing_as(spec, coin, concurrency=200), **match).ci95) <= 1.5
+    result = one(playing_as("random", concurrency=200), **match)
     assert half_width(result.ci95) <= 1.1 * half_width(result.plain_ci95)
+
+
+@pytest.mark.parametrize(("spec", "coin"), [("odds", 0.004), ("careful:3", 0.05)])
+def test_the_intervals_of_200_games_hold_the_exact_rate(spec, coin):
+    assert coverage(spec, coin, range(60), 200, Rules(tokens=1)) >= 0.93

@@ -10,3 +10,4 @@ from .view import LastRound as LastRound
 from .view import Move as Move
 from .view import View as View
 from .views.decoding import decode as decode
+from .views.words import describe as describe

@@ -20,7 +20,10 @@ from jollycat_env.kernel.compiled import compiled
 from jollycat_env.kernel.records import OUT, Record, new_tables
 from jollycat_env.layout import BLOCKED, KEEP, TRADE
 from jollycat_env.options import Options, check_seed
+from jollycat_env.rules import DEFAULT_RULES, Rules, RulesLike
 from jollycat_env.running_game import NOBODY
+from jollycat_env.view import View
+from jollycat_env.views.fitting import fitting_game, tells_dealer
 
 Thing = TypeVar("Thing")
 
@@ -28,34 +31,69 @@ Thing = TypeVar("Thing")
 _FUTURE, _PRESENT = 1, 2
 
 
-def redeal(env: Any, agent: str, *, seed: int | None = None) -> JollyCatEnv:
-    """A copy of a running game in which all that `agent` has not seen is dealt afresh.
+def redeal(
+    env: Any, agent: str | None = None, *, seed: int | None = None, rules: RulesLike | None = None
+) -> JollyCatEnv:
+    """A copy of a running game in which all that one seat has not seen is dealt afresh.
+
+    Call it as `redeal(env, agent)`, or as `redeal(view)`, which seats the viewer as `player_0`.
 
     The hidden cards of this round are uniform among the deals that agree with what the seat has
     seen in it. Later rounds and later games are shuffled anew, and a scenario's decks are dropped.
-    The copy is an AEC environment of the same form, has no wrappers and does not render.
+    The copy is an AEC environment that has no wrappers and does not render. That of an environment
+    has its options. That of a view has the defaults, with `history` if the view has a `last_round`.
+
+    A view does not hold a card that its seat received and then traded on, so that card is dealt
+    afresh too. A seat that is to act has no such card.
 
     Args:
-        env: An environment from `env()` or `parallel_env()`, wrapped or not. It is left as it is.
-        agent: The seat whose knowledge is kept. It need not be the one to act, nor be in.
+        env: An environment from `env()` or `parallel_env()`, wrapped or not, which is left as it
+            is. Or a `View`.
+        agent: With an environment, the seat whose knowledge is kept. It need not be the one to act,
+            nor be in.
         seed: With what the seat has seen, it fixes the copy. `None` picks one at random.
+        rules: With a view, the rules of its game. By default, Jolly Cat's.
     """
+    if isinstance(env, View):
+        if agent is not None:
+            raise UsageError("a View needs no agent: write redeal(view, seed=..., rules=...)")
+        source = _table_of(env, Rules.load(DEFAULT_RULES if rules is None else rules))
+        return _redealt(source, "player_0", seed, remembers=False)
     source = getattr(env, "unwrapped", env)
     if not isinstance(source, JollyCatEnv):
         raise UsageError(
-            f"redeal takes an environment from jollycat_env.env(), not {checks.brief(env)}"
+            "redeal takes an environment from jollycat_env.env(), or a View from "
+            f"jollycat_env.decode(observation), not {checks.brief(env)}"
         )
-    old = source._game
-    if old.seat == NOBODY:
+    if rules is not None:
+        raise UsageError("an environment has its own rules: write redeal(env, agent, seed=...)")
+    if source._game.seat == NOBODY:
         raise source._no_game("redeal")
-    seat = source._seats[checks.one_of("agent", agent, source._names)]
+    return _redealt(source, checks.one_of("agent", agent, source._names), seed, remembers=True)
+
+
+def _table_of(view: View, rules: Rules) -> JollyCatEnv:
+    """An environment to copy from, in which `player_0` has this view."""
+    fitting = fitting_game(view, rules)
+    if not tells_dealer(view):
+        raise UsageError(
+            "the view of a seat that is out does not tell who deals, unless it has a last_round: "
+            "use redeal(env, agent)"
+        )
+    table = _shallow(_blank(fitting.options, False))
+    table._game, table.agent_selection = fitting, table._names[fitting.seat]
+    return table
+
+
+def _redealt(source: JollyCatEnv, agent: str, seed: int | None, remembers: bool) -> JollyCatEnv:
+    old, seat = source._game, source._seats[agent]
     key = np.uint64(check_seed(seed))
 
     blank = _blank(old.options, source.flat)
     new = _shallow(blank._game)
     new.records = new_tables(3, old.options.players)
     left = np.array(old.options.rules.copies, np.int64)
-    new.seed = int(_fill_copy(old._rules, old.records, new.records, seat, key, left))
+    new.seed = int(_fill_copy(old._rules, old.records, new.records, seat, remembers, key, left))
     new.seat, new.exchange = old.seat, old.exchange
     new.outcome, new.last_round = old.outcome, old.last_round
 
@@ -87,7 +125,7 @@ _CONTAINERS = (
 @lru_cache(maxsize=64)
 def _blank(options: Options, flat: bool) -> JollyCatEnv:
     """An environment that is never played. Copies start from it, and so inherit no secret."""
-    return JollyCatEnv(
+    blank = JollyCatEnv(
         options.players,
         flat=flat,
         rules=options.rules,
@@ -96,6 +134,8 @@ def _blank(options: Options, flat: bool) -> JollyCatEnv:
         max_rounds=options.max_rounds,
         history=options.history,
     )
+    blank.reset(seed=0)
+    return blank
 
 
 def _shallow(thing: Thing) -> Thing:
@@ -106,22 +146,32 @@ def _shallow(thing: Thing) -> Thing:
 
 
 @compiled
-def seen_by(table: Record, seat: int) -> int:
-    """One bit for each place in the deal whose card this seat has seen."""
+def _in_view(table: Record, seat: int) -> int:
+    """One bit for each place in the deal whose card this seat's observation holds."""
     seen = 0
     for mover in range(table.turn):
         seen |= (table.moves[mover] == BLOCKED) << (mover + 1)
     position = int(np.int64(table.position[seat]))
     if position == OUT:
         return seen
-    seen |= 1 << position
-    if position < table.turn and table.moves[position] == TRADE:
-        seen |= 1 << (position + 1)
-    # A card that came from the left was dealt where the unbroken run of trades began.
-    origin = position
-    while 0 < origin <= table.turn and table.moves[origin - 1] == TRADE:
-        origin -= 1
-    return int(seen | 1 << origin)
+    traded = position < table.turn and table.moves[position] == TRADE
+    in_hand = position + 1 if traded else _origin(table, position)
+    return int(seen | 1 << position | 1 << in_hand)
+
+
+@compiled
+def seen_by(table: Record, seat: int) -> int:
+    """One bit for each place whose card this seat has seen, one that it traded on included."""
+    seen, position = _in_view(table, seat), int(np.int64(table.position[seat]))
+    return seen if position == OUT else int(seen | 1 << _origin(table, position))
+
+
+@compiled
+def _origin(table: Record, position: int) -> int:
+    """A card that came from the left was dealt where the unbroken run of trades began."""
+    while 0 < position <= table.turn and table.moves[position - 1] == TRADE:
+        position -= 1
+    return position
 
 
 @compiled
@@ -142,7 +192,13 @@ def _take(left: Array, ranks: int, key: chance.Key) -> int:
 def deal_unseen(
     rules: Record, old: Record, new: Record, seat: int, key: chance.Key, left: Array
 ) -> None:
-    placed = seen_by(old, seat)
+    _deal_all_but(rules, old, new, seen_by(old, seat), key, left)
+
+
+@compiled
+def _deal_all_but(
+    rules: Record, old: Record, new: Record, placed: int, key: chance.Key, left: Array
+) -> None:
     for place in range(old.living):
         if placed >> place & 1:
             new.dealt[place] = old.dealt[place]
@@ -159,7 +215,13 @@ def deal_unseen(
 
 @compiled
 def _fill_copy(
-    rules: Array, source: Array, target: Array, seat: int, seed: chance.Key, left: Array
+    rules: Array,
+    source: Array,
+    target: Array,
+    seat: int,
+    remembers: bool,
+    seed: chance.Key,
+    left: Array,
 ) -> chance.Key:
     """Fill the empty `target[0]` from `source[0]`, and give the seed whose game 0 it is."""
     old, new = source[0], target[0]
@@ -171,7 +233,8 @@ def _fill_copy(
     for chair in range(old.players):
         new.tokens[chair] = old.tokens[chair]
     game.set_turn_order(new)
-    deal_unseen(rules[0], old, new, seat, chance.child_key(seed, _PRESENT), left)
+    seen = seen_by(old, seat) if remembers else _in_view(old, seat)
+    _deal_all_but(rules[0], old, new, seen, chance.child_key(seed, _PRESENT), left)
     for mover in range(old.turn):
         game.move(rules[0], new, KEEP if old.moves[mover] == KEEP else TRADE)
     return future

@@ -3,7 +3,7 @@ import importlib
 import pytest
 
 PUBLIC = {
-    "jollycat_env": "BatchEnv BatchStep LastRound Move Rules UsageError View decode env "
+    "jollycat_env": "BatchEnv BatchStep LastRound Move Rules UsageError View decode describe env "
     "parallel_env redeal",
     "jollycat_agents": "Actor "
     "Board Chart Comparison Evaluation Explanation Exploitation MatchResult "

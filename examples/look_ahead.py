@@ -1,42 +1,43 @@
-"""An agent that tries both actions in redealt copies of the game, and takes the safer one."""
+"""An agent that tries both actions at redealt tables, and takes the safer one."""
 
 import argparse
+from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.stats import binomtest
 
-import jollycat_env
+from jollycat_agents import Actor, evaluate
+from jollycat_env import decode, redeal
 
 KEEP, TRADE, DRAW = 0, 1, 2
 
 
-def exchange(env: Any) -> int:
-    return DRAW if env.observe(env.agent_selection)["action_mask"][DRAW] else TRADE
+def exchange(action_mask: Any) -> int:
+    return DRAW if action_mask[DRAW] else TRADE
 
 
-def random_action(env: Any, rng: np.random.Generator) -> int:
-    return exchange(env) if rng.random() < 0.5 else KEEP
+class LookAhead:
+    """One seat's player for one game."""
 
+    def __init__(self, seed: int, worlds: int) -> None:
+        self.rng, self.worlds = np.random.default_rng(seed), worlds
 
-def pays(world: Any, action: int, rng: np.random.Generator) -> bool:
-    """Whether the seat to act pays for this round, if those after it play at random."""
-    seat = world.possible_agents.index(world.agent_selection)
-    before = world.last_round()
-    world.step(action)
-    while world.last_round() is before:
-        world.step(random_action(world, rng))
-    return seat in world.last_round().paid
+    def act(self, observation: Any, action_mask: Any) -> int:
+        view = decode(observation)
+        payments = {KEEP: 0, exchange(action_mask): 0}
+        for seed in self.rng.integers(2**63, size=self.worlds).tolist():
+            for action in payments:  # both meet the same cards, so that luck cancels
+                payments[action] += self.pays(redeal(view, seed=seed), action)
+        return min(payments, key=payments.__getitem__)
 
-
-def search(env: Any, worlds: int, rng: np.random.Generator) -> int:
-    payments = {KEEP: 0, exchange(env): 0}
-    for seed in rng.integers(2**63, size=worlds).tolist():
-        for action in payments:  # both meet the same cards, so that luck cancels
-            # A deepcopy would hold the real hidden cards, and a search on it would cheat.
-            world = jollycat_env.redeal(env, env.agent_selection, seed=seed)
-            payments[action] += pays(world, action, rng)
-    return min(payments, key=payments.__getitem__)
+    def pays(self, world: Any, action: int) -> bool:
+        """Whether this seat, 0 at a redealt table, pays if those after it play at random."""
+        before = world.last_round()
+        world.step(action)
+        while world.last_round() is before:
+            action_mask = world.observe(world.agent_selection)["action_mask"]
+            world.step(exchange(action_mask) if self.rng.random() < 0.5 else KEEP)
+        return 0 in world.last_round().paid
 
 
 def main(argv: list[str] | None = None) -> float:
@@ -46,24 +47,11 @@ def main(argv: list[str] | None = None) -> float:
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args(argv)
 
-    env = jollycat_env.env(num_players=4)
-    rng, wins = np.random.default_rng(args.seed), 0
-    for game in range(args.games):
-        env.reset(seed=args.seed if game == 0 else None)
-        for agent in env.agent_iter():
-            _, reward, terminated, truncated, _ = env.last(observe=False)
-            if terminated or truncated:
-                wins += agent == "player_0" and reward > 0
-                env.step(None)
-            elif agent == "player_0":
-                env.step(search(env, args.worlds, rng))
-            else:
-                env.step(random_action(env, rng))
-
-    result = binomtest(wins, args.games)
-    low, high = result.proportion_ci(method="wilson")
-    print(f"Against random: {result.statistic:.1%} ({low:.1%} to {high:.1%})")
-    return float(result.statistic)
+    actor = Actor(partial(LookAhead, worlds=args.worlds))
+    result = evaluate(actor, vs="random", games=args.games, seed=args.seed).results[0]
+    low, high = result.ci95
+    print(f"Against random: {result.win_rate:.1%} ({low:.1%} to {high:.1%})")
+    return result.win_rate
 
 
 if __name__ == "__main__":

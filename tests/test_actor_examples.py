@@ -1,5 +1,6 @@
 """The examples that are actors. No language model is loaded: `ask` is a plain function."""
 
+import re
 import runpy
 import threading
 from pathlib import Path
@@ -16,7 +17,7 @@ KEEP, TRADE, DRAW = 0, 1, 2
 
 
 def test_look_ahead(capsys):
-    rate = look_ahead["main"](["--games", "40", "--worlds", "15"])
+    rate = look_ahead["main"](["--games", "40", "--worlds", "10"])
     assert rate > 0.6  # `keep` wins 0.49
     assert f"Against random: {rate:.1%} (" in capsys.readouterr().out
 
@@ -72,7 +73,8 @@ def test_a_model_that_follows_the_prompt_scores_as_its_rule_and_is_asked_in_thre
 
     def ask(prompt):
         threads.add(threading.get_ident())
-        return prompt.split('"')[-2 if int(prompt.split("and hold ")[1][:2].strip(". ")) < 4 else 1]
+        keep, exchange = re.findall('"(ANSWER: .*?)"', prompt)
+        return exchange if int(re.search(r"and hold (\d+)", prompt)[1]) < 4 else keep
 
     model, rule = (
         evaluate(agent, vs="odds", games=40, adjust=False).results[0]

@@ -9,6 +9,7 @@ import pytest
 from matplotlib.image import imread
 
 from jollycat_agents import evaluate
+from tests import test_actor_examples
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = sorted(path.stem for path in (ROOT / "examples").glob("*.py"))
@@ -49,7 +50,7 @@ def learns(example, capsys):
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_an_example_has_a_test_and_is_in_the_docs(name):
-    assert f"test_{name}" in globals()
+    assert f"test_{name}" in globals() or hasattr(test_actor_examples, f"test_{name}")
     assert f"examples/{name}.py" in (ROOT / "docs" / "examples.md").read_text(encoding="utf-8")
 
 
@@ -64,10 +65,6 @@ def test_rule_agent(example):
     assert rates["random"] > 0.65
     as_spec = evaluate(str(ROOT / "examples" / "rule_agent.py"), vs="random", games=1000)
     assert as_spec.results[0].win_rate == rates["random"]
-
-
-def test_look_ahead(learns):
-    learns("look_ahead", "--games 40 --worlds 15", has_gain=False)
 
 
 def test_sb3_ppo(learns):

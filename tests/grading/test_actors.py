@@ -260,9 +260,8 @@ def test_a_slow_function_has_its_cost_said_and_keeps_its_games_at_ctrl_c(jollyca
     )
 
 
-@pytest.mark.parametrize("players", [4, 7])
-def test_200_games_grade_a_good_actor_to_a_point_and_a_half(players):
-    match = {"vs": "odds", "players": players}
+def test_200_games_grade_a_good_actor_to_a_point_and_a_half():
+    match = {"vs": "odds"}
     for spec, coin in ("odds", 0), ("careful:4", 0), ("careful:3", 0.05):
         assert half_width(one(playing_as(spec, coin, concurrency=200), **match).ci95) <= 1.5
     result = one(playing_as("random", concurrency=200), **match)

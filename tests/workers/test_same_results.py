@@ -10,6 +10,7 @@ from contextlib import closing, suppress
 import pytest
 
 from jollycat_agents import compare, evaluate, exploit, leaderboard
+from tests.grading.actors import moody
 from tests.leaderboards.hand_written import DRIFTS, write
 from tests.processes import marked, running
 from tests.waiting import wait_until
@@ -73,6 +74,8 @@ def assert_same_matches(entries, **where):
 
     long = {"vs": [stung, "random"], "games": 400, "seed": 1, "tokens": 3}
     assert evaluate(stung, **long, **where) == evaluate(stung, **long)
+    few = {"vs": moody(), "games": 40, "tokens": 3}
+    assert evaluate(moody(), **few, **where) == evaluate(moody(), **few)
     with pytest.raises(ValueError, match=r"agent <lambda>: .*ZeroDivisionError"):
         evaluate(lambda view: 1 / 0, **table, **where)
 

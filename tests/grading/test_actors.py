@@ -138,9 +138,9 @@ def test_it_is_graded_under_rules_that_ppo_does_not_fit():
 
 def test_repeated_calls_fit_no_new_baseline_even_against_changing_opponents():
     one(moody(), vs=lambda view: view.card < 3, tokens=2, games=8)
-    fitted = stand_in._baseline.cache_info().misses
+    fitted = stand_in._baselines.cache_info().misses
     one(lambda view: 0.5, vs=lambda view: 0.99 * (view.card < 3), tokens=2, games=8, seed=1)
-    assert stand_in._baseline.cache_info().misses == fitted
+    assert stand_in._baselines.cache_info().misses == fitted
 
 
 @pytest.mark.parametrize("form", [np.int64, np.atleast_1d, torch.tensor, float])
@@ -248,8 +248,8 @@ def test_the_command_says_the_cost_first_and_shows_partial_figures(jollycat, tmp
 def test_a_slow_function_has_its_cost_said_and_keeps_its_games_at_ctrl_c(jollycat, tmp_path):
     (tmp_path / "slow.py").write_text(
         "import time\ncalls = 0\ndef policy(view):\n    global calls\n    calls += 1\n"
-        "    time.sleep(0.02 * (calls < 3))\n    if calls > 3000:\n        raise KeyboardInterrupt\n"
-        "    return view.card < 4"
+        "    time.sleep(0.02 * (calls < 3))\n    if calls > 3000:\n"
+        "        raise KeyboardInterrupt\n    return view.card < 4"
     )
     ran = jollycat("evaluate", tmp_path / "slow.py", "--vs", "keep", "--games", 400, "--json")
     assert "400 games, with about 6,800 decisions" in ran.err and "minutes" in ran.err

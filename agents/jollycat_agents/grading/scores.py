@@ -1,8 +1,8 @@
 """From played games to adjusted results and their totals.
 
 A game's adjusted result is its win or loss, less its luck. Any baseline that is fixed beforehand
-leaves that free of bias, but a stand-in's may fit badly. So its luck is scaled by the slope against
-the results, which for each game is fitted on the other games.
+leaves that free of bias, but a stand-in's may fit badly. So there are two, and their lucks are
+weighted by a regression on the results, which for each game is fitted on the other games.
 
 A trial has a *figure* for each agent and then, if there are two, one for their difference.
 """
@@ -22,7 +22,9 @@ from jollycat_agents.grading.moments import Moments
 from jollycat_agents.luck.baseline import Baseline
 from jollycat_env.arrays import Array
 
-_PRIOR = 0.5  # the slope is held to 1 as firmly as by games whose squared luck adds up to this
+# Of the first stand-in's luck, and of the second's less that: the slope that is expected, and the
+# sum of squares that it counts as.
+_USUAL_SLOPES, _FIRMNESS = np.array([1.0, 0.0]), np.array([0.5, 0.05])
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Adjustment:
         own_share: Of two agents, each has its luck measured by a mix of both baselines, with this
             share for its own. Like agents do best with even shares, so that the errors cancel.
         spare: The moments of each figure over the spare games.
-        by_stand_in: Whether there is one baseline for all, from a stand-in's pilot.
+        by_stand_in: Whether the two baselines are those of stand-ins, and serve every agent.
     """
 
     baselines: Sequence[Baseline] = ()
@@ -65,21 +67,19 @@ class Adjustment:
         if not self.baselines:
             return np.zeros_like(played.won)
         if self.by_stand_in:
-            return np.asarray(played.luck[:, 0] * _slopes(played.won, played.luck[:, 0]))
+            return np.array(list(map(_weighted_luck, played.won, played.luck)))
         own, other = np.diagonal(played.luck).T, np.diagonal(played.luck[:, ::-1]).T
         return np.asarray(other + self.own_share * (own - other))
 
 
-def _slopes(won: Array, luck: Array) -> Array:
-    """For each game, the least-squares slope of the other games' results on their luck."""
-
-    def of_the_others(values: Array) -> Array:
-        return np.asarray(values.sum(-1, keepdims=True) - values)
-
-    others, total = max(won.shape[-1] - 1, 1), of_the_others(luck)
-    together = of_the_others(won * luck) - of_the_others(won) * total / others
-    spread = of_the_others(luck**2) - total**2 / others
-    return np.asarray((together + _PRIOR) / (spread + _PRIOR))
+def _weighted_luck(won: Array, luck: Array) -> Array:
+    """One agent's luck in each game, by the ridge regression of all its other games."""
+    terms = np.stack([luck[0], luck[1] - luck[0], won], 1)
+    sums, products = terms.sum(0) - terms, terms[:, :, None] * terms[:, None]
+    centred = products.sum(0) - products - sums[:, :, None] * sums[:, None] / max(len(won) - 1, 1)
+    spread = centred[:, :2, :2] + np.diag(_FIRMNESS)
+    together = centred[:, :2, 2] + _FIRMNESS * _USUAL_SLOPES
+    return np.asarray((np.linalg.solve(spread, together[..., None])[..., 0] * terms[:, :2]).sum(1))
 
 
 @dataclass(frozen=True)

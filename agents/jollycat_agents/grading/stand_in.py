@@ -1,7 +1,8 @@
-"""The baseline of an agent that plays no pilot: one of ours plays it in the agent's place.
+"""The baselines of an agent that plays no pilot: two of ours play it in the agent's place.
 
+One plays nearly perfectly and one by a simple rule, and most agents are like a blend of these.
 The user's opponents stay out of it too, and the built-in agent that is most like each plays for it.
-So this baseline depends on no code of the user's, nor on the seed, and is fitted once.
+So these baselines depend on no code of the user's, nor on the seed, and are fitted once.
 """
 
 from functools import lru_cache
@@ -23,13 +24,13 @@ from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
 
-PILOT_GAMES = 6000
+_STRONG_PILOT, _SIMPLE_PILOT = 4000, 2000
 _QUESTIONS = 200
 
 
 def stand_in_adjustment(roster: Roster, match: Match) -> Adjustment:
     opponents = match.lineup.map(lambda key: _in_place_of(roster, key))
-    return Adjustment([_baseline(roster.options, opponents)], by_stand_in=True)
+    return Adjustment(_baselines(roster.options, opponents), by_stand_in=True)
 
 
 @lru_cache(maxsize=16)
@@ -41,11 +42,13 @@ def stand_in(options: Options) -> Agent:
 
 
 @lru_cache(maxsize=16)
-def _baseline(options: Options, opponents: Lineup[BuiltIn]) -> Baseline:
+def _baselines(options: Options, opponents: Lineup[BuiltIn]) -> tuple[Baseline, Baseline]:
     others = [load_agent(spec, options.rules, options.players) for spec in opponents.members]
-    *keys, own = range(len(others) + 1)
-    match = Match(options, 0, (own,), Lineup(tuple(keys), opponents.weights))
-    return Trial(runner_of(*others, stand_in(options)), match).fit(own, PILOT_GAMES)
+    simple = load_agent(BuiltIn(f"careful:{round(len(options.rules.copies) / 4)}"), options.rules)
+    *keys, first, second = range(len(others) + 2)
+    match = Match(options, 0, (first, second), Lineup(tuple(keys), opponents.weights))
+    trial = Trial(runner_of(*others, stand_in(options), simple), match)
+    return trial.fit(first, _STRONG_PILOT), trial.fit(second, _SIMPLE_PILOT)
 
 
 def _in_place_of(roster: Roster, key: Key) -> BuiltIn:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from jollycat_agents import storage
 from jollycat_agents.analysis import sampling
+from jollycat_agents.analysis.cost import announce_exact, announce_sampled
 from jollycat_agents.analysis.sampled_mistakes import SampledLosses, sample_charts
 from jollycat_agents.analysis.wording import describe
 from jollycat_agents.arena.hidden_state import Suspect, without_hidden_state
@@ -90,9 +91,13 @@ def explain(settings: ExplainSettings) -> Explanation:
         [subject], "explain", "use `exploit`, whose learned response bounds its gain"
     )
     exact, result = costs.of_exact_gain(options) if method is None else math.inf, None
+    if sampled := method != "exact" and exact > sampling.QUICK:
+        announce_sampled(roster, roster.matches(settings.seed)[0], settings)
+    else:
+        announce_exact(roster, settings.progress)
     with without_hidden_state([subject], options) as suspects:
-        if method != "exact" and exact > sampling.QUICK:
-            result = _by_sampling(roster, suspects, settings, exact)
+        if sampled and not (result := _by_sampling(roster, suspects, settings, exact)):
+            announce_exact(roster, settings.progress)
         result = result or _exactly(subject, options)
     if path:
         from jollycat_agents.analysis.chart import draw_charts

@@ -1,6 +1,7 @@
 """Sampling a gain until it is as precise as was asked, unless the exact gain proves cheaper."""
 
 import math
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -8,6 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from jollycat_agents.analysis.cost import SampleProgress, sample_progress
 from jollycat_agents.arena.hidden_state import Suspect
 from jollycat_agents.arena.pool import Pool
 from jollycat_agents.grading import costs, gain
@@ -17,7 +19,7 @@ from jollycat_agents.grading.roster import Roster
 from jollycat_agents.grading.running import open_checked_runner
 from jollycat_agents.grading.settings import GradingSettings
 from jollycat_agents.policies.loading.specs import built_in_pool
-from jollycat_agents.progress import Report, progress_bar
+from jollycat_agents.progress import Report
 from jollycat_agents.workers.runner import Players, Runner
 from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
@@ -66,38 +68,86 @@ def sample(
     weigh: Weigh = gain.tally_of,
 ) -> tuple[Sampler, SampledGain] | None:
     """The gain, and the sampler that was fitted for it. `None` if the `exact` seconds are fewer."""
+    with sample_progress(settings.progress) as progress:
+        prepared = _prepare(runner, match, settings, exact, progress)
+        if prepared is None:
+            return None
+        sampler, games = prepared
+        done, tally = 0, np.zeros((3, 3))
+        while True:
+            with progress.timing(games - done):
+                tally += weigh(runner, sampler, range(done, games), progress.reporter(done))
+            found, done = gain.summarise(tally, games, sampler.responding), games
+            wanted = settings.half_width or gain.usual_half_width(found.gain)
+            if settings.games or found.margin <= wanted:
+                return sampler, found
+            if not sampler.responding and sampler.suited_to(found, settings.half_width).responding:
+                sampler = replace(sampler, responding=True)  # the rough gain missed costly mistakes
+                done, games, tally = 0, _FEWEST_RESPONDING, np.zeros((3, 3))
+                progress.expect(games)
+                continue
+            needed = _games_for(wanted, found)
+            seconds = costs.of_sampled_gain(match.options, (needed - done) * sampler.dearness)
+            if exact < seconds or (exact < math.inf and _out_of_reach(wanted, found)):
+                return None
+            costs.refuse_if_too_long(wanted, needed, seconds, runner.width)
+            if _out_of_reach(wanted, found):
+                raise _too_precise(wanted, found)
+            progress.expect(needed, done)
+            games = min(needed, 8 * done)
+
+
+def _prepare(
+    runner: Runner[Players],
+    match: Match,
+    settings: GradingSettings,
+    exact: float,
+    progress: SampleProgress,
+) -> tuple[Sampler, int] | None:
+    """The sampler, and the games to begin with. `None` if only the exact gain will do."""
+    start = time.perf_counter()
     sampler = gain.fit_sampler(runner, match)
-    rough = gain.rough_gain(runner, sampler, settings.games or gain.FEWEST_GAMES)
+    fitting = time.perf_counter() - start
+    rough, seconds_each = _rough_gain(runner, sampler, settings.games or gain.FEWEST_GAMES)
     wanted = settings.half_width or gain.usual_half_width(rough.regret)
-    if not settings.games and wanted < _FINE:
-        sampler = gain.fit_sampler(runner, match, 4 * gain.PILOT_GAMES)
     sampler = sampler.suited_to(rough, settings.half_width)
     fewest = _FEWEST_RESPONDING if sampler.responding else gain.FEWEST_GAMES
-    fewest = _FEWEST_FOR_A_BOUND if rough.too_low else fewest
-    done, games, tally = 0, settings.games or fewest, np.zeros((3, 3))
-    while True:
-        with progress_bar("Sampling", games - done, "games", show=settings.progress) as report:
-            tally += weigh(runner, sampler, range(done, games), report)
-        found, done = gain.summarise(tally, games, sampler.responding), games
-        wanted = settings.half_width or gain.usual_half_width(found.gain)
-        if settings.games or found.margin <= wanted:
-            return sampler, found
-        if not sampler.responding and sampler.suited_to(found, settings.half_width).responding:
-            sampler = replace(sampler, responding=True)  # the rough gain missed costly mistakes
-            done, games, tally = 0, _FEWEST_RESPONDING, np.zeros((3, 3))
-            continue
-        needed = _games_for(wanted, found)
-        seconds = costs.of_sampled_gain(match.options, (needed - done) * sampler.dearness)
-        if exact < seconds or (exact < math.inf and _out_of_reach(wanted, found)):
-            return None
-        costs.refuse_if_too_long(wanted, needed, seconds, runner.width)
-        if _out_of_reach(wanted, found):
-            least = max(found.margin - found.noise, gain.MODEL_ERROR * found.regret)
-            raise UsageError(
-                f"no number of games samples this gain to {100 * wanted:g} points, since the "
-                f"method has an error of its own: ask for --precision {300 * least:.1g}"
-            )
-        games = min(needed, 8 * done)
+    games = settings.games or (_FEWEST_FOR_A_BOUND if rough.too_low else fewest)
+    refit, seconds_each = not settings.games and wanted < _FINE, seconds_each * sampler.dearness
+    if settings.half_width and sampler.responding:  # the agent's own games say little of that
+        rough, seconds_each = _rough_gain(runner, sampler, 0)
+        if _own_error_exceeds(wanted, rough):
+            if exact < math.inf:
+                return None
+            raise _too_precise(wanted, rough)
+    expected = max(_games_for(wanted, rough), games) if settings.half_width else games
+    progress.seconds_each = seconds_each / min(runner.width, len(list(gain.parts(range(expected)))))
+    progress.expect(expected, other_seconds=4 * fitting * refit)
+    if refit:
+        finer = gain.fit_sampler(runner, match, 4 * gain.PILOT_GAMES)
+        sampler = replace(finer, responding=sampler.responding)
+    return sampler, games
+
+
+def _rough_gain(
+    runner: Runner[Players], sampler: Sampler, planned: int
+) -> tuple[SampledGain, float]:
+    """With the seconds that each of its games took."""
+    start = time.perf_counter()
+    rough = gain.rough_gain(runner, sampler, planned)
+    return rough, (time.perf_counter() - start) / rough.games
+
+
+def _too_precise(wanted: float, found: SampledGain) -> UsageError:
+    least = max(found.margin - found.noise, gain.MODEL_ERROR * found.regret)
+    return UsageError(
+        f"no number of games samples this gain to {100 * wanted:g} points, since the "
+        f"method has an error of its own: ask for --precision {300 * least:.1g}"
+    )
+
+
+def _own_error_exceeds(wanted: float, found: SampledGain) -> bool:
+    return gain.MODEL_ERROR * found.ci95[0] > 0.75 * wanted
 
 
 def _games_for(wanted: float, found: SampledGain) -> int:
@@ -107,4 +157,4 @@ def _games_for(wanted: float, found: SampledGain) -> int:
 
 
 def _out_of_reach(wanted: float, found: SampledGain) -> bool:
-    return gain.MODEL_ERROR * found.ci95[0] > 0.75 * wanted or found.noise < wanted / 8
+    return _own_error_exceeds(wanted, found) or found.noise < wanted / 8

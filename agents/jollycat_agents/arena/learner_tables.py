@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from jollycat_agents.arena.match_loop import OUTSIDER, Arena
 from jollycat_agents.arena.one_seat_game import OWN_SEAT
 from jollycat_agents.arena.opposition import Opponents, Opposition
-from jollycat_agents.policies.agent import looks_back
+from jollycat_agents.policies.agent import is_actor, looks_back
 from jollycat_agents.policies.interface import Masks, Observations
 from jollycat_env import checks, layout
 from jollycat_env.actions import sort_actions
@@ -116,7 +116,10 @@ class LearnerTables:
             raise UsageError("one of its games is not waiting for the learner")
 
     def _play_again(self, snapshot: Mapping[str, Array]) -> None:
-        """A memory may hold anything and cannot be stored, but it follows from its game."""
+        """A memory may hold anything and cannot be stored, but it follows from its game.
+
+        An actor need not repeat itself. Where it does not, the table begins its next game.
+        """
         rounds = self.arena.tables["round"]
         self.arena.play_on(self.everyone)
         while True:
@@ -125,8 +128,16 @@ class LearnerTables:
                 break
             byte, bit = np.divmod(rounds[behind], 8)
             self.play(behind, snapshot["past"][behind, byte] >> bit & 1 > 0)
-        if not all(np.array_equal(snapshot[name], now) for name, now in self.snapshot().items()):
+        others = self.arena.occupants[:, 1:]
+        has_actor = np.array(list(map(is_actor, self.arena.players)))[others].any(1)
+        differs = self.arena.outcomes >= game.WON
+        for name, now in self.snapshot().items():
+            if now.shape != snapshot[name].shape:
+                raise UsageError(f"its games' {name} is not for these tables")
+            differs |= (now != snapshot[name]).reshape(len(now), -1).any(1)
+        if (differs & ~has_actor).any():
             raise UsageError("its opponents do not play its games again as they did")
+        self.next_game(np.flatnonzero(differs))
 
 
 @compiled

@@ -20,6 +20,10 @@ else:
     from jollycat_agents.leaderboards.settings import GivenSettings
 
 _NONE_GIVEN, _USUAL_CHECK = GivenSettings(), CheckSettings()
+_NOT_AUDITED = (
+    "is an actor, and is not audited: nothing checks that it does not use what it saw in another "
+    "seat or game."
+)
 
 
 def leaderboard(
@@ -53,6 +57,8 @@ def leaderboard(
         who = entry.label if known else f"{entry.label} ({entry.name})"
         if entry.reason:
             output.say(f"{who} failed ({entry.status}): {entry.reason}")
+        if entry.is_actor:
+            output.say(f"{who} {_NOT_AUDITED}")
         if alike := [labels.get(name, name) for name in look_alikes(entry)]:
             output.say(f"{who} plays almost exactly like {', '.join(alike)}.")
     _say_passed_over(board.passed_over)
@@ -74,7 +80,7 @@ def check(
     from jollycat_agents.leaderboards.check import check, folder_advice
     from jollycat_env.errors import UsageError
 
-    intake, checks = check(agent, settings)
+    intake, checks = check(agent, settings, progress=True)
     if intake.classes:
         return _report_class(agent, intake, checks, json)
     (result,) = checks
@@ -89,6 +95,8 @@ def check(
     if not json:
         found = f" Its agent is {result.path}." if result.path and result.path not in agent else ""
         output.say(f"{agent} is ok, at {result.games_per_second:,.0f} games a second.{found}")
+        if result.is_actor:
+            output.say(f"It {_NOT_AUDITED}")
         if result.gain is not None:
             output.say(f"Exact gain: {output.points(result.gain)}.")
         output.print_table(
@@ -112,7 +120,8 @@ def _report_class(agent: str, intake: "Intake", checks: Iterable["Check"], json:
         if not json and result.reason:
             output.say(f"{result.label} would fail ({result.status}): {result.reason}")
         elif not json:
-            output.say(f"{result.label} is ok: {result.path}")
+            actor = " (actor, not audited)" * result.is_actor
+            output.say(f"{result.label} is ok: {result.path}{actor}")
     if json:
         output.print_json(SimpleNamespace(entries=results, passed_over=intake.passed_over))
     else:

@@ -1,5 +1,6 @@
 """`check`: try an entry, or a whole class, as a leaderboard would run it."""
 
+import math
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -8,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from jollycat_agents.arena.lineup import Lineup
+from jollycat_agents.grading import costs
 from jollycat_agents.grading.match import Match, check_games
 from jollycat_agents.grading.results import MatchResult, summarise
 from jollycat_agents.grading.trial import Trial
@@ -15,7 +17,8 @@ from jollycat_agents.leaderboards.intake.entries import Entry, Intake, gather
 from jollycat_agents.leaderboards.intake.exports import is_clutter
 from jollycat_agents.leaderboards.intake.labels import own_labels
 from jollycat_agents.leaderboards.plan import limits_of, setups_of
-from jollycat_agents.leaderboards.play.admission import ProfileTask
+from jollycat_agents.leaderboards.play.actors import Answers, PacedActor
+from jollycat_agents.leaderboards.play.admission import Profile, ProfileTask
 from jollycat_agents.leaderboards.play.audit import AuditTask, RecordedPlayers
 from jollycat_agents.leaderboards.play.gains import GainTask
 from jollycat_agents.leaderboards.play.reasons import own_reason
@@ -23,12 +26,16 @@ from jollycat_agents.leaderboards.results import mean_gain
 from jollycat_agents.leaderboards.settings import CheckSettings
 from jollycat_agents.policies import advice
 from jollycat_agents.policies.loading import specs
+from jollycat_agents.printable import printable
+from jollycat_agents.progress import remark
 from jollycat_agents.solver.answers import has_quick_gain
 from jollycat_agents.workers.limits import AgentFailedError, Failure, Limits, trying_again
 from jollycat_agents.workers.loader import AgentLoader
 from jollycat_agents.workers.packing import PackedAgent
 from jollycat_agents.workers.runner import runner_of
 from jollycat_env.options import Options, check_seed
+
+_WORTH_SAYING, _LONG = 4, 60  # seconds
 
 
 @dataclass(frozen=True)
@@ -45,15 +52,73 @@ class Check:
     label: str = ""
     path: str | None = None
     sha256: dict[str, str] | None = None
+    is_actor: bool = False
 
 
-def check(agent: str, settings: CheckSettings) -> tuple[Intake, Iterator[Check]]:
+def check(
+    agent: str, settings: CheckSettings, *, progress: bool = False
+) -> tuple[Intake, Iterator[Check]]:
     """The entries that `agent` holds, and the result of each as it is tried."""
     setups, limits = setups_of(settings), limits_of(settings)
     intake = gather([agent], setups[0].rules, folders=settings.folders, for_check=True)
     games = {setup.players: check_games(settings.games, setup.players) for setup in setups}
-    attempt = partial(_attempt, setups, limits, games, check_seed(settings.seed), settings.gain)
+    seed, distinct = (
+        check_seed(settings.seed),
+        {e.packed.digest for e in intake.entries if e.packed},
+    )
+    cost = _Cost(setups, games, len(distinct), progress)
+    attempt = partial(_attempt, setups, limits, games, seed, settings.gain, cost)
     return intake, _check_each(intake, attempt)
+
+
+class _Cost:
+    """Says how long the check takes at the first entry's speed, and again for a slow one."""
+
+    def __init__(
+        self, setups: Sequence[Options], games: Mapping[int, int], entries: int, show: bool
+    ) -> None:
+        panel = len(specs.heuristics(setups[0].rules))
+        each = {setup: panel * games[setup.players] for setup in setups}
+        self._games, self._entries, self._show = sum(each.values()), entries, show
+        self._decisions = sum(n * costs.decisions(s) / s.players for s, n in each.items())
+        self._playing = sum(costs.of_games(setup, count) for setup, count in each.items())
+        self._is_first, self._untimed = True, False
+
+    def announce(self, name: str, profile: Profile, gains: Sequence[GainTask]) -> None:
+        """An actor is never probed, so its time is said once it has answered in a real game."""
+        asked = self._decisions + sum(task.questions for task in gains)
+        work = f"{self._games:,} games" + f" and {len(gains)} gain{'s' * (len(gains) > 1)}" * bool(
+            gains
+        )
+        work += f", with about {costs.rounded(asked):,} decisions by {name}"
+        seconds = (
+            self._playing + asked * profile.speed.row + (2 + len(gains)) * profile.load_seconds
+        )
+        seconds += sum(costs.of_exact_gain(task.setup) for task in gains)
+        if profile.is_actor:
+            self._say(f"To do: {work}.")
+            self._untimed = True
+        elif self._is_first and self._entries > 1:
+            seconds = self._entries * (seconds + 2 * profile.load_seconds)
+            line = f"To do: {self._entries:,} entries, with {self._games:,} games each."
+            self._say(
+                f"{line} At the speed of the first, that takes {costs.in_words(seconds)}.", seconds
+            )
+        elif self._is_first or seconds > _LONG:
+            self._say(f"To do: {work}. That takes {costs.in_words(seconds)}.", seconds)
+        self._is_first = self._is_first and profile.is_actor
+
+    def watch(self, answers: Answers) -> None:
+        if self._untimed and answers.count and (answers.seconds > 1 or answers.count > 5000):
+            seconds = self._playing + self._decisions * answers.seconds / answers.count
+            self._say(
+                f"At the speed of its first answers, that takes {costs.in_words(seconds)}.", seconds
+            )
+            self._untimed = False
+
+    def _say(self, line: str, seconds: float = math.inf) -> None:
+        if self._show and seconds > _WORTH_SAYING:
+            remark(printable(line))
 
 
 def _check_each(intake: Intake, attempt: Callable[[PackedAgent], Check]) -> Iterator[Check]:
@@ -98,16 +163,19 @@ def _attempt(
     games: Mapping[int, int],
     seed: int,
     gain: bool,
+    cost: _Cost,
     packed: PackedAgent,
 ) -> Check:
     """Load the entry in its own process, and take it through each stage of a board."""
     digest, rules, seconds = packed.digest, setups[0].rules, {}
     panel = [specs.load_agent(spec, rules) for spec in specs.heuristics(rules)]
 
-    def play(setup: Options, loader: AgentLoader) -> tuple[list[MatchResult], AuditTask]:
+    def play(setup: Options, loader: AgentLoader) -> tuple[list[MatchResult], AuditTask | None]:
         count = games[setup.players]
         players = RecordedPlayers(loader, {digest: digest}, setup, count * len(panel), [0])
-        runner = runner_of(players[digest], *panel)  # it starts here, which is no part of its speed
+        # It starts here, which is no part of its speed.
+        entry = PacedActor(loader[digest], cost.watch) if profile.is_actor else players[digest]
+        runner = runner_of(entry, *panel)
         matches = [
             Match(setup, seed, (0,), Lineup((key,)), name=opponent.name)
             for key, opponent in enumerate(panel, 1)
@@ -115,20 +183,24 @@ def _attempt(
         start = time.perf_counter()
         results = [summarise(Trial(runner, match).score(count)) for match in matches]
         seconds[setup.players] = time.perf_counter() - start
+        if profile.is_actor:
+            return results, None
         return results, AuditTask(digest, rules, [players.turns()[digest]])
 
     with closing(AgentLoader({digest: packed}, rules, list(games), limits)) as loader:
-        gain &= not trying_again(ProfileTask(digest, setups), loader).looks_back
-        gains = [
-            trying_again(GainTask(digest, setup), loader).gain
-            for setup in setups
-            if gain and has_quick_gain(setup)
-        ]
+        profile = trying_again(ProfileTask(digest, setups), loader)
+        gain &= not profile.looks_back
+        tasks = [GainTask(digest, setup) for setup in setups if gain and has_quick_gain(setup)]
+        cost.announce(packed.name, profile, tasks)
+        gains = [trying_again(task, loader).gain for task in tasks]
         results: list[MatchResult] = []
         for setup in setups:
             played, audit = trying_again(partial(play, setup), loader)
-            trying_again(audit, loader)
+            if audit:
+                trying_again(audit, loader)
             results += played
     speed = sum(result.games or 0 for result in results) / sum(seconds.values())
     mean = mean_gain(gains).gain if gains and not any(g.cut_short for g in gains) else None
-    return Check(packed.name, digest, "ok", None, speed, tuple(results), mean)
+    return Check(
+        packed.name, digest, "ok", None, speed, tuple(results), mean, is_actor=profile.is_actor
+    )

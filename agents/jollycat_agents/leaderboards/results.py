@@ -86,6 +86,7 @@ class Standing:
             end of its interval is then all the games that the entry does not win.
         gain_cut_short: Whether it has no gain because the limit on rounds cuts its games short.
         looks_back: Whether it has memory or reads the history. It then has no gain.
+        is_actor: Whether it is an `Actor`, which is not audited, and has no chart or look-alikes.
         plays_like: The entries that play almost exactly as it does.
         plays_like_shipped: The built-in agents that do.
         chart: Its chance of exchanging in the first round after only keeps, by position and card,
@@ -118,6 +119,7 @@ class Standing:
     gain_too_low: bool = False
     gain_cut_short: bool = False
     looks_back: bool = False
+    is_actor: bool = False
     plays_like: tuple[str, ...] = ()
     plays_like_shipped: tuple[str, ...] = ()
     chart: tuple[tuple[float, ...], ...] | None = None

@@ -11,8 +11,10 @@ from jollycat_agents.progress import progress_bar
 from jollycat_agents.settings import takes
 from jollycat_agents.solver.answers import chain_for
 from jollycat_agents.solver.checkpoint import checkpoint_beside
+from jollycat_agents.solver.cost import FirstIterations, usual_iterations
 from jollycat_agents.solver.equilibrium import Search, find_equilibrium
 from jollycat_agents.solver.settings import SolveSettings
+from jollycat_agents.solver.size import size_of
 from jollycat_agents.solver.strategy import as_lookup
 from jollycat_agents.table_flags import table_options
 from jollycat_env import checks
@@ -55,6 +57,8 @@ def solve(settings: SolveSettings) -> Solution:
     chain = chain_for(options, "use `train` to learn a policy, or fewer --players or --tokens")
     small = sum(block.count * len(block.graph.keys) for block in chain.blocks) < _SMALL_GAME
     target = target or (1e-10 if small else 1e-6)
+    size = size_of(options.rules, options.players).information_sets
+    cost = FirstIterations(min(usual_iterations(target), iterations), size, settings.progress)
     search, lowest = Search.start(chain), 1.0
     with (
         checkpoint_beside(path, chain) if path else nullcontext() as checkpoint,
@@ -64,6 +68,7 @@ def solve(settings: SolveSettings) -> Solution:
         def on_iteration(estimate: float, resumable: bool) -> None:
             nonlocal lowest
             lowest = min(lowest, estimate)
+            cost.hear(search.iterations)
             report(search.iterations, f"gain down to about {lowest:.0e}, target {target:.0e}")
             if checkpoint and resumable:
                 checkpoint.save_if_due(search)

@@ -27,5 +27,5 @@ def learn_response(settings: Settings, show: bool) -> Network:
         learner = Learner(config)
         if settings.init is not None:
             learner.start_from(target, _SOFTER)
-        learn_unsaved(learner.model, config.steps, show)
+        learn_unsaved(learner.model, config, show)
     return learner.network()

@@ -1,5 +1,6 @@
 """The learner of a run: building it, its policy in NumPy, and its whole state as plain arrays."""
 
+import numpy as np
 import torch
 from stable_baselines3.common.logger import Logger
 
@@ -7,6 +8,7 @@ from jollycat_agents.envs.sb3_env import SelfPlayVecEnv
 from jollycat_agents.policies.loading.files import Tensors
 from jollycat_agents.policies.network import Network
 from jollycat_agents.training.config import RunConfig
+from jollycat_agents.training.credit import NO_DECISION
 from jollycat_agents.training.paired_ppo import PairedPPO
 from jollycat_agents.training.ppo_arguments import ppo_arguments
 from jollycat_agents.training.run_ppo import RunPPO
@@ -69,6 +71,12 @@ class Learner:
         games = {name: tensors[f"games.{name}"] for name in self.env._snapshot()}
         self.model._last_obs = self.env._restore(games)
         self.model.num_timesteps = steps
+        # Where an actor did not repeat a game, its last decision will never get its result.
+        numbers = [
+            (games[n], now) for n, now in self.env._snapshot().items() if n.endswith(".game")
+        ]
+        if (left := np.concatenate([before != now for before, now in numbers])).any():
+            self.model.carried_arrays()["seats"][:, left] = NO_DECISION
 
 
 def _check_device(name: str) -> torch.device:

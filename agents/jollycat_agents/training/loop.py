@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from jollycat_agents.progress import Report, progress_bar
 from jollycat_agents.training.config import RunConfig
+from jollycat_agents.training.cost import FirstSteps
 from jollycat_agents.training.event_log import EventLog
 from jollycat_agents.training.learner import Learner
 from jollycat_agents.training.metrics import measure
@@ -42,14 +43,20 @@ class _Checkpointer(CallbackList):
         learner: Learner,
         progress: Progress,
         report: Report,
+        show: bool,
     ) -> None:
         super().__init__([])
         self.config, self.folder, self.learner, self.report = config, folder, learner, report
-        self.progress = progress
+        self.progress, self._show, self._first_steps = progress, show, FirstSteps(config, show)
         self.stop_asked = self._callback_said_stop = False
         self._since = time.perf_counter()
 
+    @property
+    def _seconds(self) -> float:
+        return self.progress.seconds + time.perf_counter() - self._since
+
     def _on_step(self) -> bool:
+        self._first_steps.hear(self.model.num_timesteps, self._seconds)
         if not self._callback_said_stop:
             answers: list[bool | None] = [callback.on_step() for callback in self.callbacks]
             self._callback_said_stop = not all(answer is None or answer for answer in answers)
@@ -80,11 +87,13 @@ class _Checkpointer(CallbackList):
 
     def _save(self, *, measuring: bool) -> None:
         steps, rows = self.model.num_timesteps, self.progress.metrics
-        seconds = self.progress.seconds + time.perf_counter() - self._since
+        seconds = self._seconds
         network = self.learner.network()
         by_size = self.progress.by_size
         if measuring:
-            found = measure(self.config, network, steps, seconds, last=steps >= self.config.steps)
+            last, show = steps >= self.config.steps, self._show and not rows
+            found = measure(self.config, network, steps, seconds, last=last, show=show)
+            self._first_steps.row_seconds = self._seconds - seconds
             rows, by_size = (*rows, found[0]), found if len(found) > 1 else by_size
         self.progress = Progress(steps, seconds, rows, by_size)
         self.folder.save(self.config, self.learner.state(), network, self.progress)
@@ -123,7 +132,7 @@ def learn(
 ) -> Progress:
     learner.model.set_logger(Logger(None, [EventLog(folder.path / TENSORBOARD)]))
     with progress_bar("Training", config.steps, "steps", show=show) as report:
-        checkpointer = _Checkpointer(config, folder, learner, start, report)
+        checkpointer = _Checkpointer(config, folder, learner, start, report, show)
         checkpointer.callbacks, learner.model.has_callback = callbacks, bool(callbacks)
         with _deferring_signals(checkpointer), suppress(_StoppedByCallbackError):
             learner.model.learn(
@@ -135,12 +144,14 @@ def learn(
     return checkpointer.progress
 
 
-def learn_unsaved(model: SelfPlayPPO, steps: int, show: bool) -> None:
+def learn_unsaved(model: SelfPlayPPO, config: RunConfig, show: bool) -> None:
     """Learn with no folder and no measurements."""
+    steps, first_steps = config.steps, FirstSteps(config, show, measured=False)
     with progress_bar("Training", steps, "steps", show=show) as report:
 
         def on_step(*_: object) -> bool:
             report(model.num_timesteps, "")
+            first_steps.hear(model.num_timesteps, time.perf_counter())
             return True
 
         model.learn(steps, on_step, reset_num_timesteps=False)

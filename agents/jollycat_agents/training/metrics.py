@@ -10,14 +10,16 @@ from dataclasses import astuple, dataclass, fields, replace
 
 from jollycat_agents.arena import streams
 from jollycat_agents.arena.lineup import Lineup
+from jollycat_agents.grading.announcing import Announcer, Work
 from jollycat_agents.grading.exact import exact_match
 from jollycat_agents.grading.gain import SampledGain, sample_gain
 from jollycat_agents.grading.intervals import Interval
 from jollycat_agents.grading.match import Match, check_games
 from jollycat_agents.grading.results import MatchResult, summarise
 from jollycat_agents.grading.scores import Adjustment
+from jollycat_agents.grading.stand_in import stand_in
 from jollycat_agents.grading.trial import Trial
-from jollycat_agents.policies.agent import Agent, looks_back
+from jollycat_agents.policies.agent import Agent, is_actor, looks_back
 from jollycat_agents.policies.network import Network
 from jollycat_agents.solver.answers import chain_for, has_quick_gain
 from jollycat_agents.solver.response import best_response
@@ -29,6 +31,7 @@ from jollycat_env.options import Options
 
 _PILOT_GAMES = 500  # for each baseline, and as many again to find a win rate's spread
 _FEWEST_ADJUSTED = 1000  # fewer games are not worth a pilot
+_GAMES_AT_ONCE = 64  # against an actor: few enough for its first answers to come soon
 _GAIN_SEATS = 1500  # a sampled gain's games, times the table size
 _SMALL_TABLE = 5  # up to this size, a sampled gain is cheap enough for every row
 _SMALL_GAME = 300_000  # information sets; here, exact figures are cheaper than sampled ones
@@ -93,14 +96,23 @@ def _in_points(value: float, ci95: Interval, unit: str) -> str:
 
 
 def measure(
-    config: RunConfig, network: Network, step: int, seconds: float, *, last: bool
+    config: RunConfig,
+    network: Network,
+    step: int,
+    seconds: float,
+    *,
+    last: bool,
+    show: bool = False,
 ) -> tuple[Metrics, ...]:
-    """A row for the smallest table size. The last has every size, and is exact where it can be."""
+    """A row for the smallest table size. The last has every size, and is exact where it can be.
+
+    With `show`, it says how long a row takes against an actor.
+    """
     agent, rows = Agent("in training", network), []
     for setup in config.measured_setups if last else [config.eval_setup]:
         exact = last or size_of(setup.rules, setup.players).information_sets <= _SMALL_GAME
         match, gain = _exact_figures(config, setup, agent) if exact else (None, None)
-        match = match or _sampled_match(config, setup, agent)
+        match = match or _sampled_match(config, setup, agent, show)
         figures = match.win_rate, *match.ci95, None, setup.players, match.method
         row = Metrics(step, round(seconds, 3), *figures)
         if gain is not None:
@@ -138,11 +150,20 @@ def _is_ours(judge: Agent) -> bool:
     return ours and not looks_back(judge)
 
 
-def _sampled_match(config: RunConfig, setup: Options, agent: Agent) -> MatchResult:
+def _sampled_match(config: RunConfig, setup: Options, agent: Agent, show: bool) -> MatchResult:
     match = Match(setup, config.settings.seed, (0,), Lineup((1,)), streams.RUN_METRICS)
-    trial, adjustment = Trial(runner_of(agent, config.eval_opponent), match), Adjustment()
-    games = check_games(config.settings.eval_games, setup.players)
-    if games >= _FEWEST_ADJUSTED:
+    judge, games = config.eval_opponent, check_games(config.settings.eval_games, setup.players)
+    trial, adjustment = Trial(runner_of(agent, judge), match), Adjustment()
+    if is_actor(judge):
+        if games >= _FEWEST_ADJUSTED:
+            pilot = replace(trial, runner=runner_of(agent, stand_in(setup)))
+            adjustment = Adjustment([pilot.fit(0, _PILOT_GAMES)], by_stand_in=True)
+        announcer, work = Announcer({0: agent, 1: judge}, setup, 1, show), Work()
+        work.play(match, games, 0)
+        announcer.announce(work)
+        in_order = replace(match, at_once=max(judge.concurrency, _GAMES_AT_ONCE))
+        trial = replace(trial, match=in_order, watch=announcer.watch)
+    elif games >= _FEWEST_ADJUSTED:
         adjustment = trial.with_spare(Adjustment([trial.fit(0, _PILOT_GAMES)]), _PILOT_GAMES)
     return summarise(trial.score(games, adjustment))
 

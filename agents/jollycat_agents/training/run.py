@@ -10,6 +10,7 @@ from jollycat_agents.policies.loading.files import Tensors
 from jollycat_agents.policies.loading.specs import RUN_POLICY
 from jollycat_agents.printable import printable
 from jollycat_agents.training.config import RunConfig, make_config, settings_from
+from jollycat_agents.training.cost import announce_steps
 from jollycat_agents.training.fingerprints import fingerprints_of, refuse_replaced
 from jollycat_agents.training.method import ignores_the_limit
 from jollycat_agents.training.metrics import Metrics, measure
@@ -86,6 +87,8 @@ def train(
             config = _new_config(settings | untold)
         check_widths(start, config)
     extras.require("train", "Training")
+    if progress and not resume:  # before torch loads; a resumed run must first read its step
+        announce_steps(config)
     from jollycat_agents.training.learner import Learner
     from jollycat_agents.training.loop import as_callbacks, learn, torch_threads
 
@@ -114,6 +117,8 @@ def train(
             if done.steps < config.steps:
                 folder.write_settings(config.settings, fingerprints)
                 _explain(config)
+                if progress and resume:
+                    announce_steps(config, done.steps)
                 done = learn(config, folder, learner, done, callbacks, progress)
             else:
                 folder.publish(config, learner.network(), done)

@@ -1,9 +1,10 @@
 """A board's games with the luck taken out.
 
-One baseline serves every entry at a table size. Its pilot is played by the whole field.
+One baseline serves every entry at a table size. Its pilot is played by the whole field, with a
+stand-in for each actor.
 """
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -13,6 +14,7 @@ import numpy as np
 from jollycat_agents.arena.games import Games
 from jollycat_agents.arena.streams import BOARD_STRIDE, PILOT
 from jollycat_agents.grading import pilot
+from jollycat_agents.grading.stand_in import stand_in
 from jollycat_agents.leaderboards.play.schedule import Schedule, seat_members
 from jollycat_agents.luck.baseline import Baseline
 from jollycat_agents.luck.meter import Meter
@@ -42,28 +44,32 @@ def pilot_games(schedule: Schedule) -> int:
     return min(max(scored // 2, pilot.SMALL_PILOT), _LARGEST_PILOT)
 
 
-def fit_to_field(runner: Runner[Players], schedule: Schedule, members: Sequence[Key]) -> Baseline:
+def fit_to_field(
+    runner: Runner[Players], schedule: Schedule, members: Sequence[Key], actors: Container[Key]
+) -> Baseline:
     """`members` has the key of the player that stands for each member of the schedule."""
     entries = range(schedule.entries)
     opponents = [_Opponents(entries, False, 5), _Opponents(schedule.panel, True, 3)]
     opponents.append(_Opponents(entries, True, 2))
     opponents += [_Opponents(pool, False, 5) for pool in schedule.pools.values()]
-    seating = partial(_seat_pilot, schedule.seed, schedule.entries, opponents, members)
+    keys = [None if key in actors else key for key in members]
+    seating = partial(_seat_pilot, schedule.options, schedule.seed, schedule.entries, opponents, keys)
     first = PILOT + schedule.options.players * BOARD_STRIDE
     streams = range(first, first + pilot_games(schedule))
     return pilot.fit(runner, schedule.options, seating, streams, len(members))
 
 
 def _seat_pilot(
+    setup: Options,
     seed: int,
     entries: int,
     opponents: Sequence[_Opponents],
-    members: Sequence[Key],
+    members: Sequence[Key | None],
     players: Players,
     options: Options,
     numbers: range,
 ) -> tuple[Games, Array]:
-    """In each game, a random entry meets a random kind of opponents."""
+    """In each game, a random entry meets a random kind of opponents. An actor has no key."""
     streams, size = np.arange(numbers.start, numbers.stop), options.players
     random = np.random.default_rng([seed, numbers.start])
     lineups = random.integers(entries, size=(len(streams), size))
@@ -73,7 +79,9 @@ def _seat_pilot(
         shape = (np.count_nonzero(picks == index), 1 if copies else size - 1)
         lineups[picks == index, 1:] = random.integers(drawn_from.start, drawn_from.stop, shape)
     games = Games(options, seed, streams)
-    seat_members(games, players, members, lineups, streams % size)
+    keys = {number: members[number] for number in np.unique(lineups).tolist()}
+    seated = {n: stand_in(setup) if key is None else players[key] for n, key in keys.items()}
+    seat_members(games, seated, range(len(members)), lineups, streams % size)
     return games, streams % size
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from jollycat_agents.arena.consistency import ADVICE, by_likeness
 from jollycat_agents.arena.questions import Questions, in_one_batch, opening_turns, typical_turns
 from jollycat_agents.leaderboards.play.audit import REVERSED, contradiction
-from jollycat_agents.policies.agent import Player, looks_back
+from jollycat_agents.policies.agent import Player, is_actor, looks_back
 from jollycat_agents.policies.interface import PolicyError
 from jollycat_agents.policies.loading.specs import SHIPPED, load_agent
 from jollycat_agents.workers.isolated import IsolatedAgent
@@ -31,14 +31,23 @@ class Speed(NamedTuple):
 
 @dataclass(frozen=True)
 class Profile:
-    answers: Array  # in a fixed sample of situations, at each table size
-    chart: Array  # (positions, ranks)
+    """An actor is asked nothing: it has no answers or chart, and its games tell its speed."""
+
+    answers: Array | None  # in a fixed sample of situations, at each table size
+    chart: Array | None  # (positions, ranks)
     looks_back: bool  # with memory or history, it has no gain
     speed: Speed
     load_seconds: float  # of its own process, if it has one, as is `peak_bytes`
     peak_bytes: int
+    concurrency: int = 0  # of an actor
 
-    def is_like(self, answers: Array) -> bool:
+    @property
+    def is_actor(self) -> bool:
+        return self.concurrency > 0
+
+    def is_like(self, answers: Array | None) -> bool:
+        if self.answers is None or answers is None:
+            return False
         return bool(abs(self.answers - answers).mean() < ALIKE)
 
 
@@ -54,8 +63,11 @@ class ProfileTask:
         samples = list(map(typical_turns, self.setups))
         with blaming(self.digest):
             with loader.fresh(self.digest) as agent:
+                if isinstance(agent, IsolatedAgent) and is_actor(agent):
+                    costs = Speed(0, 0), agent.usage.seconds, agent.usage.peak_bytes
+                    return Profile(None, None, True, *costs, agent.concurrency)
                 profile = self._profile(agent, samples)
-            if isinstance(agent, IsolatedAgent):
+            if isinstance(agent, IsolatedAgent) and profile.answers is not None:
                 with loader.fresh(self.digest) as agent:
                     again = [questions.put_to(agent, REVERSED) for questions in samples]
                 _require_the_same(samples, profile.answers, again)

@@ -2,14 +2,18 @@
 
 import pickle
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
-from itertools import product, tee
+from itertools import islice, product, tee
 from typing import Protocol, TypeVar
+
+import numpy as np
 
 from jollycat_agents.leaderboards.intake.entries import Entry
 from jollycat_agents.leaderboards.plan import BoardPlan, ScheduleInputs
 from jollycat_agents.leaderboards.play import adjusted
-from jollycat_agents.leaderboards.play.admission import Profile, ProfileTask
+from jollycat_agents.leaderboards.play.actors import Answers
+from jollycat_agents.leaderboards.play.admission import Profile, ProfileTask, Speed
 from jollycat_agents.leaderboards.play.audit import CAUGHT, AuditTask, turn_type
 from jollycat_agents.leaderboards.play.cost import WorkLeft
 from jollycat_agents.leaderboards.play.fixtures import Fixtures, FixturesTask, missing_fixtures
@@ -22,6 +26,7 @@ from jollycat_agents.leaderboards.play.worker_budget import (
     worker_count,
 )
 from jollycat_agents.leaderboards.store import Store
+from jollycat_agents.luck.baseline import Baseline
 from jollycat_agents.policies.built_in.lookup import Lookup
 from jollycat_agents.policies.built_in.population import POOLS
 from jollycat_agents.policies.loading.specs import heuristics
@@ -34,6 +39,8 @@ from jollycat_env.errors import UsageError
 
 _MOST_LOOKUP_BYTES = 2**28  # past this, entries go on answering for themselves
 _UNMEASURED_BYTES = 2**29  # what an entry's process is taken to hold before its admission
+_FIXTURES_WITH_ACTORS = 128  # in a task, so that stopping loses little of a slow one's work
+_SHOWS_A_SPEED = 0.2  # seconds of an actor's answers
 Result = TypeVar("Result", covariant=True)
 
 
@@ -65,12 +72,16 @@ class Contest:
         self.profiles: dict[str, Profile] = {}
         self._lookups: dict[tuple[str, int], PackedAgent] = {}  # by digest and table size
         self._timed_out: set[str] = set()  # those that have had their one timeout in the games
+        self._timed: set[str] = set()  # the actors whose profiles have their speed
+        self._baselines: dict[int, Baseline] = {}  # of the present field, by table size
 
     def play(self) -> None:
         """Admission and gains hold one entry at a time in each worker. The games have workers of
         their own, which are given the lookups, and keep a process for each entry without one."""
         self.failures |= {d: CAUGHT for d in self._distinct if self._store.failed_audit(d)}
         if self.running:
+            if self._settings.progress:
+                self._announce_loading()
             need = worker_bytes(self._agents, _UNMEASURED_BYTES)
             with open_workers(self.plan, self._agents, need) as runner:
                 self._admit(runner)
@@ -101,6 +112,13 @@ class Contest:
         return {packed.digest: packed for packed in self.running}
 
     @property
+    def _actors(self) -> dict[str, int]:
+        """The concurrency of each, by its digest."""
+        return {
+            d: self.profiles[d].concurrency for d in self._distinct if self.profiles[d].is_actor
+        }
+
+    @property
     def _agents(self) -> list[PackedAgent]:
         """All that a worker may be asked to load."""
         return [*self.running, *self.panel, *self._pool_members, *self._lookups.values()]
@@ -125,14 +143,15 @@ class Contest:
     def _play_games(self, runner: Runner[AgentLoader]) -> bool:
         """Play and store the missing fixtures. It gives whether that ended without a failure."""
         wanted, done, shown = self._schedules(), 0, self._settings.progress
-        total = sum(part.games for s in wanted for part in self._missing(s)) if shown else 0
+        self._baselines.clear()
         try:
+            if shown:
+                self._time_actors(runner, wanted)
+            total = sum(part.games for s in wanted for part in self._missing(s)) if shown else 0
             with progress_bar("Playing", total, "games", show=total > 0) as report:
                 for schedule in wanted:
-                    tasks, sent = tee(self._fixtures_tasks(runner, schedule))
-                    for task, (rows, turns) in zip(tasks, runner.map(sent), strict=True):
-                        self._store.add_rows(task.fixtures.key, rows, task.setup.players, turns)
-                        report(done := done + task.fixtures.games, "")
+                    for games, _ in self._play(runner, schedule, self._in_tasks(schedule)):
+                        report(done := done + games, "")
         except AgentFailedError as error:
             self._blame(error.digest, error.failure)
             return False
@@ -141,17 +160,62 @@ class Contest:
     def _missing(self, schedule: Schedule) -> Iterator[Fixtures]:
         return missing_fixtures(self._store, schedule, adjust=self._settings.adjust)
 
+    def _in_tasks(self, schedule: Schedule) -> Iterator[Fixtures]:
+        actors = self._actors
+        members = [number for number, digest in enumerate(schedule.digests) if digest in actors]
+        for fixtures in self._missing(schedule):
+            if members and np.isin(fixtures.lineups, members).any():
+                yield from fixtures.in_parts(max(_FIXTURES_WITH_ACTORS, 8 * max(actors.values())))
+            else:
+                yield fixtures
+
+    def _play(
+        self, runner: Runner[AgentLoader], schedule: Schedule, parts: Iterable[Fixtures]
+    ) -> Iterator[tuple[int, dict[Key, Answers]]]:
+        """Play and store each part, and give its number of games and its actors' answers."""
+        tasks, sent = tee(self._fixtures_tasks(runner, schedule, parts))
+        for task, (rows, turns, answers) in zip(tasks, runner.map(sent), strict=True):
+            self._store.add_rows(task.fixtures.key, rows, task.setup.players, turns)
+            yield task.fixtures.games, answers
+
+    def _time_actors(self, runner: Runner[AgentLoader], schedules: Sequence[Schedule]) -> None:
+        """Play a few of each actor's own fixtures first, and say the cost again at that speed."""
+        untimed = {
+            d: concurrency for d, concurrency in self._actors.items() if d not in self._timed
+        }
+        has_played = False
+        for (digest, concurrency), schedule, more in product(
+            untimed.items(), schedules, (1, 8, 64)
+        ):
+            if digest in self._timed:
+                continue
+            member, missing = schedule.digests.index(digest), self._missing(schedule)
+            parts = (
+                part for each in missing for part in each.first_with(member, more * concurrency)
+            )
+            for _, answers in self._play(runner, schedule, list(islice(parts, 1))):
+                own, has_played = answers[digest], True
+                speed = Speed(0, own.seconds / max(own.count, 1))
+                self.profiles[digest] = replace(self.profiles[digest], speed=speed)
+                if own.seconds > _SHOWS_A_SPEED:
+                    self._timed.add(digest)
+        self._timed |= untimed.keys()
+        if has_played:
+            self._announce_cost(runner)
+
     def _fixtures_tasks(
-        self, runner: Runner[AgentLoader], schedule: Schedule
+        self, runner: Runner[AgentLoader], schedule: Schedule, parts: Iterable[Fixtures]
     ) -> Iterator[FixturesTask]:
-        setup, code = schedule.options, {p.digest for p in self.running if p.is_code}
+        setup, actors = schedule.options, self._actors
+        code = {p.digest for p in self.running if p.is_code and p.digest not in actors}
         lookups = {d: p.digest for (d, size), p in self._lookups.items() if size == setup.players}
         members = [lookups.get(digest, digest) for digest in schedule.digests]
         audited: dict[Key, str] = {lookups.get(digest, digest): digest for digest in code}
-        baseline = None
-        for number, fixtures in enumerate(self._missing(schedule)):
+        for number, fixtures in enumerate(parts):
+            baseline = self._baselines.get(setup.players)
             if self._settings.adjust and baseline is None:  # only once there is a game to play
-                baseline = adjusted.fit_to_field(runner, schedule, members)
+                baseline = adjusted.fit_to_field(runner, schedule, members, actors)
+                self._baselines[setup.players] = baseline
             yield FixturesTask(fixtures, setup, self.seed, members, baseline, audited, number)
 
     def _blame(self, digest: str, failure: Failure) -> None:
@@ -261,6 +325,15 @@ class Contest:
         playing = sum(profile.peak_bytes for profile in self._without_lookups(lookups))
         return worker_bytes(self._agents, audited + playing)
 
+    def _announce_loading(self) -> None:
+        """Code takes seconds to load, and the cost is known only after that."""
+        if count := sum(packed.is_code for packed in self._distinct.values()):
+            games = sum(part.games for s in self._schedules() for part in self._missing(s))
+            remark(
+                f"Loading {count:,} entr{'ies' if count > 1 else 'y'} of code, for {games:,} "
+                "games. The first answers will tell how long that takes."
+            )
+
     def _announce_cost(self, runner: Runner[AgentLoader]) -> None:
         gains, workers = self._missing_gains(), runner.width
         lookups = {*self._lookups, *((t.digest, t.setup.players) for t in gains if t.tabulate)}
@@ -272,7 +345,7 @@ class Contest:
         for schedule in self._schedules():
             work.add_fixtures(schedule, self._missing(schedule))
         work.add_loads(self._without_lookups(lookups), workers)
-        remark(work.in_words(workers))
+        remark(work.in_words(workers, actors_timed=self._actors.keys() <= self._timed))
 
 
 def _attempt(task: _EntryTask[Result], loader: AgentLoader) -> tuple[str, Result | Failure]:

@@ -27,6 +27,7 @@ class WorkLeft:
     ) -> None:
         self._profiles, self._lookups, self._adjust = profiles, lookups, adjust
         self._games, self._gains, self._seconds = 0, 0, 0.0
+        self._by_actors = 0.0  # decisions
 
     def add_gain(self, task: GainTask) -> None:
         profile = self._profiles[task.digest]
@@ -40,17 +41,19 @@ class WorkLeft:
     def add_fixtures(self, schedule: Schedule, missing: Iterable[Fixtures]) -> None:
         setup, games, decisions = schedule.options, 0, costs.decisions(schedule.options)
         calls, rows = np.transpose([self._speed(d, setup.players) for d in schedule.digests])
+        actors = [d in self._profiles and self._profiles[d].is_actor for d in schedule.digests]
         for fixtures in missing:
             turns = decisions * np.bincount(fixtures.lineups.ravel(), minlength=len(rows))
             # In a batch, each member is asked once a step, if it is to act anywhere.
             asked = np.minimum(turns, len(fixtures.batches) * _STEPS * decisions)
             self._seconds += turns @ rows + asked @ calls
+            self._by_actors += turns @ actors
             games += fixtures.games
         self._games += games
         self._seconds += costs.of_games(setup, games, baselines=int(self._adjust))
         if self._adjust and games:
-            pilot = adjusted.pilot_games(schedule)
-            self._seconds += costs.of_pilot(setup, pilot) + pilot * decisions * rows.mean()
+            pilot, piloting = adjusted.pilot_games(schedule), np.where(actors, 0, rows).mean()
+            self._seconds += costs.of_pilot(setup, pilot) + pilot * decisions * piloting
 
     def add_loads(self, playing: Iterable[Profile], workers: int) -> None:
         """Each worker starts the entries that play for themselves, and the audit starts all."""
@@ -58,14 +61,17 @@ class WorkLeft:
             self._seconds += workers * sum(profile.load_seconds for profile in playing)
             self._seconds += sum(profile.load_seconds for profile in self._profiles.values())
 
-    def in_words(self, workers: int) -> str:
+    def in_words(self, workers: int, *, actors_timed: bool) -> str:
         if not self._games and not self._gains:
             return "Nothing is left to play."
         work = [f"{self._games:,} games"] * bool(self._games)
+        if self._by_actors:
+            work[0] += f" (about {costs.rounded(self._by_actors):,} decisions by actors)"
+        untimed = ", and the actors' own time" * bool(self._by_actors and not actors_timed)
         work += [f"{self._gains:,} gain{'s' * (self._gains > 1)}"] * bool(self._gains)
         return (
             f"To do: {' and '.join(work)}. That takes {costs.in_words(self._seconds / workers)} on "
-            f"{workers} worker{'s' * (workers > 1)}. Stopping loses no finished game."
+            f"{workers} worker{'s' * (workers > 1)}{untimed}. Stopping loses no finished game."
         )
 
     def _speed(self, digest: str, players: int) -> Speed:

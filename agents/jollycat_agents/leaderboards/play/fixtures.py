@@ -7,13 +7,14 @@ field, and are played again when it changes.
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from jollycat_agents.arena.games import GAMES_AT_ONCE, NO_WINNER, Games
 from jollycat_agents.leaderboards.play import adjusted
+from jollycat_agents.leaderboards.play.actors import Answers, PacedPlayers
 from jollycat_agents.leaderboards.play.audit import RecordedPlayers
 from jollycat_agents.leaderboards.play.schedule import Grid, Schedule, seat_members
 from jollycat_agents.leaderboards.store import Store
@@ -55,10 +56,25 @@ class Fixtures:
     def games(self) -> int:
         return sum(batch.lineups.size for batch in self.batches)
 
+    def in_parts(self, most: int) -> Iterator["Fixtures"]:
+        """With at most so many fixtures in each."""
+        for batch in self.batches:
+            for first in range(0, len(batch.ids), most):
+                yield self._of(batch, slice(first, first + most))
+
+    def first_with(self, member: int, most: int) -> Iterator["Fixtures"]:
+        """From each batch in which this member plays, at most so many of its fixtures."""
+        for batch in self.batches:
+            if len(own := np.flatnonzero((batch.lineups == member).any(1))):
+                yield self._of(batch, own[:most])
+
+    def _of(self, batch: Batch, chosen: Array | slice) -> "Fixtures":
+        return replace(self, batches=[Batch(*(array[chosen] for array in batch))])
+
 
 @dataclass(frozen=True)
 class FixturesTask:
-    """Gives a row for each fixture, and for the audit a sample of each entry's turns.
+    """Gives a row for each fixture, a sample of each entry's turns, and the actors' speeds.
 
     Attributes:
         members: The key of the player that stands for each member of the schedule.
@@ -75,12 +91,13 @@ class FixturesTask:
     audited: Mapping[Key, str]
     number: int
 
-    def __call__(self, players: Players) -> tuple[Array, dict[str, Array]]:
+    def __call__(self, players: Players) -> tuple[Array, dict[str, Array], dict[Key, Answers]]:
+        paced = PacedPlayers(players)
         recorded = RecordedPlayers(
-            players, self.audited, self.setup, self.fixtures.games, (self.seed, self.number)
+            paced, self.audited, self.setup, self.fixtures.games, (self.seed, self.number)
         )
         rows = np.concatenate([self._play(recorded, batch) for batch in self.fixtures.batches])
-        return rows, recorded.turns()
+        return rows, recorded.turns(), paced.answers()
 
     def _play(self, players: Players, batch: Batch) -> Array:
         """A game for each fixture and rotation. In rotation r, seat s holds place r + s."""

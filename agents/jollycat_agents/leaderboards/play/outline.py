@@ -59,6 +59,7 @@ def _passed(contest: Contest) -> Iterator[Standing]:
     shipped = shipped_answers(contest.plan.setups) if profiles else {}
     for packed in contest.running:
         profile = profiles[packed.name]
+        chart = profile.chart
         alike = [name for name, other in profiles.items() if profile.is_like(other.answers)]
         copied = [spec for spec, answers in shipped.items() if profile.is_like(answers)]
         yield Standing(
@@ -66,9 +67,10 @@ def _passed(contest: Contest) -> Iterator[Standing]:
             hash=packed.digest,
             status="ok",
             looks_back=profile.looks_back,
+            is_actor=profile.is_actor,
             plays_like=tuple(name for name in alike if name != packed.name),
             plays_like_shipped=() if packed.is_built_in else tuple(copied),
-            chart=tuple(map(tuple, profile.chart.round(3).tolist())),
+            chart=None if chart is None else tuple(map(tuple, chart.round(3).tolist())),
         )
 
 

@@ -46,6 +46,8 @@ class Column:
     def absence(self, entry: Standing) -> str:
         if self.key == "gain" and entry.gain_cut_short:
             return "games cut short"
+        if self.key == "gain" and entry.is_actor:
+            return "is an actor"
         return "has memory" if self.key == "gain" and entry.looks_back else MISSING
 
 

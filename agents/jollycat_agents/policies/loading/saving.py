@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from jollycat_agents import storage
+from jollycat_agents.policies.agent import is_actor
 from jollycat_agents.policies.blame import describe_exception
 from jollycat_agents.policies.built_in.lookup import Lookup
 from jollycat_agents.policies.interface import Observations
@@ -44,6 +45,11 @@ def save_policy(
     if target.exists() and not overwrite:
         raise UsageError(f"{target} exists: choose another name, or pass overwrite=True")
     agent = load_agent(policy, Rules.load(rules))
+    if is_actor(agent):
+        raise UsageError(
+            f"{agent.name} cannot be saved: it is an Actor, which a policy file cannot hold. Share "
+            "it as a Python file that has policy = Actor(make)"
+        )
     if agent.has_memory:
         raise UsageError(
             f"{agent.name} cannot be saved: it has memory, which a policy file cannot hold. Share "

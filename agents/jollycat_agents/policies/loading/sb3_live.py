@@ -197,8 +197,8 @@ def _check_own_class(live: LiveModel) -> None:
                 part.training = training
     if not agrees:
         raise UsageError(
-            f"its {type(module).__name__} chooses actions in a way of its own: "
-            "write a policy class whose probabilities are those of that choice"
+            f"its {type(module).__name__} chooses actions in a way of its own. "
+            + sb3_signs.ACTOR_ADVICE
         )
 
 

@@ -16,13 +16,19 @@ STATISTICS_ADVICE = (
     '`PPO.load(FILE, VecNormalize.load(STATISTICS, make_vec_env("JollyCat-v1")))`, '
     "with its own algorithm in place of PPO, and env_kwargs={'history': True} if it had history"
 )
+ACTOR_ADVICE = (
+    "Grade it through its own predict: "
+    '`Actor(lambda seed: lambda obs, mask: model.predict(wrap(obs))[0], on_illegal="keep")`, '
+    "where wrap is what its wrappers did, if any. Map a changed action back, and give a "
+    "MaskablePPO action_masks=mask. A frame stack, or a recurrent model's "
+    "`action, state = model.predict(wrap(obs), state)`, keeps its state in make(seed): "
+    'see "Wrapped models" in docs/agents.md'
+)
 
 
 def wrapped(sign: str) -> UsageError:
     return UsageError(
-        f"{sign}, so it was not trained on this game's own observations and actions. "
-        "Do what its wrappers did in a policy class: "
-        'see "Wrapped models" in docs/agents.md'
+        f"{sign}, so it was not trained on this game's own observations and actions. {ACTOR_ADVICE}"
     )
 
 
@@ -33,7 +39,7 @@ def has_history(shape: Any, rules: Rules) -> bool:
         raise UsageError(
             f"its observation has shape {checks.brief(shape)}, and that of these rules [{narrow}], "
             f"or [{wide}] with history. Give the rules that it was trained under, "
-            'or see "Wrapped models" in docs/agents.md'
+            f"unless it was wrapped. {ACTOR_ADVICE}"
         )
     return bool(shape == [wide])
 

@@ -270,7 +270,7 @@ def _actors_part(output: Any, rows: int) -> Any:
             raise PolicyError(
                 f"the module returned {type(output).__name__} with {len(rest)} parts that are no "
                 "critic's values: let it return just the one that plays. With a state, it needs "
-                "initial_state and act: see docs/agents.md"
+                f"initial_state and act; {advice.ACTOR}"
             )
         (output,) = rest
     numbers = output.logits if _is_categorical(output) else output

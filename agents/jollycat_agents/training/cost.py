@@ -1,0 +1,58 @@
+"""Saying what training will cost: its steps at once, and its time at the speed of the first."""
+
+from jollycat_agents.grading import costs
+from jollycat_agents.policies.agent import is_actor
+from jollycat_agents.printable import printable
+from jollycat_agents.progress import remark
+from jollycat_agents.solver.size import size_of
+from jollycat_agents.training.config import RunConfig
+
+_MANY_STEPS = 200_000  # fewer take only a moment, unless an opponent is slow
+_LONG_ENOUGH, _WORTH_SAYING = 1.5, 4.0  # seconds
+
+
+def announce_steps(config: RunConfig, done: int = 0, *, games: int | None = None) -> None:
+    """A learned response has no metrics, and plays so many `games` afterwards."""
+    steps, opponents = config.steps - done, config.opponent_agents()
+    actors = [agent for agent in opponents if is_actor(agent)]
+    work = f"{steps:,} steps of training"
+    if actors:
+        others = sum(config.sizes) / len(config.sizes) - 1
+        work += f", with about {costs.rounded(steps * others):,} decisions by the opponents"
+    if games:
+        work += f", and then about {costs.rounded(games):,} games"
+    if by_actor := games is None and is_actor(config.eval_opponent):
+        games = (_rows_left(config, done) + (done == 0)) * config.settings.eval_games
+        work += f", and {games:,} games against {config.eval_opponent.name} for the metrics"
+    if steps > 0 and (steps >= _MANY_STEPS or actors or by_actor):
+        remark(printable(f"To do: {work}."))
+
+
+class FirstSteps:
+    """Says once how long the rest will take. `row_seconds` is what a row of metrics took."""
+
+    def __init__(self, config: RunConfig, show: bool, *, measured: bool = True) -> None:
+        self._config, self._is_due, self._measured = config, show, measured
+        self._first: tuple[int, float] | None = None
+        self.row_seconds = 0.0
+
+    def hear(self, steps: int, seconds: float) -> None:
+        """The very first step may compile or load, so the speed is that of those after it."""
+        config, self._first = self._config, self._first or (steps, seconds)
+        more, spent = steps - self._first[0], seconds - self._first[1]
+        if not (self._is_due and more and spent > _LONG_ENOUGH):
+            return
+        left, self._is_due = (config.steps - steps) * spent / more, False
+        if self._measured:
+            left += _rows_left(config, steps) * self.row_seconds + _of_last_gains(config)
+        if left > _WORTH_SAYING:
+            remark(f"At the speed of its first steps, training takes {costs.in_words(left)} more.")
+
+
+def _rows_left(config: RunConfig, done: int) -> int:
+    return -(-config.steps // config.every) - done // config.every
+
+
+def _of_last_gains(config: RunConfig) -> float:
+    quick = [s for s in config.measured_setups if size_of(s.rules, s.players).quick]
+    return sum(map(costs.of_exact_gain, quick)) * config.settings.exact_gain

@@ -13,7 +13,7 @@ from jollycat_agents.policies.agent import looks_back
 from jollycat_agents.progress import Report, progress_bar, remark
 from jollycat_agents.solver.size import size_of
 
-ASKED_AGAIN = 20  # the questions of a sampled gain, as a multiple of its games' decisions
+_ASKED_AGAIN = 20  # the questions of a sampled gain, as a multiple of its games' decisions
 _WORTH_SAYING = 4.0  # seconds
 
 
@@ -34,7 +34,7 @@ def announce_sampled(roster: Roster, match: Match, settings: GradingSettings) ->
     work.play(match, pilots, costs.of_pilot(match.options, pilots))
     work.play(match, games, costs.of_sampled_gain(match.options, games))
     for key in match.lineup.members:
-        asked = games * costs.decisions(match.options) * ASKED_AGAIN
+        asked = games * costs.decisions(match.options) * _ASKED_AGAIN
         work.ask(key, asked / len(match.lineup.members))
     Announcer(roster.agents, roster.options, settings.workers, settings.progress).announce(work)
 

@@ -167,7 +167,7 @@ def _attempt(
     packed: PackedAgent,
 ) -> Check:
     """Load the entry in its own process, and take it through each stage of a board."""
-    digest, rules, seconds = packed.digest, setups[0].rules, {}
+    digest, rules, seconds = packed.digest, setups[0].rules, dict[int, float]()
     panel = [specs.load_agent(spec, rules) for spec in specs.heuristics(rules)]
 
     def play(setup: Options, loader: AgentLoader) -> tuple[list[MatchResult], AuditTask | None]:

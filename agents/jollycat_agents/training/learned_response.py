@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from jollycat_agents.policies.network import Network
 from jollycat_agents.training.config import make_config
+from jollycat_agents.training.cost import FirstSteps
 from jollycat_agents.training.learner import Learner
 from jollycat_agents.training.loop import learn_unsaved, torch_threads
 from jollycat_agents.training.settings import Settings
@@ -27,5 +28,6 @@ def learn_response(settings: Settings, show: bool) -> Network:
         learner = Learner(config)
         if settings.init is not None:
             learner.start_from(target, _SOFTER)
-        learn_unsaved(learner.model, config, show)
+        first_steps = FirstSteps(config, show, measured=False)
+        learn_unsaved(learner.model, config.steps, show, first_steps)
     return learner.network()

@@ -144,14 +144,16 @@ def learn(
     return checkpointer.progress
 
 
-def learn_unsaved(model: SelfPlayPPO, config: RunConfig, show: bool) -> None:
+def learn_unsaved(
+    model: SelfPlayPPO, steps: int, show: bool, first_steps: FirstSteps | None = None
+) -> None:
     """Learn with no folder and no measurements."""
-    steps, first_steps = config.steps, FirstSteps(config, show, measured=False)
     with progress_bar("Training", steps, "steps", show=show) as report:
 
         def on_step(*_: object) -> bool:
             report(model.num_timesteps, "")
-            first_steps.hear(model.num_timesteps, time.perf_counter())
+            if first_steps:
+                first_steps.hear(model.num_timesteps, time.perf_counter())
             return True
 
         model.learn(steps, on_step, reset_num_timesteps=False)

@@ -47,7 +47,7 @@ class WorkLeft:
             # In a batch, each member is asked once a step, if it is to act anywhere.
             asked = np.minimum(turns, len(fixtures.batches) * _STEPS * decisions)
             self._seconds += turns @ rows + asked @ calls
-            self._by_actors += turns @ actors
+            self._by_actors += float(turns @ actors)
             games += fixtures.games
         self._games += games
         self._seconds += costs.of_games(setup, games, baselines=int(self._adjust))

@@ -73,7 +73,7 @@ def test_a_solved_judge_measures_only_its_own_table_size():
 def test_a_stopped_run_over_several_sizes_ends_with_the_metrics_of_an_unbroken_one(
     tmp_path, monkeypatch, jollycat
 ):
-    monkeypatch.setattr("jollycat_agents.training.metrics._GAIN_SEATS", 120)
+    monkeypatch.setattr("jollycat_agents.training.metrics.GAIN_SEATS", 120)
     monkeypatch.setattr("jollycat_agents.training.metrics._PILOT_GAMES", 100)
     settings, broken, whole = (
         TINY | {"players": "5-6", "tokens": 2, "eval_games": 30, "eval_every": 256},

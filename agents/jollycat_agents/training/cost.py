@@ -6,6 +6,8 @@ from jollycat_agents.printable import printable
 from jollycat_agents.progress import remark
 from jollycat_agents.solver.size import size_of
 from jollycat_agents.training.config import RunConfig
+from jollycat_agents.training.metrics import GAIN_SEATS, is_ours
+from jollycat_env.options import Options
 
 _MANY_STEPS = 200_000  # fewer take only a moment, unless an opponent is slow
 _LONG_ENOUGH, _WORTH_SAYING = 1.5, 4.0  # seconds
@@ -29,7 +31,12 @@ def announce_steps(config: RunConfig, done: int = 0, *, games: int | None = None
 
 
 class FirstSteps:
-    """Says once how long the rest will take. `row_seconds` is what a row of metrics took."""
+    """Says once how long the rest will take.
+
+    Attributes:
+        row_seconds: What a row of metrics took. It counts only against a user's agent, since a
+            first row is otherwise mostly loading.
+    """
 
     def __init__(self, config: RunConfig, show: bool, *, measured: bool = True) -> None:
         self._config, self._is_due, self._measured = config, show, measured
@@ -44,7 +51,11 @@ class FirstSteps:
             return
         left, self._is_due = (config.steps - steps) * spent / more, False
         if self._measured:
-            left += _rows_left(config, steps) * self.row_seconds + _of_last_gains(config)
+            row = self.row_seconds
+            if is_ours(config.eval_opponent) or not row:
+                row = _of_a_row(config, config.eval_setup, exact=False)
+            left += (_rows_left(config, steps) - 1) * row
+            left += sum(max(_of_a_row(config, s, exact=True), row) for s in config.measured_setups)
         if left > _WORTH_SAYING:
             remark(f"At the speed of its first steps, training takes {costs.in_words(left)} more.")
 
@@ -53,6 +64,9 @@ def _rows_left(config: RunConfig, done: int) -> int:
     return -(-config.steps // config.every) - done // config.every
 
 
-def _of_last_gains(config: RunConfig) -> float:
-    quick = [s for s in config.measured_setups if size_of(s.rules, s.players).quick]
-    return sum(map(costs.of_exact_gain, quick)) * config.settings.exact_gain
+def _of_a_row(config: RunConfig, setup: Options, *, exact: bool) -> float:
+    if exact and size_of(setup.rules, setup.players).quick:
+        gain = costs.of_exact_gain(setup)
+    else:
+        gain = costs.of_sampled_gain(setup, GAIN_SEATS / setup.players)
+    return costs.of_pilot(setup, config.settings.eval_games) + gain * config.settings.exact_gain

@@ -32,7 +32,7 @@ from jollycat_env.options import Options
 _PILOT_GAMES = 500  # for each baseline, and as many again to find a win rate's spread
 _FEWEST_ADJUSTED = 1000  # fewer games are not worth a pilot
 _GAMES_AT_ONCE = 64  # against an actor: few enough for its first answers to come soon
-_GAIN_SEATS = 1500  # a sampled gain's games, times the table size
+GAIN_SEATS = 1500  # a sampled gain's games, times the table size
 _SMALL_TABLE = 5  # up to this size, a sampled gain is cheap enough for every row
 _SMALL_GAME = 300_000  # information sets; here, exact figures are cheaper than sampled ones
 
@@ -138,12 +138,12 @@ def _exact_figures(
     chain, judge = chain_for(setup, ""), config.eval_opponent
     strategy = strategy_of(agent, chain)
     match = None
-    if _is_ours(judge):
+    if is_ours(judge):
         match = exact_match(chain, strategy, judge.name, [judge], setup.max_rounds)
     return match, best_response(chain, [strategy]).gain if _has_gains(config) else None
 
 
-def _is_ours(judge: Agent) -> bool:
+def is_ours(judge: Agent) -> bool:
     """A user's code may be slow, and an exact rate asks it a million questions."""
     policy = judge.policy
     ours = isinstance(policy, Network) or ".built_in." in type(policy).__module__
@@ -170,7 +170,7 @@ def _sampled_match(config: RunConfig, setup: Options, agent: Agent, show: bool) 
 
 def _sampled_gain(config: RunConfig, setup: Options, agent: Agent) -> SampledGain:
     copies = Match(setup, config.settings.seed, (0,), Lineup((0,)), streams.RUN_METRICS)
-    return sample_gain(runner_of(agent), copies, _GAIN_SEATS // setup.players, _PILOT_GAMES)
+    return sample_gain(runner_of(agent), copies, GAIN_SEATS // setup.players, _PILOT_GAMES)
 
 
 def as_csv(rows: Sequence[Metrics]) -> str:

@@ -90,7 +90,7 @@ def test_a_gain_is_exact_where_that_is_cheap_and_otherwise_sampled():
     [
         ({"out": "response.safetensors"}, "builds no response"),
         ({"precision": 0.1, "games": 100}, "one of --games and --precision"),
-        ({"precision": 1e-6, "rules": "le_her"}, "days"),
+        ({"agent": "odds", "precision": 1e-6, "rules": "le_her"}, "days"),
         ({"precision": 0.05, "rules": "le_her"}, "no number of games.*--precision"),
         ({"agent": None, "seats": ["keep"] * 3}, "give one"),
         ({"agent": lambda view, memory: True}, "has memory.*learns a response"),

@@ -156,8 +156,11 @@ def _sampled_match(config: RunConfig, setup: Options, agent: Agent, show: bool) 
     trial, adjustment = Trial(runner_of(agent, judge), match), Adjustment()
     if is_actor(judge):
         if games >= _FEWEST_ADJUSTED:
-            pilot = replace(trial, runner=runner_of(agent, stand_in(setup)))
-            adjustment = Adjustment([pilot.fit(0, _PILOT_GAMES)], by_stand_in=True)
+            # In the two pilots, the stand-in and the agent's own copies take the actor's seats.
+            pilots = [Trial(runner_of(agent, other), match) for other in (stand_in(setup), agent)]
+            adjustment = Adjustment(
+                [each.fit(0, _PILOT_GAMES) for each in pilots], by_stand_in=True
+            )
         announcer, work = Announcer({0: agent, 1: judge}, setup, 1, show), Work()
         work.play(match, games, 0)
         announcer.announce(work)

@@ -53,7 +53,9 @@ def fit_to_field(
     opponents.append(_Opponents(entries, True, 2))
     opponents += [_Opponents(pool, False, 5) for pool in schedule.pools.values()]
     keys = [None if key in actors else key for key in members]
-    seating = partial(_seat_pilot, schedule.options, schedule.seed, schedule.entries, opponents, keys)
+    seating = partial(
+        _seat_pilot, schedule.options, schedule.seed, schedule.entries, opponents, keys
+    )
     first = PILOT + schedule.options.players * BOARD_STRIDE
     streams = range(first, first + pilot_games(schedule))
     return pilot.fit(runner, schedule.options, seating, streams, len(members))

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice
 from typing import TypeAlias
 
 import numpy as np
@@ -121,7 +122,8 @@ def _prepare(
                 return None
             raise _too_precise(wanted, rough)
     expected = max(_games_for(wanted, rough), games) if settings.half_width else games
-    progress.seconds_each = seconds_each / min(runner.width, len(list(gain.parts(range(expected)))))
+    at_once = list(islice(gain.parts(range(expected)), runner.width))
+    progress.seconds_each = seconds_each / len(at_once)
     progress.expect(expected, other_seconds=4 * fitting * refit)
     if refit:
         finer = gain.fit_sampler(runner, match, 4 * gain.PILOT_GAMES)

@@ -48,7 +48,7 @@ def test_a_usual_mistake_gets_its_line_and_what_to_change(tmp_path, code, line, 
     reason = own_reason(Entry("", None), Failure.of(caught.value), [])
     assert f"(ann.py, line {line})" in reason
     assert change in reason
-    assert "/" not in reason.replace("parent / NAME", "")
+    assert "/" not in reason.replace("parent / NAME", "").replace("docs/agents.md", "")
     nameless = nameless_reason("error", reason)
     assert f"(line {line})" in nameless
     assert change in nameless

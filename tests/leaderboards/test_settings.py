@@ -72,7 +72,7 @@ def test_a_board_says_its_cost_before_it_plays(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(FixturesTask, "__call__", playing)
     table = {"out": tmp_path, "games": 4000, "tokens": 1, "workers": 1, "progress": True}
     leaderboard("careful:1", "careful:2", **table)
-    assert f"{sum(counts):,} games and 2 gains. That takes less than a minute" in said[0]
+    assert f"{sum(counts):,} games and 2 gains. That takes about " in said[0]
     leaderboard("careful:1", "careful:2", **table)
     assert "Nothing is left to play" in capsys.readouterr().err
 

@@ -18,13 +18,33 @@ from rich.progress import (
 from rich.text import Text
 
 Report: TypeAlias = Callable[[int, str], None]  # the work done so far, and a note
-_SECONDS_BETWEEN_LINES = 15
+_SECONDS_BETWEEN_LINES, _WORTH_SAYING = 15, 4
 
 
 class _Speed(ProgressColumn):
     def render(self, task: Task) -> Text:
         speed = task.finished_speed or task.speed
         return Text(f"{speed:,.{int(speed < 10)}f} {task.fields['unit']}/s" if speed else "")
+
+
+def in_words(seconds: float) -> str:
+    if seconds < 60:
+        return f"about {max(5 * round(seconds / 5), 5)} seconds"
+    size, unit = next(
+        pair for pair in ((86_400, "day"), (3600, "hour"), (30, "minute")) if seconds >= 2 * pair[0]
+    )
+    count = round(seconds / max(size, 60))
+    return f"about {rounded(count):,} {unit}{'s' * (count > 1)}"
+
+
+def rounded(count: float) -> int:
+    """To two figures."""
+    return int(float(f"{count:.2g}"))
+
+
+def is_long(seconds: float) -> bool:
+    """Whether a wait is worth announcing."""
+    return seconds > _WORTH_SAYING
 
 
 def remark(text: str) -> None:

@@ -91,7 +91,10 @@ def test_a_gain_is_exact_where_that_is_cheap_and_otherwise_sampled():
         ({"out": "response.safetensors"}, "builds no response"),
         ({"precision": 0.1, "games": 100}, "one of --games and --precision"),
         ({"agent": "odds", "precision": 1e-6, "rules": "le_her"}, "days"),
-        ({"precision": 0.05, "rules": "le_her"}, "no number of games.*--precision"),
+        (
+            {"agent": "threshold:3", "precision": 0.02, "tokens": 2},
+            "no number of games.*--precision",
+        ),
         ({"agent": None, "seats": ["keep"] * 3}, "give one"),
         ({"agent": lambda view, memory: True}, "has memory.*learns a response"),
     ],
@@ -99,6 +102,14 @@ def test_a_gain_is_exact_where_that_is_cheap_and_otherwise_sampled():
 def test_what_cannot_be_sampled_is_refused(asked, reason):
     with pytest.raises(ValueError, match=reason):
         exploit(**{"agent": "keep", "method": "sampled"} | asked)
+
+
+def test_a_lower_bound_reaches_a_precision_finer_than_the_methods_own_error():
+    asked = {"rules": "le_her", "method": "sampled", "precision": 0.08}
+    first, second = (exploit("keep", **asked, seed=seed) for seed in (0, 1))
+    assert first.too_low
+    assert first.gain < exploit("keep", rules="le_her").gain
+    assert abs(first.gain - second.gain) < 0.002
 
 
 def test_sampled_mistakes_agree_with_exact_ones():

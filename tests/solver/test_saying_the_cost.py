@@ -9,15 +9,14 @@ from jollycat_env import UsageError
 
 @pytest.fixture
 def every_wait_is_long(monkeypatch):
-    for name in ("grading.announcing", "analysis.cost", "solver.cost"):
-        monkeypatch.setattr(f"jollycat_agents.{name}._WORTH_SAYING", 0)
+    monkeypatch.setattr("jollycat_agents.progress._WORTH_SAYING", 0)
 
 
 def test_a_precision_out_of_reach_is_refused_before_the_finer_pilot(monkeypatch):
     pilots, fit = [], gain.fit_sampler
     monkeypatch.setattr(gain, "fit_sampler", lambda *given: pilots.append(given) or fit(*given))
     with pytest.raises(UsageError, match="no number of games"):
-        exploit("random", tokens=1, method="sampled", precision=0.01)
+        exploit("threshold:3", tokens=2, method="sampled", precision=0.01)
     assert len(pilots) == 1
 
 

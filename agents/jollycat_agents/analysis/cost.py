@@ -10,11 +10,8 @@ from jollycat_agents.grading.match import Match
 from jollycat_agents.grading.roster import Roster
 from jollycat_agents.grading.settings import GradingSettings
 from jollycat_agents.policies.agent import looks_back
-from jollycat_agents.progress import Report, progress_bar, remark
+from jollycat_agents.progress import Report, in_words, is_long, progress_bar, remark, rounded
 from jollycat_agents.solver.size import size_of
-
-_ASKED_AGAIN = 20  # the questions of a sampled gain, as a multiple of its games' decisions
-_WORTH_SAYING = 4.0  # seconds
 
 
 def announce_exact(roster: Roster, show: bool) -> None:
@@ -34,7 +31,7 @@ def announce_sampled(roster: Roster, match: Match, settings: GradingSettings) ->
     work.play(match, pilots, costs.of_pilot(match.options, pilots))
     work.play(match, games, costs.of_sampled_gain(match.options, games))
     for key in match.lineup.members:
-        asked = games * costs.decisions(match.options) * _ASKED_AGAIN
+        asked = games * costs.decisions(match.options) * costs.ASKED_AGAIN
         work.ask(key, asked / len(match.lineup.members))
     Announcer(roster.agents, roster.options, settings.workers, settings.progress).announce(work)
 
@@ -56,11 +53,11 @@ class SampleProgress:
     def expect(self, games: int, done: int = 0, other_seconds: float = 0) -> None:
         """Say so, if that is news."""
         seconds, self._expected = (games - done) * self.seconds_each + other_seconds, games
-        if self._show and seconds > _WORTH_SAYING and not 0.7 < self._said / games < 1.4:
+        if self._show and is_long(seconds) and not 0.7 < self._said / games < 1.4:
             self._said = games
             remark(
-                f"By the games so far, this gain needs a sample of about {costs.rounded(games):,} "
-                f"games. That takes {costs.in_words(seconds)} more."
+                f"By the games so far, this gain needs a sample of about {rounded(games):,} "
+                f"games. That takes {in_words(seconds)} more."
             )
 
     def reporter(self, done: int) -> Report:

@@ -122,6 +122,9 @@ def _prepare(
                 return None
             raise _too_precise(wanted, rough)
     expected = max(_games_for(wanted, rough), games) if settings.half_width else games
+    if exact == math.inf:
+        seconds = costs.of_sampled_gain(match.options, expected * sampler.dearness)
+        costs.refuse_if_too_long(wanted, expected, seconds, runner.width)
     at_once = list(islice(gain.parts(range(expected)), runner.width))
     progress.seconds_each = seconds_each / len(at_once)
     progress.expect(expected, other_seconds=4 * fitting * refit)
@@ -149,7 +152,8 @@ def _too_precise(wanted: float, found: SampledGain) -> UsageError:
 
 
 def _own_error_exceeds(wanted: float, found: SampledGain) -> bool:
-    return gain.MODEL_ERROR * found.ci95[0] > 0.75 * wanted
+    """A lower bound has allowed for that error already."""
+    return not found.too_low and gain.MODEL_ERROR * found.ci95[0] > 0.75 * wanted
 
 
 def _games_for(wanted: float, found: SampledGain) -> int:

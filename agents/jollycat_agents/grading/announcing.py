@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,12 +12,12 @@ from jollycat_agents.arena.questions import typical_turns
 from jollycat_agents.grading import costs
 from jollycat_agents.grading.match import Match
 from jollycat_agents.policies.agent import Agent, is_actor
-from jollycat_agents.progress import remark
+from jollycat_agents.policies.interface import PolicyError
+from jollycat_agents.progress import in_words, is_long, remark, rounded
 from jollycat_agents.workers.runner import Key
 from jollycat_env import layout
 from jollycat_env.options import Options
 
-_WORTH_SAYING = 4.0  # seconds
 _LONG_ENOUGH = 0.01  # seconds: a call of this length shows an agent's speed
 
 
@@ -59,27 +60,27 @@ class Announcer:
             self._untimed = work
             return self._say(f"To do: {self._in_words(work)}.")
         for key in work.decisions.keys() - self._speeds.keys():
-            self._speeds[key] = _seconds_for_a_decision(self._agents[key], self._options)
+            self._speeds[key] = 0.0
+            with suppress(PolicyError):  # the work itself will report it, from the agent's own line
+                self._speeds[key] = _seconds_for_a_decision(self._agents[key], self._options)
         asking = sum(count * self._speeds[key] for key, count in work.decisions.items())
-        if (seconds := (work.seconds + asking) / self._workers) > _WORTH_SAYING:
-            self._say(f"To do: {self._in_words(work)}. That takes {costs.in_words(seconds)}.")
+        if is_long(seconds := (work.seconds + asking) / self._workers):
+            self._say(f"To do: {self._in_words(work)}. That takes {in_words(seconds)}.")
 
     def watch(self, decisions: int, seconds: float) -> None:
         """Hear how long the actors have taken over their decisions so far."""
         if self._untimed and decisions and (seconds > 0.5 or decisions > 500):
             asked = self._untimed.decisions
             total = sum(count for key, count in asked.items() if is_actor(self._agents[key]))
-            if (whole := total * seconds / decisions) > _WORTH_SAYING:
-                self._say(f"At the speed of its first answers, that takes {costs.in_words(whole)}.")
+            if is_long(whole := total * seconds / decisions):
+                self._say(f"At the speed of its first answers, that takes {in_words(whole)}.")
             self._untimed = None
 
     def _in_words(self, work: Work) -> str:
         actors = [key for key in work.decisions if is_actor(self._agents[key])]
         key = max(actors or work.decisions, key=self._burden(work, bool(actors)).__getitem__)
-        asked = (
-            f"about {costs.rounded(work.decisions[key]):,} decisions by {self._agents[key].name}"
-        )
-        return f"{costs.rounded(work.games):,} games, with {asked}" if work.games else asked
+        asked = f"about {rounded(work.decisions[key]):,} decisions by {self._agents[key].name}"
+        return f"{rounded(work.games):,} games, with {asked}" if work.games else asked
 
     def _burden(self, work: Work, untimed: bool) -> dict[Key, float]:
         return {k: n * (1 if untimed else self._speeds[k]) for k, n in work.decisions.items()}

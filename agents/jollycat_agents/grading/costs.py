@@ -5,11 +5,13 @@ Costs follow from sizes and never from a clock, so a request gets the same plan 
 
 import math
 
+from jollycat_agents.progress import in_words, rounded
 from jollycat_agents.solver.size import size_of
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
 
 LONGEST_WAIT = 24 * 3600
+ASKED_AGAIN = 20  # the questions of a sampled gain, as a multiple of its games' decisions
 # For each decision: to play it in a batch, to play it alone, to measure its luck, and to fit it.
 _PLAY, _PLAY_ALONE, _MEASURE, _FIT = 0.5e-6, 20e-6, 0.7e-6, 2e-6
 # For each information set: to ask an agent about it, and to find a best response.
@@ -42,21 +44,6 @@ def of_exact_gain(options: Options) -> float:
 
 def of_sampled_gain(options: Options, games: float) -> float:
     return games * 3e-5 * options.players**3 * math.sqrt(options.rules.tokens / 5)
-
-
-def in_words(seconds: float) -> str:
-    if seconds < 60:
-        return f"about {max(5 * round(seconds / 5), 5)} seconds"
-    size, unit = next(
-        pair for pair in ((86_400, "day"), (3600, "hour"), (30, "minute")) if seconds >= 2 * pair[0]
-    )
-    count = round(seconds / max(size, 60))
-    return f"about {rounded(count):,} {unit}{'s' * (count > 1)}"
-
-
-def rounded(count: float) -> int:
-    """To two figures."""
-    return int(float(f"{count:.2g}"))
 
 
 def refuse_if_too_long(half_width: float, games: int, core_seconds: float, workers: int) -> None:

@@ -55,7 +55,7 @@ class SampledGain:
         too_low: Whether this is only a lower bound. Then `gain` is the lower end of `ci95`, and the
             upper end is all the games that the agent does not win.
         regret: The estimate itself, which is `gain` unless that is a lower bound.
-        margin: Half the width of the interval, or how far a lower bound lies below `regret`.
+        margin: Half the width of the interval, or a lower bound's own sampling error.
         noise: The part of `margin` that more games would shrink.
     """
 
@@ -235,8 +235,7 @@ def summarise(tally: Array, games: int, responding: bool) -> SampledGain:
     share = MODEL_ERROR + (0 if responding else _OTHER_DECISIONS * _shift(regret, rate))
     low, high = min(low * max(1 - share, 0), 1 - rate), min(high * (1 + share), 1 - rate)
     if low > _LARGE_GAIN or _shift(regret, rate) > _LARGE_SHIFT:
-        margin = max(regret - low, 0)
-        return SampledGain(low, (low, 1 - rate), rate, games, True, regret, margin, noise)
+        return SampledGain(low, (low, 1 - rate), rate, games, True, regret, noise, noise)
     gain = min(regret, high)
     return SampledGain(gain, (low, high), rate, games, False, regret, (high - low) / 2, noise)
 

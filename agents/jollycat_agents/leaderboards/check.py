@@ -27,7 +27,7 @@ from jollycat_agents.leaderboards.settings import CheckSettings
 from jollycat_agents.policies import advice
 from jollycat_agents.policies.loading import specs
 from jollycat_agents.printable import printable
-from jollycat_agents.progress import remark
+from jollycat_agents.progress import in_words, is_long, remark, rounded
 from jollycat_agents.solver.answers import has_quick_gain
 from jollycat_agents.workers.limits import AgentFailedError, Failure, Limits, trying_again
 from jollycat_agents.workers.loader import AgentLoader
@@ -35,7 +35,7 @@ from jollycat_agents.workers.packing import PackedAgent
 from jollycat_agents.workers.runner import runner_of
 from jollycat_env.options import Options, check_seed
 
-_WORTH_SAYING, _LONG = 4, 60  # seconds
+_LONG = 60  # seconds
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class _Cost:
         work = f"{self._games:,} games" + f" and {len(gains)} gain{'s' * (len(gains) > 1)}" * bool(
             gains
         )
-        work += f", with about {costs.rounded(asked):,} decisions by {name}"
+        work += f", with about {rounded(asked):,} decisions by {name}"
         seconds = (
             self._playing + asked * profile.speed.row + (2 + len(gains)) * profile.load_seconds
         )
@@ -101,23 +101,21 @@ class _Cost:
         elif self._is_first and self._entries > 1:
             seconds = self._entries * (seconds + 2 * profile.load_seconds)
             line = f"To do: {self._entries:,} entries, with {self._games:,} games each."
-            self._say(
-                f"{line} At the speed of the first, that takes {costs.in_words(seconds)}.", seconds
-            )
+            self._say(f"{line} At the speed of the first, that takes {in_words(seconds)}.", seconds)
         elif self._is_first or seconds > _LONG:
-            self._say(f"To do: {work}. That takes {costs.in_words(seconds)}.", seconds)
+            self._say(f"To do: {work}. That takes {in_words(seconds)}.", seconds)
         self._is_first = self._is_first and profile.is_actor
 
     def watch(self, answers: Answers) -> None:
         if self._untimed and answers.count and (answers.seconds > 1 or answers.count > 5000):
             seconds = self._playing + self._decisions * answers.seconds / answers.count
             self._say(
-                f"At the speed of its first answers, that takes {costs.in_words(seconds)}.", seconds
+                f"At the speed of its first answers, that takes {in_words(seconds)}.", seconds
             )
             self._untimed = False
 
     def _say(self, line: str, seconds: float = math.inf) -> None:
-        if self._show and seconds > _WORTH_SAYING:
+        if self._show and is_long(seconds):
             remark(printable(line))
 
 

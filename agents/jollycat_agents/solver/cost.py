@@ -3,12 +3,12 @@
 import math
 import time
 
-from jollycat_agents.progress import remark
+from jollycat_agents.progress import in_words, is_long, remark
 
 _USUAL_TARGET, _USUAL_ITERATIONS = 1e-6, 130  # as measured at four players
 _CERTIFYING = 8  # a best response costs about so many iterations
 _LARGE_GAME = 100_000  # information sets
-_LONG_ENOUGH, _WORTH_SAYING = 1.0, 4.0  # seconds
+_LONG_ENOUGH = 1.0  # seconds
 
 
 def usual_iterations(target: float) -> int:
@@ -32,6 +32,7 @@ class FirstIterations:
         first, start = self._first = self._first or (iterations, now)
         if self._is_due and now - start > _LONG_ENOUGH:
             left, self._is_due = max(self._expected - iterations, 0) + _CERTIFYING, False
-            if (seconds := left * (now - start) / (iterations - first)) > _WORTH_SAYING:
-                wait = f"{seconds:.0f} seconds" if seconds < 120 else f"{seconds / 60:,.0f} minutes"
-                remark(f"At the speed of the first iterations, that takes about {wait} more.")
+            if is_long(seconds := left * (now - start) / (iterations - first)):
+                remark(
+                    f"At the speed of the first iterations, that takes {in_words(seconds)} more."
+                )

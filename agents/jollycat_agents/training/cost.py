@@ -3,14 +3,14 @@
 from jollycat_agents.grading import costs
 from jollycat_agents.policies.agent import is_actor
 from jollycat_agents.printable import printable
-from jollycat_agents.progress import remark
+from jollycat_agents.progress import in_words, is_long, remark, rounded
 from jollycat_agents.solver.size import size_of
 from jollycat_agents.training.config import RunConfig
 from jollycat_agents.training.metrics import GAIN_SEATS, is_ours
 from jollycat_env.options import Options
 
 _MANY_STEPS = 200_000  # fewer take only a moment, unless an opponent is slow
-_LONG_ENOUGH, _WORTH_SAYING = 1.5, 4.0  # seconds
+_LONG_ENOUGH = 1.5  # seconds
 
 
 def announce_steps(config: RunConfig, done: int = 0, *, games: int | None = None) -> None:
@@ -20,9 +20,9 @@ def announce_steps(config: RunConfig, done: int = 0, *, games: int | None = None
     work = f"{steps:,} steps of training"
     if actors:
         others = sum(config.sizes) / len(config.sizes) - 1
-        work += f", with about {costs.rounded(steps * others):,} decisions by the opponents"
+        work += f", with about {rounded(steps * others):,} decisions by the opponents"
     if games:
-        work += f", and then about {costs.rounded(games):,} games"
+        work += f", and then about {rounded(games):,} games"
     if by_actor := games is None and is_actor(config.eval_opponent):
         games = (_rows_left(config, done) + (done == 0)) * config.settings.eval_games
         work += f", and {games:,} games against {config.eval_opponent.name} for the metrics"
@@ -56,8 +56,8 @@ class FirstSteps:
                 row = _of_a_row(config, config.eval_setup, exact=False)
             left += (_rows_left(config, steps) - 1) * row
             left += sum(max(_of_a_row(config, s, exact=True), row) for s in config.measured_setups)
-        if left > _WORTH_SAYING:
-            remark(f"At the speed of its first steps, training takes {costs.in_words(left)} more.")
+        if is_long(left):
+            remark(f"At the speed of its first steps, training takes {in_words(left)} more.")
 
 
 def _rows_left(config: RunConfig, done: int) -> int:

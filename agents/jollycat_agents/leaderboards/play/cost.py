@@ -10,6 +10,7 @@ from jollycat_agents.leaderboards.play.admission import Profile, Speed
 from jollycat_agents.leaderboards.play.fixtures import Fixtures
 from jollycat_agents.leaderboards.play.gains import GainTask
 from jollycat_agents.leaderboards.play.schedule import Schedule
+from jollycat_agents.progress import in_words, rounded
 
 _LIKE_BUILT_IN = Speed(call=1e-4, row=0)  # the shared costs already pay for such a player's rows
 _STEPS = 1.5  # the longest game of a batch, as a multiple of the mean one
@@ -66,11 +67,11 @@ class WorkLeft:
             return "Nothing is left to play."
         work = [f"{self._games:,} games"] * bool(self._games)
         if self._by_actors:
-            work[0] += f" (about {costs.rounded(self._by_actors):,} decisions by actors)"
+            work[0] += f" (about {rounded(self._by_actors):,} decisions by actors)"
         untimed = ", and the actors' own time" * bool(self._by_actors and not actors_timed)
         work += [f"{self._gains:,} gain{'s' * (self._gains > 1)}"] * bool(self._gains)
         return (
-            f"To do: {' and '.join(work)}. That takes {costs.in_words(self._seconds / workers)} on "
+            f"To do: {' and '.join(work)}. That takes {in_words(self._seconds / workers)} on "
             f"{workers} worker{'s' * (workers > 1)}{untimed}. Stopping loses no finished game."
         )
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from jollycat_agents.arena import streams
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.questions import decisions_in_a_game
+from jollycat_agents.grading.costs import ASKED_AGAIN
 from jollycat_agents.grading.gain import PILOT_GAMES, cuts_games_short, sample_gain, usual_games
 from jollycat_agents.grading.match import Match
 from jollycat_agents.leaderboards.play.audit import TurnRecorder
@@ -21,8 +22,6 @@ from jollycat_agents.workers.loader import AgentLoader, blaming
 from jollycat_agents.workers.runner import runner_of
 from jollycat_env.arrays import Array
 from jollycat_env.options import Options
-
-_ASKED_AGAIN = 20  # the questions of a sampled gain, as a multiple of its games' decisions
 
 
 class GainFindings(NamedTuple):
@@ -49,7 +48,7 @@ class GainTask:
         """Roughly how many it asks."""
         setup = self.setup
         if self.sampled:
-            games = 2 * PILOT_GAMES + _ASKED_AGAIN * usual_games(setup)
+            games = 2 * PILOT_GAMES + ASKED_AGAIN * usual_games(setup)
             return games * decisions_in_a_game(setup)
         return size_of(setup.rules, setup.players).information_sets
 

@@ -37,9 +37,9 @@ class Ran:
 
     @property
     def mistake(self):
-        """The one line that a user's mistake gets."""
+        """The one line that a user's mistake gets. A busy machine may announce the work first."""
         assert (self.status, self.out) == (2, "")
-        (line,) = self.err.splitlines()
+        (line,) = (each for each in self.err.splitlines() if not each.startswith("To do: "))
         return line
 
 

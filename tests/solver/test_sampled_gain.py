@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from jollycat_agents import explain, exploit
+from jollycat_agents.grading import gain
 from jollycat_agents.policies.loading.specs import load_agent
 from jollycat_env import Rules, layout
 
@@ -104,12 +105,14 @@ def test_what_cannot_be_sampled_is_refused(asked, reason):
         exploit(**{"agent": "keep", "method": "sampled"} | asked)
 
 
-def test_a_lower_bound_reaches_a_precision_finer_than_the_methods_own_error():
-    asked = {"rules": "le_her", "method": "sampled", "precision": 0.08}
-    first, second = (exploit("keep", **asked, seed=seed) for seed in (0, 1))
-    assert first.too_low
-    assert first.gain < exploit("keep", rules="le_her").gain
-    assert abs(first.gain - second.gain) < 0.002
+def test_more_games_bring_a_lower_bound_to_any_precision():
+    by_game = np.random.default_rng(0).normal([0.2, 0.2, 0.1], 0.3, (4000, 3))
+    few, many = (
+        gain.summarise(times * gain.powers(by_game), times * 4000, True) for times in (1, 400)
+    )
+    assert few.too_low and many.too_low
+    assert many.margin == pytest.approx(few.margin / 20, rel=0.2)
+    assert many.margin < gain.MODEL_ERROR * many.gain
 
 
 def test_sampled_mistakes_agree_with_exact_ones():

@@ -1,6 +1,7 @@
 """Reading a class: who is an entry, what is passed over, and what each is called."""
 
 import base64
+import gzip
 import hashlib
 import json
 import re
@@ -63,9 +64,14 @@ def test_every_working_agent_of_a_class_ranks_and_check_agrees(tmp_path, jollyca
         assert "entry/" not in (entry.reason or "")
 
     page = (tmp_path / "board" / "index.html").read_text()
-    page = re.sub(r"base64,([\w+/=]+)", lambda found: str(base64.b64decode(found[1])), page)
+    page, downloads = re.subn(
+        r'data-packed="(.+?)"',
+        lambda found: gzip.decompress(base64.b64decode(found[1])).decode(),
+        page,
+    )
+    assert downloads == 2
     assert "it raised KeyError (line 2)" in page
-    telling = [*fates, "zygmunt", "4711", "assignsubmission", "my_agent", "hw3", str(tmp_path)]
+    telling = [*fates, "Zygmunt", "Zed, 4711", "assignsubmission", "my_agent", "hw3", str(tmp_path)]
     assert [word for word in telling if word in page] == []
 
 

@@ -232,6 +232,15 @@ def test_games_that_end_ahead_of_an_unfinished_one_do_not_count():
     assert replace(result, decisions=0) == replace(whole, decisions=0)
 
 
+def test_a_long_job_of_a_quick_actor_says_its_time(jollycat, tmp_path):
+    (tmp_path / "quick.py").write_text(
+        "import itertools\nfrom jollycat_agents import Actor\ncalls = itertools.count()\n"
+        "policy = Actor(lambda seed: lambda row, mask: 0 if next(calls) < 2000 else 1 / 0)"
+    )
+    asked = ("--vs", "keep", "--no-adjust", "--games", 1_000_000, "--workers", 1)
+    assert "first answers, that takes" in jollycat("evaluate", tmp_path / "quick.py", *asked).err
+
+
 def test_the_command_says_the_cost_first_and_shows_partial_figures(jollycat, tmp_path):
     (tmp_path / "slow.py").write_text(
         "import itertools, time\nfrom jollycat_agents import Actor\ncalls = itertools.count()\n"

@@ -1,5 +1,7 @@
 """A player that counts another's decisions."""
 
+import time
+
 import numpy as np
 
 from jollycat_agents.policies.agent import Memory, Player
@@ -12,6 +14,7 @@ class Counted:
 
     Attributes:
         illegal_actions: Those of an actor's that counted as keep.
+        seconds: The time that its decisions took.
     """
 
     def __init__(self, player: Player) -> None:
@@ -19,16 +22,19 @@ class Counted:
         self.concurrency, self._player = player.concurrency, player
         self._memory: Memory | None = None
         self.decisions = self.illegal_actions = 0
+        self.seconds = 0.0
 
     def new_memory(self) -> "Counted":
         self._memory = self._player.new_memory()
         return self
 
     def exchange_chances(self, observations: Observations, masks: Masks, *seats: Array) -> Chances:
+        start = time.perf_counter()
         if self._memory:
             chances = self._memory.exchange_chances(observations, masks, *seats)
         else:
             chances = self._player.exchange_chances(observations, masks)
+        self.seconds += time.perf_counter() - start
         self.decisions += len(chances)
         if self.concurrency:
             self.illegal_actions += int(np.signbit(chances).sum())

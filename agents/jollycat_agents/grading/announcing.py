@@ -72,7 +72,8 @@ class Announcer:
         if self._untimed and decisions and (seconds > 0.5 or decisions > 500):
             asked = self._untimed.decisions
             total = sum(count for key, count in asked.items() if is_actor(self._agents[key]))
-            if is_long(whole := total * seconds / decisions):
+            whole = (self._untimed.seconds + total * seconds / decisions) / self._workers
+            if is_long(whole):
                 self._say(f"At the speed of its first answers, that takes {in_words(whole)}.")
             self._untimed = None
 

@@ -1,6 +1,5 @@
 """Playing one batch of a match's games, wherever a worker runs it."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -37,6 +36,7 @@ class Played:
     counts: Array  # by agent: its decisions, and its illegal actions
     replays: Sequence[Replay] = field(default_factory=list)
     stopped_by: BaseException | None = None
+    actors_pace: tuple[int, float] = (0, 0.0)  # their decisions in any seat, and the seconds
 
 
 def play_batch(
@@ -74,7 +74,13 @@ def play_batch(
     counts = np.array(
         [(counted[key].decisions, counted[key].illegal_actions) for key in match.agents]
     )
-    return Played(games.seats[:ended], won, lucks, lengths, cut, counts, replays, error)
+    pace = _actors_pace(counted)
+    return Played(games.seats[:ended], won, lucks, lengths, cut, counts, replays, error, pace)
+
+
+def _actors_pace(counted: dict[Key, Counted]) -> tuple[int, float]:
+    actors = [player for player in counted.values() if player.concurrency]
+    return sum(actor.decisions for actor in actors), sum(actor.seconds for actor in actors)
 
 
 def _play_in_order(
@@ -88,15 +94,11 @@ def _play_in_order(
 
     Later games that happen to have ended do not count, since they would be the short ones.
     """
-    ended, start = 0, time.perf_counter()
-    actors = [player for player in counted.values() if player.concurrency]
-    before = sum(actor.decisions for actor in actors)
+    ended = 0
     try:
         for ended in games.play_in_order(at_once):  # noqa: B007  (its last value is the answer)
             if watch:
-                watch(
-                    sum(actor.decisions for actor in actors) - before, time.perf_counter() - start
-                )
+                watch(*_actors_pace(counted))
     except ActorError as error:
         named = PolicyError(f"in game {numbers[games.asked[error.row]]}, {error}")
         named.__cause__ = error.__cause__

@@ -4,7 +4,6 @@ To take the luck out, it has three sets of games. The pilot fits a baseline for 
 spare games show how much spread is left. Only the third set is scored.
 """
 
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -65,15 +64,16 @@ class Trial:
     def _play(
         self, parts: Iterator[range], baselines: Sequence[Baseline], recorded: int = 0
     ) -> Iterator[Played]:
-        here, start, decisions = self.runner.is_here, time.perf_counter(), 0
+        here, decisions, seconds = self.runner.is_here, 0, 0.0
         task = partial(play_batch, self.match, baselines)
         tasks = (partial(task, part, recorded, self.watch if here else None) for part in parts)
         for played in self.runner.map(tasks):
             if self.whole_games and played.truncated.any():
                 raise too_long(self.match.options)
-            if self.watch and not here:
-                decisions += int(played.counts[:, 0].sum())
-                self.watch(decisions, time.perf_counter() - start)
+            if self.watch:  # a quick actor's single batch is too short to time
+                decisions += played.actors_pace[0]
+                seconds += played.actors_pace[1]
+                self.watch(decisions, seconds)
             if len(played.seats):
                 yield played
             if played.stopped_by:

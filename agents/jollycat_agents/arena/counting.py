@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from jollycat_agents.policies.agent import Memory, Player
+from jollycat_agents.policies.agent import Memory, Player, is_actor
 from jollycat_agents.policies.interface import Chances, Masks, Observations
 from jollycat_env.arrays import Array
 
@@ -36,6 +36,6 @@ class Counted:
             chances = self._player.exchange_chances(observations, masks)
         self.seconds += time.perf_counter() - start
         self.decisions += len(chances)
-        if self.concurrency:
+        if is_actor(self):
             self.illegal_actions += int(np.signbit(chances).sum())
         return chances

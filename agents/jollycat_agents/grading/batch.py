@@ -13,6 +13,7 @@ from jollycat_agents.grading.match import Match
 from jollycat_agents.luck.baseline import Baseline
 from jollycat_agents.luck.meter import Meter, luck_of_the_draw
 from jollycat_agents.policies.actor import ActorError
+from jollycat_agents.policies.agent import is_actor
 from jollycat_agents.policies.interface import PolicyError
 from jollycat_agents.workers.runner import Key, Players
 from jollycat_env.arrays import Array
@@ -79,7 +80,7 @@ def play_batch(
 
 
 def _actors_pace(counted: dict[Key, Counted]) -> tuple[int, float]:
-    actors = [player for player in counted.values() if player.concurrency]
+    actors = [player for player in counted.values() if is_actor(player)]
     return sum(actor.decisions for actor in actors), sum(actor.seconds for actor in actors)
 
 

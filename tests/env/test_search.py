@@ -50,6 +50,17 @@ def experience(deck, actions, position):
     return tuple(seen)
 
 
+def assert_drawn_in_proportion(samples):
+    """Each sample is the counts of the possible deals, and the counts of those drawn."""
+    statistic = freedom = 0
+    for deals, drawn in samples:
+        assert set(drawn) <= set(deals)
+        expected = np.array(list(deals.values())) * drawn.total() / deals.total()
+        statistic += (([drawn[deal] for deal in deals] - expected) ** 2 / expected).sum()
+        freedom += len(deals) - 1
+    assert stats.chi2.sf(statistic, freedom) > 1e-4
+
+
 @pytest.mark.parametrize("position", range(4))
 @pytest.mark.parametrize("actions", [(), (T,), (T, T), (T, T, T), (K, T, T), (T, K, T)])
 def test_redeals_are_uniform_over_the_deals_that_the_seat_cannot_tell_apart(actions, position):
@@ -57,17 +68,14 @@ def test_redeals_are_uniform_over_the_deals_that_the_seat_cannot_tell_apart(acti
     for deck in itertools.permutations([0, 1, 1, 2, 2, 3, 3], 5):
         alike[experience(deck, actions, position)][deck] += 1
     seeds, draws = itertools.count(), 400
-    statistic = freedom = 0
+    samples = []
     for deals in alike.values():
         env = played(next(iter(deals)), actions, rules=SMALL)
         drawn = Counter(
             deal_of(redeal(env, f"player_{position}", seed=next(seeds))) for _ in range(draws)
         )
-        assert set(drawn) <= set(deals)
-        expected = np.array(list(deals.values())) * draws / deals.total()
-        statistic += (([drawn[deal] for deal in deals] - expected) ** 2 / expected).sum()
-        freedom += len(deals) - 1
-    assert stats.chi2.sf(statistic, freedom) > 1e-4
+        samples.append((deals, drawn))
+    assert_drawn_in_proportion(samples)
 
 
 def test_a_card_that_was_received_and_traded_on_stays_where_it_went():

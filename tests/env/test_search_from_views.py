@@ -5,11 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy import stats
 
 import jollycat_env
 from jollycat_env import LastRound, Move, Rules, UsageError, View, decode, describe, redeal
-from tests.env.test_search import SMALL, K, T, deal_of, play_on, played
+from tests.env.test_search import SMALL, K, T, assert_drawn_in_proportion, deal_of, play_on, played
 from tests.env.views import EVERY_KIND, moments, view_of
 
 KEPT, TRADED, DREW = Move("keep"), Move("trade"), Move("draw")
@@ -53,14 +52,11 @@ def test_a_waiting_seats_redeals_are_uniform_over_the_deals_that_give_its_view(a
             env.step(action)
         alike[view_of(env, f"player_{position}")][deck] = count
     seeds, draws = itertools.count(), 300
-    statistic = freedom = 0
+    samples = []
     for view, deals in alike.items():
         drawn = Counter(deal_of(redeal(view, seed=next(seeds), rules=SMALL)) for _ in range(draws))
-        assert set(drawn) <= set(deals)
-        expected = np.array(list(deals.values())) * draws / deals.total()
-        statistic += (([drawn[deal] for deal in deals] - expected) ** 2 / expected).sum()
-        freedom += len(deals) - 1
-    assert stats.chi2.sf(statistic, freedom) > 1e-4
+        samples.append((deals, drawn))
+    assert_drawn_in_proportion(samples)
 
 
 def test_redeals_of_one_view_play_to_the_end_and_do_not_affect_each_other():

@@ -10,7 +10,7 @@ from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
-from jollycat_agents.cli import analysis, compare, evaluate, playing, ranking, train
+from jollycat_agents.cli import analysis, check, compare, evaluate, playing, ranking, train
 from jollycat_agents.cli.numbers import convert_flag
 from jollycat_agents.printable import printable
 
@@ -25,7 +25,7 @@ _COMMANDS: list[Callable[..., Any]] = [
     analysis.explain,
     compare.compare,
     ranking.leaderboard,
-    ranking.check,
+    check.check,
     playing.play,
     playing.replay,
 ]

@@ -73,9 +73,12 @@ class Standing:
         rank: 1 is best; equal scores share a rank.
         rank_ci95: The best and the worst rank that the games leave open. It holds for this
             entry with a chance of 95%, but not for all entries at once.
+        score: The figure that decides the rank: a win rate, or the gain. `score_ci95` is its
+            interval, if it is sampled.
+        score_by_players: That win rate at each table size. A board ranked by gain has none.
         win_rate: At the mixed tables; `ci95` and `games` belong to it.
         plain_win_rate: The same games without the adjustment, with `plain_ci95`.
-        by_players: The win rate at each table size.
+        by_players: The win rate at the mixed tables of each size.
         panel: The mean of `by_panel`.
         by_panel: Its win rate among copies of each member of the panel.
         by_pool: Its win rate when each other seat is drawn from a pool, for each of those played.
@@ -104,6 +107,9 @@ class Standing:
     rank: int | None = None
     rank_ci95: tuple[int, int] | None = None
     lead: Lead | None = None
+    score: float | None = None
+    score_ci95: Interval | None = None
+    score_by_players: dict[str, Rate] | None = None
     win_rate: float | None = None
     ci95: Interval | None = None
     games: int = 0
@@ -142,6 +148,8 @@ class Board:
         rank_by: `field`, `panel`, `gain`, or one of `pools`.
         pools: The built-in pools that the entries played against.
         exact_gains: The table sizes that have exact gains, beside those with `sampled_gains`.
+        trusted: Whether entries that are files of code ran without the sandbox.
+        sandbox_lacks: What the sandbox did not stop for want of a newer kernel, in words.
         flags: The settings that a later run keeps, without `names`. The page's command has them.
         pseudonymous: Whether the labels come from `--names`. Only they may then be published.
         sources: The entries of a command that reproduces the board, with no absolute path and,
@@ -170,6 +178,8 @@ class Board:
     limits: dict[str, float]
     versions: dict[str, str]
     entries: tuple[Standing, ...]
+    trusted: bool = field(default=False, compare=False)
+    sandbox_lacks: tuple[str, ...] = field(default=(), compare=False)
     flags: dict[str, Any] = field(default_factory=dict, compare=False)
     pseudonymous: bool = False
     sources: tuple[str, ...] | None = field(default=None, compare=False)

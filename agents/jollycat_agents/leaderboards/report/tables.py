@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Sequence
 
-from jollycat_agents.leaderboards.play.actors import NOT_AUDITED
 from jollycat_agents.leaderboards.report import columns
 from jollycat_agents.leaderboards.report.columns import MISSING, Column
 from jollycat_agents.leaderboards.results import Board, Standing
@@ -76,7 +75,6 @@ def as_markdown(board: Board) -> str:
         alike = [labels.get(name, name) for name in entry.plays_like]
         alike = list(dict.fromkeys([*alike, *entry.plays_like_shipped]))
         note = entry.reason or (f"plays like {', '.join(alike)}" if alike else "")
-        note = NOT_AUDITED if entry.is_actor else note
         lines.append([_literal(entry.label), *figures, _cell(leads, entry), _literal(note)])
     return f"{caption(board)}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
 

@@ -232,7 +232,7 @@ def test_a_folder_remembers_here_and_in_its_own_process(situations, tmp_path):
     assert through(load_agent(tmp_path, Rules()).new_memory(), situations) == expected
     packed = pack_agent(tmp_path, "folder")
     with (
-        closing(AgentLoader({packed.digest: packed}, Rules(), [4], GENEROUS)) as cast,
+        closing(AgentLoader({packed.digest: packed}, Rules(), [4], GENEROUS, trust=False)) as cast,
         ThreadPoolExecutor(3) as threads,
     ):
         agent = cast[packed.digest]

@@ -70,7 +70,9 @@ def test_a_recurrent_model_decides_as_its_predict_does(history, network, tmp_pat
     forms = [model, model.policy, copy.deepcopy(load_policy(model)), sent, archive]
     packed = pack_agent(archive, "archive")
     players = [load_agent(form, Rules()) for form in [*forms, RecurrentPPO.load(archive)]]
-    players.append(AgentLoader({packed.digest: packed}, Rules(), [4], GENEROUS)[packed.digest])
+    players.append(
+        AgentLoader({packed.digest: packed}, Rules(), [4], GENEROUS, trust=False)[packed.digest]
+    )
     assert_plays_as_predict(model, players, history)
     live, stored = (
         evaluate(form, vs="random", games=200, adjust=False).results[0] for form in (model, archive)

@@ -64,7 +64,9 @@ def test_threads_and_children_are_charged_and_a_sleeper_meets_the_clock(
     if "CPU" in clock:  # so that no load on this machine lets the clock come first
         monkeypatch.setattr("jollycat_agents.workers.isolated.PATIENCE", 100)
     with (
-        closing(AgentLoader({packed.digest: packed}, table.rules, [4], limits)) as loader,
+        closing(
+            AgentLoader({packed.digest: packed}, table.rules, [4], limits, trust=False)
+        ) as loader,
         pytest.raises(AgentFailedError, match=clock),
     ):
         opening_turns(table).put_to(loader[packed.digest])

@@ -67,7 +67,7 @@ def check(
         {e.packed.digest for e in intake.entries if e.packed},
     )
     cost = _Cost(setups, games, len(distinct), progress)
-    attempt = partial(_attempt, setups, limits, games, seed, settings.gain, cost)
+    attempt = partial(_attempt, setups, limits, settings.trust, games, seed, settings.gain, cost)
     return intake, _check_each(intake, attempt)
 
 
@@ -158,6 +158,7 @@ def folder_advice(agent: str, entry: Entry, reason: str | None) -> str | None:
 def _attempt(
     setups: Sequence[Options],
     limits: Limits,
+    trust: bool,
     games: Mapping[int, int],
     seed: int,
     gain: bool,
@@ -185,7 +186,7 @@ def _attempt(
             return results, None
         return results, AuditTask(digest, rules, [players.turns()[digest]])
 
-    with closing(AgentLoader({digest: packed}, rules, list(games), limits)) as loader:
+    with closing(AgentLoader({digest: packed}, rules, list(games), limits, trust=trust)) as loader:
         profile = trying_again(ProfileTask(digest, setups), loader)
         gain &= not profile.looks_back
         tasks = [GainTask(digest, setup) for setup in setups if gain and has_quick_gain(setup)]

@@ -44,6 +44,8 @@ class EntrySettings:
     """Seconds of CPU time that it may take to start and load."""
     memory_limit: int = 2048
     """Megabytes that it may use."""
+    trust: Switch = False
+    """Run entries that are code without the sandbox: as you, with your files and your network."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,7 +89,7 @@ class BoardSettings(EntrySettings):
 
 
 DEFAULTS = vars(BoardSettings())
-_FOR_ONE_RUN = ("workers", "scheduler", "overwrite", "progress")
+_FOR_ONE_RUN = ("workers", "scheduler", "overwrite", "progress", "trust")
 _WITH_THE_GAMES = ("rules", "max_rounds", "seed")  # in the store's header, where they cannot change
 KEPT = tuple(name for name in DEFAULTS if name not in (*_FOR_ONE_RUN, *_WITH_THE_GAMES))
 # The path of the names is private, and a board publishes its tokens with its rules.

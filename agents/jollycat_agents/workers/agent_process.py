@@ -11,7 +11,6 @@ import sys
 import time
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import astuple
 from pathlib import Path
 from typing import IO
 
@@ -64,7 +63,8 @@ def main(folder: Path) -> None:
                 chances = memories[memory].exchange_chances(*arrays)
             _answer(outbox, chances.tobytes())
     except BaseException as error:
-        write_message(outbox, b"-" + json.dumps(astuple(Failure.of(error))).encode())
+        failure = Failure.of(error)
+        write_message(outbox, b"-" + json.dumps([failure.status, failure.reason]).encode())
         inbox.read()  # stay until the parent has the reason
 
 

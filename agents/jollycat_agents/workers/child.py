@@ -28,6 +28,10 @@ _GUARD = 'read _; kill -s KILL -- "-$1"; rm -rf -- "$2"'
 class ChildEndedError(Exception):
     """The child stopped, or stopped making sense, before it answered."""
 
+    def __init__(self, how: str, *, was_killed: bool = False) -> None:
+        super().__init__(how)
+        self.was_killed = was_killed  # by SIGKILL, as when the machine is short of memory
+
 
 class Child:
     """Runs `python -m module FOLDER`, where the folder is its own and goes when it does."""
@@ -70,17 +74,18 @@ class Child:
                     continue
                 answer = None
             if answer is None:
-                raise ChildEndedError(self._how_it_ended())
+                raise self._ending()
             return answer
 
-    def _how_it_ended(self) -> str:
+    def _ending(self) -> ChildEndedError:
         try:
             status = self.process.wait(1)
         except subprocess.TimeoutExpired:
-            return "it closed or garbled its connection"
+            return ChildEndedError("it closed or garbled its connection")
         if status < 0:
-            return f"it was killed by signal {-status} ({signal.strsignal(-status)})"
-        return f"it exited with status {status}"
+            how = f"it was killed by signal {-status} ({signal.strsignal(-status)})"
+            return ChildEndedError(how, was_killed=-status == signal.SIGKILL and self.close.alive)
+        return ChildEndedError(f"it exited with status {status}")
 
 
 @cache

@@ -67,8 +67,8 @@ class IsolatedAgent:
         return int.from_bytes(self._loaded_traits()[2:])
 
     @property
-    def timed_out(self) -> bool:
-        return self._failure is not None and self._failure.status == "timeout"
+    def may_try_again(self) -> bool:
+        return self._failure is not None and self._failure.may_be_the_machine
 
     def exchange_chances(self, observations: Observations, masks: Masks) -> Chances:
         return self.decide(None, observations, masks)
@@ -127,15 +127,19 @@ class IsolatedAgent:
         self._overdraft += used - allowance(rows)
         self._overdue += waited - PATIENCE * allowance(rows)
         each, what = 1000 * (allowance(1) - allowance(0)), "ms an observation on average"
-        self._keep_time(self._overdraft / grace, self._overdue / grace, each, what)
+        self._keep_time(self._overdraft / grace, self._overdue / grace, each, what, on_average=True)
 
-    def _keep_time(self, used: float, waited: float, limit: float, what: str) -> None:
+    def _keep_time(
+        self, used: float, waited: float, limit: float, what: str, *, on_average: bool = False
+    ) -> None:
         """The CPU time and the time by the clock are given as multiples of what is allowed."""
         if used > 1:
-            self._fail(Failure("timeout", f"it took more than {limit:g} {what}, in CPU time"))
-        if waited > PATIENCE:
+            reason = f"it took more than {limit:g} {what}, in CPU time"
+        elif waited > PATIENCE:
             reason = f"it took more than {PATIENCE * limit:g} {what}, by the clock"
-            self._fail(Failure("timeout", reason))
+        else:
+            return
+        self._fail(Failure("timeout", reason, on_average, may_be_the_machine=True))
 
     def _ask(self, question: bytes, seconds: float, what: str) -> tuple[bytes, float, float]:
         """The answer, with the CPU time that it took, and how long we waited while awake."""
@@ -156,7 +160,7 @@ class IsolatedAgent:
         try:
             answer = self._child.ask(question, watch)
         except ChildEndedError as ending:
-            self._fail(Failure("exited", str(ending)))
+            self._fail(Failure("exited", str(ending), may_be_the_machine=ending.was_killed))
         if not answer.startswith(b"+") or len(answer) <= SECONDS.size:
             self._fail(self._read_failure(answer[1:], str(self._child.folder)))
         usage.report(*SECONDS.unpack_from(answer, 1))

@@ -47,6 +47,8 @@ GENEROUS = Limits(_MAX_SECONDS, _MAX_SECONDS, 2**24)
 class Failure:
     status: str  # one of STATUSES
     reason: str
+    on_average: bool = False  # a timeout of the running allowance, and not of one call
+    may_be_the_machine: bool = False  # we found it too slow, or something else killed it
 
     @staticmethod
     def of(error: BaseException) -> "Failure":
@@ -70,10 +72,10 @@ class AgentFailedError(Exception):
 
 
 def trying_again(task: Callable[[Held], Result], players: Held) -> Result:
-    """A timeout may be the machine's fault, so it counts only if a new process repeats it."""
+    """What may be the machine's fault counts only if a new process repeats it."""
     try:
         return task(players)
     except AgentFailedError as error:
-        if error.failure.status != "timeout":
+        if not error.failure.may_be_the_machine:
             raise
     return task(players)

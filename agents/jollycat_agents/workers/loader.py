@@ -5,6 +5,7 @@ import threading
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -79,19 +80,21 @@ class AgentLoader:
         rules: Rules,
         sizes: Sequence[int],
         limits: Limits,
+        *,
+        trust: bool,
     ) -> None:
         self._packed_agents = dict(packed_agents)
         self._setting = (rules, tuple(sizes))
-        self._limits = limits
+        self._limits, self._trust = limits, trust
         self._players: dict[Key, Player] = {}
         self._isolated: weakref.WeakSet[IsolatedAgent] = weakref.WeakSet()
         self._lock = threading.RLock()
 
     def __getitem__(self, key: Key) -> Player:
-        """The same one each time, but one that has timed out is given another try."""
+        """The same one each time, but a new one after what may be the machine's fault."""
         with self._lock:
             player = self._players.get(key)
-            if player is None or (isinstance(player, IsolatedAgent) and player.timed_out):
+            if player is None or (isinstance(player, IsolatedAgent) and player.may_try_again):
                 player = self._players[key] = self._new(key)
             return player
 
@@ -119,4 +122,5 @@ class AgentLoader:
                 player.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return AgentLoader, (self._packed_agents, *self._setting, self._limits)
+        arguments = (self._packed_agents, *self._setting, self._limits)
+        return partial(AgentLoader, trust=self._trust), arguments

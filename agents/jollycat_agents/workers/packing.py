@@ -40,6 +40,11 @@ class PackedAgent:
         return self.spec is not None and self.spec.path is None
 
     @property
+    def needs_sandbox(self) -> bool:
+        """A live object is the caller's own, and weights and built-in agents run no code."""
+        return self.is_code and self.live is None
+
+    @property
     def own_files(self) -> dict[str, bytes]:
         """Its files, by their paths in the folder that it was made from."""
         return {name.removeprefix(f"{FOLDER}/"): content for name, content in self.files.items()}

@@ -118,7 +118,7 @@ def trusting_runner(
     from jollycat_agents.workers.packing import pack_agent
 
     packed = {key: pack_agent(specs[key], agent.name) for key, agent in agents.items()}
-    loader = AgentLoader(packed, options.rules, [options.players], GENEROUS)
+    loader = AgentLoader(packed, options.rules, [options.players], GENEROUS, trust=True)
     try:
         with open_runner(loader, work.workers, work.scheduler) as remote:
             yield remote

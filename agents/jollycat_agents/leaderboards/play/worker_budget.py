@@ -49,8 +49,9 @@ def open_workers(
     plan: BoardPlan, agents: Sequence[PackedAgent], bytes_each: int
 ) -> Iterator[Runner[AgentLoader]]:
     by_digest: dict[Key, PackedAgent] = {packed.digest: packed for packed in agents}
+    limits, trust = limits_of(plan.settings), plan.settings.trust
     with (
-        closing(AgentLoader(by_digest, plan.rules, plan.sizes, limits_of(plan.settings))) as loader,
+        closing(AgentLoader(by_digest, plan.rules, plan.sizes, limits, trust=trust)) as loader,
         open_runner(loader, worker_count(plan, bytes_each), plan.settings.scheduler) as runner,
     ):
         yield runner

@@ -3,6 +3,10 @@
 These sentences hold nothing of a user's, so a board may publish them under a pseudonym.
 """
 
+from dataclasses import fields
+
+from jollycat_env.view import LastRound, Move, View
+
 ACTOR = "to grade anything that returns actions, write Actor(make), as docs/agents.md shows"
 NOT_ACTIONS = "return a row of three probabilities for each observation, not an action; " + ACTOR
 ONE_CHANCE = "return the chance of exchanging, such as True, False or 0.3, not an action; " + ACTOR
@@ -27,6 +31,9 @@ TORCH_POLICY = (
     '"logits", "probabilities" or "values" (the highest is played), and on_illegal is "mask", or '
     '"keep" if it was trained without masks'
 )
+FIELDS = {kind: [each.name for each in fields(kind)] for kind in (View, Move, LastRound)}
+ITS_FIELDS = {kind: f"a {kind.__name__} has {', '.join(names)}" for kind, names in FIELDS.items()}
+DID_YOU_MEAN = {name: f"did you mean .{name}?" for names in FIELDS.values() for name in names}
 
 ALL = (
     ON_ILLEGAL,
@@ -42,4 +49,6 @@ ALL = (
     NAME_IT,
     MISSING_FILE,
     MISSING_MODULE,
+    *ITS_FIELDS.values(),
+    *DID_YOU_MEAN.values(),
 )

@@ -1,5 +1,6 @@
 """Where in a user's own code something went wrong, and what to change there."""
 
+import difflib
 import inspect
 import os
 import re
@@ -51,4 +52,7 @@ def _advice_on(error: BaseException, files: list[str]) -> str | None:
         return advice.MISSING_MODULE
     if isinstance(error, TypeError) and "'View' object is not subscriptable" in str(error):
         return advice.NOT_AN_ARRAY
+    if isinstance(error, AttributeError) and (kind := type(error.obj)) in advice.FIELDS:
+        near = difflib.get_close_matches(str(error.name).lower(), advice.FIELDS[kind], 1)
+        return ": ".join([advice.ITS_FIELDS[kind], *(advice.DID_YOU_MEAN[name] for name in near)])
     return None

@@ -27,25 +27,31 @@ HOSTILE = (
 
 
 def rate(win_rate: float, error: float = 0.004) -> Rate:
-    return Rate(win_rate, (win_rate - error, win_rate + error), 100_000)
+    return Rate(win_rate, (win_rate - error, win_rate + error), 6000)
 
 
 def board(names: Sequence[str] = NAMES, failed: Sequence[str] = (), **changes: Any) -> Board:
-    """Win rates fall from 30% to 9% in the order of `names`. The first two cannot be told apart."""
+    """Scores fall from 30% to 9% in the order of `names`. The first two cannot be told apart.
+
+    So do the win rates at the mixed tables, from 29%.
+    """
     rates = {
         name: 0.3 - 0.21 * (place / max(len(names) - 1, 1)) ** 3 for place, name in enumerate(names)
     }
-    entries = [_standing(name, rates) for name in names]
+    rank_by = changes.get("rank_by", "population")
+    entries = [_scored(_standing(name, rates), rank_by) for name in names]
     entries += [Standing(name=name, hash=None, status="error", reason=name) for name in failed]
     settings: dict[str, Any] = {
         "seed": 20_240_607,
         "rules": asdict(Rules()),
         "players": (4,),
-        "games": 100_000,
-        "head_to_head": 5000,
+        "games": 6000,
+        "method": "adjusted",
+        "head_to_head": 300,
         "max_rounds": 1000,
         "fair_share": 0.25,
-        "rank_by": "field",
+        "rank_by": rank_by,
+        "pools": POOLS[:1],
         "exact_gains": (4,),
         "sources": ("class",),
         "panel": PANEL,
@@ -62,6 +68,15 @@ def changed(board: Board, place: int, **changes: Any) -> Board:
     return replace(board, entries=tuple(entries))
 
 
+def _scored(entry: Standing, rank_by: str) -> Standing:
+    if rank_by == "gain":
+        return replace(entry, score=entry.gain)
+    score = {"field": entry, "panel": entry.panel, **entry.by_pool}[rank_by]
+    by_size = {"4": rate(score.win_rate + 0.02), "6": rate(score.win_rate - 0.02)}
+    by_size = entry.by_players if rank_by == "field" else by_size
+    return replace(entry, score=score.win_rate, score_ci95=score.ci95, score_by_players=by_size)
+
+
 def _standing(name: str, rates: dict[str, float]) -> Standing:
     own, rank = rates[name], list(rates).index(name) + 1
     others = {other: theirs for other, theirs in rates.items() if other != name}
@@ -75,13 +90,13 @@ def _standing(name: str, rates: dict[str, float]) -> Standing:
         rank=rank,
         rank_ci95=(1, min(2, len(rates))) if rank <= 2 else (rank, rank),
         lead=None if lead is None else Lead(lead, (lead - 0.002, lead + 0.002)),
-        **vars(rate(own)),
+        **vars(rate(own - 0.01)),
         plain_win_rate=own + 0.001,
         plain_ci95=rate(own + 0.001, 0.01).ci95,
         by_players={"4": rate(own + 0.03), "6": rate(own - 0.03)},
         panel=rate(own + 0.05),
         by_panel={member: rate(own + 0.09 - 0.02 * k, 0.012) for k, member in enumerate(PANEL)},
-        by_pool={pool: rate(0.2 + (7 + k) * rank % 11 / 100) for k, pool in enumerate(POOLS)},
+        by_pool=dict(zip(POOLS, (rate(own), rate(0.2 + 8 * rank % 11 / 100)), strict=True)),
         head_to_head={other: rate(0.25 + own - theirs, 0.012) for other, theirs in others.items()},
         gain=None if rank == 3 else 0.3 - own,
         looks_back=rank == 3,

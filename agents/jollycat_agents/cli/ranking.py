@@ -39,16 +39,19 @@ def leaderboard(
     board = jollycat_agents.leaderboard(*entries, out=out, **given)
     if json:
         return output.print_json(board)
-    from jollycat_agents.leaderboards.report.tables import caption, look_alikes, summary
+    from jollycat_agents.leaderboards.report.descriptions import look_alikes
+    from jollycat_agents.leaderboards.report.tables import caption, legend, summary
 
+    output.say(caption(board))
     output.print_table(*summary(board))
-    labels = {entry.name: entry.label for entry in board.entries}
+    for line in ("", *legend(board), ""):
+        output.say(line)
     for entry in board.entries:
         known = not board.pseudonymous or entry.built_in
         who = entry.label if known else f"{entry.label} ({entry.name})"
         if entry.reason:
             output.say(f"{who} failed ({entry.status}): {entry.reason}")
-        if alike := [labels.get(name, name) for name in look_alikes(entry)]:
+        if alike := look_alikes(board, entry):
             output.say(f"{who} plays almost exactly like {', '.join(alike)}.")
     say_passed_over(board.passed_over)
-    output.say(f"{caption(board)} See {out}/index.html.")
+    output.say(f"See {out}/index.html.")

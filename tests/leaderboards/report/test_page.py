@@ -6,10 +6,12 @@ import json
 import re
 import shutil
 from dataclasses import asdict, replace
-from functools import cache
+from functools import cache, partial
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from jollycat_agents.leaderboards.report.command import command_lines
@@ -48,9 +50,7 @@ IN_SIGHT = """element => {
 @cache
 def contest(count):
     names = (*FEW, *made_up.HUNDRED)[:count]
-    board = made_up.board(
-        names, ["broken"], pools=made_up.POOLS, method="adjusted", seed_is_secret=True
-    )
+    board = made_up.board(names, ["broken"], pools=made_up.POOLS, seed_is_secret=True)
     return made_up.changed(made_up.changed(board, 0, chart=PURE), 1, chart=MIXED)
 
 
@@ -163,24 +163,28 @@ def test_the_first_screen_tells_the_game_the_contest_and_the_date(page):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
-def test_every_score_sorts_and_is_explained_where_it_stands(page, board):
+def test_every_score_sorts_and_is_explained_and_no_button_moves(page, board):
     entries = [entry for entry in board.entries if entry.rank]
     orders = {
         "Held out": (lambda entry: -entry.by_pool["population:test"].win_rate, "held-out"),
-        "Population": (lambda entry: -entry.by_pool["population"].win_rate, "fixed set"),
+        "Mixed tables†": (lambda entry: -entry.win_rate, "drawn from the other entries"),
         "Lead": (lambda entry: -entry.lead.difference if entry.lead else 1, "next in rank"),
         "Gain": (lambda entry: 1 if entry.gain is None else entry.gain, "Lower is better"),
         "Panel": (lambda entry: -entry.panel.win_rate, "5 fixed heuristics"),
-        "Win rate": (lambda entry: -entry.win_rate, "It decides the rank"),
+        "Score": (lambda entry: -entry.score, "It decides the rank"),
         "Rank": (lambda entry: entry.rank, "for that entry, not for all entries at once"),
     }
     headings = texts(page, "#standings thead th")
-    assert {*headings} - {"Entry", headings[3]} == {*orders}
+    assert {*headings} - {"Entry", headings[3]} == {*orders} and headings[2] == "Score"
+    page.evaluate("document.querySelector('#standings thead').scrollIntoView({block: 'center'})")
+    buttons = partial(each, page, "#standings button", "button => button.getBoundingClientRect()")
+    before = buttons()
     for heading, (key, meaning) in orders.items():
         press(page, f"#standings th:nth-child({headings.index(heading) + 1}) button")
         assert names(page) == [entry.name for entry in sorted(entries, key=key)]
         assert meaning in texts(page, "#standings .meanings")[0]
         assert texts(page, "#standings [aria-sort]") == [heading]
+        assert buttons() == before
 
 
 def test_built_in_agents_are_marked_and_described(page):
@@ -198,8 +202,9 @@ def test_the_downloads_have_the_figures_and_nothing_has_a_secret_seed(page, boar
             press(page, f"#{kind}")
         assert download.value.suggested_filename == f"leaderboard.{kind}"
         files[kind] = download.value.path().read_text(encoding="utf-8")
+    assert files["csv"].startswith("\ufeffrank,")
     rows, results = csv.DictReader(io.StringIO(files["csv"])), json.loads(files["json"])
-    assert [row["win_rate"] for row in rows] == [str(e.win_rate or "") for e in board.entries]
+    assert [row["score"] for row in rows] == [str(e.score or "") for e in board.entries]
     assert results["entries"][1] == json.loads(json.dumps(asdict(board.entries[1])))
     assert results["seed"] is None
     assert not any(str(board.seed) in text for text in (page.content(), *files.values()))
@@ -219,7 +224,8 @@ def test_a_chart_shows_mixed_play_and_where_it_differs_from_the_leader(page):
     assert drawn[2:6] == [("", "100"), ("90", "90"), ("10", "10"), ("", "0")]
     assert drawn[14:16] == [("98", "95"), ("2", "5")]
     assert [place for place, cell in enumerate(cells) if cell[2] != "none"] == [3, 4]
-    assert texts(page, "figcaption small")[:2] == ["The leader", "Differs in 2 of 44 cells"]
+    captions = texts(page, "figcaption small")
+    assert captions[:2] == ["The leader", "Differs in 2 of 44 cells, by up to 10 points"]
 
 
 def test_a_chart_gives_its_figures_on_tap_and_by_keyboard(page):
@@ -260,12 +266,14 @@ def test_a_search_marks_the_entry_everywhere_and_goes_to_it(page, board):
         ".found",
         "it => [it.closest('section').id, labelIn(it), getComputedStyle(it).backgroundColor]",
     )
-    sections = "standings panel sizes head-to-head head-to-head strategies reproduce"
+    sections = "standings panel head-to-head head-to-head strategies reproduce"
     assert marks == [[section, wanted.name, "rgb(255, 240, 179)"] for section in sections.split()]
-    for place in ("#standings", "#panel", "#sizes", ".heat tbody"):
+    for place in ("#standings", "#panel", ".heat tbody", ".charts"):
         page.keyboard.press("Enter")
         assert in_sight(page, f"{place} .found bdi")
-    assert in_sight(page, ".heat thead .found bdi")
+        has_focus = "it => (it.closest('#head-to-head .box') ?? it) === document.activeElement"
+        assert each(page, f"{place} .found", has_focus) == [True]
+    press(page, "#search")
     for typed, answer in (("team", "found"), ("broke", "1 found"), ("x", "None found"), ("", "")):
         page.evaluate("document.getElementById('search').select()")
         page.keyboard.insert_text(typed) if typed else page.keyboard.press("Delete")
@@ -314,6 +322,81 @@ def test_keyboard_focus_is_always_visible(page, board):
         assert seen and len(stops) < 50, stop
         stops.append(stop)
     assert {"Gain", "odds", "Head to head"} <= set(stops)
+
+
+@pytest.mark.parametrize("width", [WIDE, PHONE])
+def test_next_shows_an_entrants_worst_opponent_and_the_keys_go_on_from_there(show, width):
+    board = made_up.board(made_up.HUNDRED[:40])
+    duels = board.entries[30].head_to_head | {made_up.HUNDRED[35]: made_up.rate(0.01)}
+    page = show(made_up.changed(board, 30, head_to_head=duels), width)
+    for own, worst in ((30, 35), (39, 0)):
+        page.fill("#search", f"team {own}")
+        for _ in ("standings", "panel", "map"):
+            press(page, "#next")
+        page.evaluate("board")
+        assert all(in_sight(page, part) for part in (".heat .chosen", ".heat tbody .found bdi"))
+        assert in_sight(page, f".heat thead [data-entry='{worst}'] bdi")
+        assert contents(page, "#readout")[0].endswith(f"copies of submission_team_{worst}.")
+        page.keyboard.press("ArrowRight")
+        assert contents(page, "#readout")[0].endswith(f"copies of submission_team_{worst + 1}.")
+
+
+def test_a_name_is_found_however_it_is_typed(show):
+    searches = {
+        "Seán O'Neil": ["O\N{RIGHT SINGLE QUOTATION MARK}Neil", "oneil sean", "o neil"],
+        "D\N{RIGHT SINGLE QUOTATION MARK}Arcy": ["d'arcy"],
+        "明 李": ["李明", "明李"],
+        "王小明": ["王 小明", "小明 王"],
+        "민준 김": ["김민준"],
+        "Chloé Durand": ["Durand, Chloé", "chloe d"],
+        "martinzoe": ["Zoé Martin"],
+        "Łukasz Groß": ["lukasz gross"],
+        "threshold:4": ["threshold 4", "Threshold4"],
+        "threshold:14": ["14"],
+        "team_4_final": ["team 4"],
+        "team_41": ["41 team"],
+        "???": ["??"],
+    }
+    page = show(made_up.board(list(searches)))
+    for label, typings in searches.items():
+        for typed in typings:
+            page.fill("#search", typed)
+            assert each(page, "#standings .found", "labelIn") == [label], typed
+
+
+def drawn(page, selector):
+    """The first match, as it is on the screen."""
+    picture = page.locator(selector).first.screenshot(caret="initial")
+    return np.asarray(Image.open(io.BytesIO(picture)).convert("L"), float)
+
+
+@pytest.mark.parametrize("forced", ["none", "active"])
+def test_a_chart_shows_its_chances_and_marks_a_larger_difference_more_heavily(show, forced):
+    board = made_up.board(["leader", "other"])
+    board = made_up.changed(board, 0, chart=((0, 1, 0.1, 0.5, 0.9, *[0] * 6),) * 4)
+    page = show(made_up.changed(board, 1, chart=((0, 1, *[0] * 9),) * 4))
+    page.emulate_media(forced_colors=forced)
+    row = drawn(page, "figure:last-child tbody tr")
+    colours = each(page, ".legend span", "it => getComputedStyle(it).backgroundColor")
+    boxes = each(page, "figure:last-child tbody tr:first-child > *", "it => it.offsetLeft")
+    page.emulate_media(forced_colors="none")
+    cells = np.split(row, boxes[1:], axis=1)[1:6]
+    keeps, exchanges, by_10, by_50, by_90 = (cell.mean() for cell in cells)
+    assert keeps > exchanges + 30
+    assert keeps - 5 > by_10 > by_50 + 5 > by_90 + 10
+    assert len(set(colours)) == len(colours)
+
+
+def test_a_chinese_name_stands_upright_in_the_map(show):
+    page = show(made_up.board(["李明", "other"]))
+    first, second = page.evaluate(
+        """[0, 1].map(sign => {
+            const [range, text] = [new Range(), document.querySelector(".heat bdi").firstChild];
+            range.setStart(text, sign), range.setEnd(text, sign + 1);
+            return range.getBoundingClientRect();
+        })"""
+    )
+    assert first["x"] == second["x"] and first["y"] < second["y"]
 
 
 @pytest.mark.parametrize("rank_by", ["field", "panel", "gain", "population:test"])
@@ -394,7 +477,7 @@ def test_hostile_names_and_reasons_stay_text(show):
     board = replace(board, pools=made_up.POOLS)
     for width in (WIDE, PHONE):
         page = show(board, width)
-        for section in ("standings", "panel", "sizes", "head-to-head"):
+        for section in ("standings", "sizes", "panel", "mixed-tables", "head-to-head"):
             assert names(page, section) == list(map(printable, made_up.HOSTILE[::-1]))
         assert contents(page, "#failed code") == list(map(printable, failed))
         assert contents(page, "img, [autofocus], [onerror], main script, header script") == []
@@ -415,4 +498,6 @@ def test_hostile_names_and_reasons_stay_text(show):
 def test_a_section_with_nothing_to_show_is_left_out(show, ranked, changes, sections):
     page = show(made_up.board(ranked, ["broken"], **changes), PHONE)
     assert each(page, "section", "section => section.id") == sections.split()
-    assert set(re.findall('href="#([^"]+)"', page.content())) <= set(sections.split())
+    assert set(re.findall('href="#([^"]+)"', page.content())) <= {
+        *each(page, "[id]", "it => it.id")
+    }

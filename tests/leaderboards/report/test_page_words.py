@@ -1,13 +1,14 @@
 """What the page says, where no browser is needed to tell."""
 
 import random
+import re
 from dataclasses import asdict, replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jollycat_agents.leaderboards.report.descriptions import describe_agent
+from jollycat_agents.leaderboards.report.descriptions import COLLUSION, RANKING_OPEN, describe_agent
 from jollycat_agents.leaderboards.report.page import as_page
 from jollycat_agents.leaderboards.report.short_labels import shorten
 from jollycat_agents.policies.loading.specs import HEURISTICS, SHIPPED
@@ -38,19 +39,66 @@ def test_the_title_follows_the_rules(rules, title):
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({}, "ranked by win rate at the mixed tables"),
-        ({"rank_by": "panel"}, "ranked by score against the fixed panel"),
+        ({}, "ranked by win rate against a fixed set of playing styles"),
+        ({"rank_by": "field", "pools": ()}, "ranked by win rate against each other"),
+        ({"rank_by": "panel"}, "ranked by mean win rate against a fixed panel"),
         ({"rank_by": "gain"}, "the ranks have no sampling error"),
         ({"rank_by": "gain", "sampled_gains": (6,)}, "ranked by sampled gain"),
-        ({"rank_by": "population", "pools": made_up.POOLS}, "ranked by win rate against a fixed"),
-        ({}, "no adjustment for the luck"),
-        ({"method": "adjusted"}, "the luck of the cards is taken out"),
+        ({"method": "plain"}, "no adjustment for the luck"),
+        ({}, "the luck of the cards is taken out"),
+        ({}, "A point is one percentage point"),
+        ({}, "plays like odds (built-in: counts the cards that it has seen, and plays the odds)"),
+        ({}, "almost the same choices"),
         ({"final": True}, "Final leaderboard"),
         ({"sources": None}, "No command can name these entries"),
     ],
 )
 def test_the_page_says_how_the_board_was_made(changes, words):
     assert words in page(**changes)
+
+
+@pytest.mark.parametrize(
+    ("changes", "marked", "ranking"),
+    [
+        ({}, {"Mixed tables"}, False),
+        ({"sampled_gains": (6,)}, {"Mixed tables", "Gain"}, False),
+        ({"rank_by": "gain"}, {"Mixed tables"}, False),
+        (
+            {"rank_by": "gain", "sampled_gains": (6,)},
+            {"Mixed tables", "Gain", "Lead"},
+            True,
+        ),
+        (
+            {"rank_by": "field", "players": (4, 6)},
+            {"Score", "Lead", "Table of 4", "Table of 6", "Unadjusted"},
+            True,
+        ),
+    ],
+)
+def test_just_the_scores_in_which_entries_meet_are_marked(changes, marked, ranking):
+    text = page(**changes)
+    assert set(re.findall(r">([\w ]+)†</button>", text)) == marked
+    assert "<h2>Head to head†</h2>" in text and COLLUSION in text
+    assert (RANKING_OPEN in text.partition("</header>")[0]) == ranking
+
+
+def test_the_page_says_at_its_top_whether_code_ran_in_a_sandbox():
+    assert ">Sandboxed<" in page() and "did not" not in page()
+    top, _, rest = page(trusted=True).partition("</header>")
+    assert "did not run in a sandbox" in top and "has no network" not in rest
+    top, _, rest = page(sandbox_lacks=("signals", "<sockets>")).partition("</header>")
+    assert ">Weakened sandbox<" in top and "did not stop: signals; &lt;sockets&gt;." in rest
+
+
+def test_a_board_without_hashes_promises_none():
+    board = made_up.board(["Red Fox"], pseudonymous=True)
+    text = as_page(made_up.changed(board, 0, hash=None, sha256={}), made_up.DATE)
+    assert "sha256sum" in page() and "sha256sum" not in text and "file that I" not in text
+
+
+def test_the_score_is_shown_at_each_table_size():
+    sizes = re.search(r'(?s)<section id="sizes">.*?</section>', page(players=(4, 6)))[0]
+    assert re.findall(r"([\d.]+)%<small>", sizes)[:3] == ["30.00", "32.00", "28.00"]
 
 
 def test_sampled_gains_are_not_said_to_settle_the_ranks():

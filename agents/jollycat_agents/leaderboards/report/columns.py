@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from jollycat_agents.grading.intervals import Interval
 from jollycat_agents.leaderboards.results import Board, Rate, Standing
 
 MISSING = "-"
+MARK = "\N{DAGGER}"  # on a score that is open to collusion
 _POOLS = {
-    "population": ("Population", "a fixed set of styles"),
-    "population:test": ("Held out", "a second, held-out set of styles"),
+    "population": ("Population", "a fixed set of playing styles"),
+    "population:test": ("Held out", "a second, held-out set of playing styles"),
 }
 
 
@@ -34,7 +35,12 @@ class Column:
     ranked_by: str = ""  # to follow the words "ranked by"
     in_points: bool = False
     lowest_first: bool = False
+    open_to_collusion: bool = False  # in its games, entries meet each other or their own copies
     places: int = 2
+
+    @property
+    def title(self) -> str:
+        return self.heading + MARK * self.open_to_collusion
 
     def number(self, figure: Figure) -> str:
         number = f"{100 * figure.value:z.{self.places}f}{'' if self.in_points else '%'}"
@@ -52,34 +58,19 @@ class Column:
 
 
 def scores(board: Board) -> list[Column]:
-    """Each has the key that `rank_by` knows it by."""
-    found = [
-        rates(
-            board,
-            "field",
-            "Win rate",
-            field_rate,
-            "Share of games won at tables drawn from the other entries.",
-            "win rate at the mixed tables",
-        ),
-        rates(
-            board,
-            "panel",
-            "Panel",
-            lambda entry: entry.panel,
-            f"Mean win rate against {len(board.panel)} fixed heuristics.",
-            "score against the fixed panel",
-        ),
-        *(_pool(board, pool) for pool in board.pools),
-    ]
+    """Each has the key that `rank_by` knows it by. The one that decides the rank comes first."""
+    found = [*(_pool(board, pool) for pool in board.pools), _panel(board), _field(board)]
     gains = _gains(board)
     cut_short = any(entry.gain_cut_short for entry in board.entries)
-    return [*found, gains] if gains.figures or cut_short or board.rank_by == "gain" else found
+    if gains.figures or cut_short or board.rank_by == "gain":
+        found.append(gains)
+    first, *others = sorted(found, key=lambda column: column.key != board.rank_by)
+    return [first if first is gains else replace(first, heading="Score"), *others]
 
 
 def deciding(board: Board) -> Column:
     """The score that decides the rank."""
-    return next(column for column in scores(board) if column.key == board.rank_by)
+    return scores(board)[0]
 
 
 def leads(board: Board) -> Column:
@@ -89,9 +80,15 @@ def leads(board: Board) -> Column:
         for entry in board.entries
         if entry.lead
     }
-    meaning = "Points ahead of the next in rank."
-    places = 3 if board.rank_by == "gain" else places_for(f.ci95 for f in figures.values())
-    return Column("lead", "Lead", figures, meaning, in_points=True, places=places)
+    return Column(
+        "lead",
+        "Lead",
+        figures,
+        "Points ahead of the next in rank.",
+        in_points=True,
+        open_to_collusion=deciding(board).open_to_collusion,
+        places=3 if board.rank_by == "gain" else places_for(f.ci95 for f in figures.values()),
+    )
 
 
 def members(board: Board) -> list[Column]:
@@ -99,18 +96,37 @@ def members(board: Board) -> list[Column]:
     return [_part(board, "by_panel", member, member) for member in board.panel]
 
 
-def mixed_tables(board: Board) -> list[Column]:
-    """What there is to tell behind the win rate: that at each size, and that before adjustment."""
-    sizes = board.players if len(board.players) > 1 else ()
-    found = [
-        _part(board, "by_players", str(size), f"Table of {size}", f"Fair share {1 / size:.2%}.")
-        for size in sizes
-    ]
-    plain = rates(board, "plain", "Unadjusted", plain_rate, "The same games, luck included.")
-    return [*found, plain] if board.method == "adjusted" else found
+def score_by_size(board: Board) -> list[Column]:
+    """The deciding score at each table size. A gain has no such parts."""
+    if board.rank_by == "gain":
+        return []
+    return _by_size(board, "score_by_players", deciding(board).open_to_collusion)
 
 
-def rates(
+def field_by_size(board: Board) -> list[Column]:
+    return _by_size(board, "by_players", open_to_collusion=True)
+
+
+def unadjusted(board: Board) -> Column:
+    """The mixed tables, as the games fell."""
+    column = _rates(board, "plain", "Unadjusted", _plain_rate, "The same games, luck included.")
+    return replace(column, open_to_collusion=True)
+
+
+def behind_the_field(board: Board) -> list[Column]:
+    """What there is to tell of the mixed tables. Where they decide, `score_by_size` has sizes."""
+    if board.rank_by == "field":
+        return [unadjusted(board)] if board.method == "adjusted" else []
+    return field_by_size(board) if len(board.players) > 1 else []
+
+
+def places_for(intervals: Iterable[Interval | None]) -> int:
+    """Decimal places of a percentage, enough to keep the ends of the narrowest well apart."""
+    width = min((high - low for low, high in filter(None, intervals) if high > low), default=1)
+    return min(max(2, math.ceil(math.log10(0.04 / width))), 4)
+
+
+def _rates(
     board: Board,
     key: str,
     heading: str,
@@ -127,34 +143,47 @@ def rates(
     return Column(key, heading, figures, meaning, ranked_by, places=places)
 
 
-def field_rate(entry: Standing) -> Rate | None:
-    """The entry's result at the mixed tables."""
+def _field_rate(entry: Standing) -> Rate | None:
     if entry.win_rate is None or entry.ci95 is None:
         return None
     return Rate(entry.win_rate, entry.ci95, entry.games)
 
 
-def plain_rate(entry: Standing) -> Rate | None:
-    """The same, as the games fell."""
+def _plain_rate(entry: Standing) -> Rate | None:
     if entry.plain_win_rate is None or entry.plain_ci95 is None:
         return None
     return Rate(entry.plain_win_rate, entry.plain_ci95, entry.games)
 
 
-def places_for(intervals: Iterable[Interval | None]) -> int:
-    """Decimal places of a percentage, enough to keep the ends of the narrowest well apart."""
-    width = min((high - low for low, high in filter(None, intervals) if high > low), default=1)
-    return min(max(2, math.ceil(math.log10(0.04 / width))), 4)
-
-
 def _part(board: Board, field: str, key: str, heading: str, *words: str) -> Column:
-    return rates(board, key, heading, lambda entry: (getattr(entry, field) or {}).get(key), *words)
+    return _rates(board, key, heading, lambda entry: (getattr(entry, field) or {}).get(key), *words)
+
+
+def _by_size(board: Board, field: str, open_to_collusion: bool) -> list[Column]:
+    parts = (
+        _part(board, field, str(size), f"Table of {size}", f"Fair share {1 / size:.2%}.")
+        for size in board.players
+    )
+    return [replace(part, open_to_collusion=open_to_collusion) for part in parts]
 
 
 def _pool(board: Board, pool: str) -> Column:
     heading, styles = _POOLS.get(pool, (pool, f"the pool {pool}"))
-    meaning = f"Win rate over {board.games:,} games, with each other seat drawn from {styles}."
+    meaning = f"Win rate against opponents drawn from {styles}."
     return _part(board, "by_pool", pool, heading, meaning, f"win rate against {styles}")
+
+
+def _panel(board: Board) -> Column:
+    meaning = f"Mean win rate against {len(board.panel)} fixed heuristics."
+    ranked_by = "mean win rate against a fixed panel of heuristics"
+    return _rates(board, "panel", "Panel", lambda entry: entry.panel, meaning, ranked_by)
+
+
+def _field(board: Board) -> Column:
+    meaning = "Win rate at tables drawn from the other entries."
+    ranked_by = "win rate against each other, at mixed tables"
+    column = _rates(board, "field", "Mixed tables", _field_rate, meaning, ranked_by)
+    return replace(column, open_to_collusion=True)
 
 
 def _gains(board: Board) -> Column:
@@ -168,5 +197,13 @@ def _gains(board: Board) -> Column:
     meaning = "Points that its best reply wins above the fair share. Lower is better."
     ranked_by = f"{'sampled' if board.sampled_gains else 'exact'} gain, lowest first"
     return Column(
-        "gain", "Gain", figures, meaning, ranked_by, in_points=True, lowest_first=True, places=3
+        "gain",
+        "Gain",
+        figures,
+        meaning,
+        ranked_by,
+        in_points=True,
+        lowest_first=True,
+        open_to_collusion=bool(board.sampled_gains),
+        places=3,
     )

@@ -1,8 +1,21 @@
-"""The game and the built-in agents, in words for a visitor who knows neither."""
+"""The game, the built-in agents and a board's terms, in words for a visitor who knows none."""
 
 from dataclasses import replace
 
+from jollycat_agents.leaderboards.report.columns import MARK
+from jollycat_agents.leaderboards.results import Board, Standing
 from jollycat_env.rules import PRESETS, Rules
+
+POINTS = "A point is one percentage point: 26% is one point above 25%."
+PLAYS_LIKE = (
+    "An entry plays like another when the two make almost the same choices. Simple strategies "
+    "often do, so that is no proof of copying."
+)
+COLLUSION = (
+    f"{MARK} Open to collusion: in these games entries meet each other or their own copies, so "
+    "one program can see several seats or see a deal again, and copies can help each other."
+)
+RANKING_OPEN = f"This ranking is open to collusion ({MARK}): a dishonest entry could change it."
 
 _GAMES = {"jolly_cat": "Jolly Cat", "cuckoo": "Cuckoo", "le_her": "Le Her"}
 _AGENTS = {
@@ -38,3 +51,27 @@ def game_name(rules: Rules) -> str:
 def describe_agent(spec: str) -> str:
     word, _, argument = spec.removeprefix("builtin:").partition(":")
     return _AGENTS.get(word, "Comes with the game's software.").format(argument)
+
+
+def look_alikes(board: Board, entry: Standing) -> list[str]:
+    """The built-in agents that play as it does, each with what it does, and then the entries."""
+    found = {}
+    for spec in entry.plays_like_shipped:
+        words = describe_agent(spec).removesuffix(".")
+        found[spec] = f"{spec} (built-in: {words[0].lower()}{words[1:]})"
+    others = (other for other in board.entries if other.name in entry.plays_like)
+    # A built-in agent that is on the board under its own name is named once.
+    labels = [o.label for o in others if not (o.label in found and o.built_in)]
+    return [*found.values(), *labels]
+
+
+def describe_sandbox(board: Board) -> str:
+    if board.trusted:
+        return (
+            "Entrants' code did not run in a sandbox. Nothing kept an entry from the organiser's "
+            "files, its rivals or the seed, so the results rest on trust."
+        )
+    words = "Any code that was handed in ran in a sandbox."
+    if board.sandbox_lacks:
+        words += f" On the organiser's system it did not stop: {'; '.join(board.sandbox_lacks)}."
+    return words

@@ -30,7 +30,7 @@ def as_page(board: Board, date: datetime.date) -> str:
     ranked = [entry for entry in board.entries if entry.status == "ok"]
     names = [entry.name for entry in board.entries]
     shown = list(map(printable, names))
-    deciding, scores = columns.deciding(board), columns.scores(board)
+    deciding, *others = scores = columns.scores(board)
     duels = [rate for entry in ranked for rate in (entry.head_to_head or {}).values()]
     style = _asset("page.css") + _asset("pictures.css") + pictures.FILL_STYLE
     script = _asset("page.js") + _asset("pictures.js")
@@ -48,13 +48,15 @@ def as_page(board: Board, date: datetime.date) -> str:
         in_picture=dict(zip(names, shorten(shown, _ROOM_IN_PICTURE), strict=True)),
         deciding=deciding,
         scores={column.key: column for column in scores},
-        others=[columns.leads(board), *(each for each in scores if each.key != deciding.key)],
+        others=[columns.leads(board), *others],
         members=columns.members(board),
-        mixed_tables=columns.mixed_tables(board),
+        sizes=columns.score_by_size(board) if len(board.players) > 1 else [],
+        mixed_tables=columns.behind_the_field(board),
         axis=pictures.Axis.of(deciding, board.fair_share),
         has_map=bool(board.head_to_head and duels),
         map_places=columns.places_for(rate.ci95 for rate in duels),
         shade=partial(pictures.shade, board.fair_share),
+        look_alikes=partial(descriptions.look_alikes, board),
         command=command_lines(board),
         downloads={
             "csv": _packed(tables.as_csv(board)),
@@ -78,9 +80,8 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals["pictures"] = pictures
+    environment.globals.update(pictures=pictures, words=descriptions, MARK=columns.MARK)
     environment.filters.update(
-        alikes=tables.look_alikes,
         described=descriptions.describe_agent,
         json=json.dumps,
         percent="{:.2%}".format,
@@ -100,7 +101,7 @@ def _asset(name: str) -> str:
 
 def _packed(text: str) -> Markup:
     """Uncompressed, the figures of a hundred entries would be larger than the rest of the page."""
-    return Markup(base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode())
+    return Markup(base64.b64encode(gzip.compress(text.encode(), mtime=0)).decode())
 
 
 def _digest(text: str) -> Markup:

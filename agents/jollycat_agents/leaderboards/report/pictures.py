@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from jollycat_agents.leaderboards.report.columns import Column, Figure
-from jollycat_agents.leaderboards.results import Rate
+from jollycat_agents.leaderboards.results import Rate, Standing
 
 # Points from the fair share at which the map's colour deepens. Good entries differ by tenths of
 # a point, and a broken one by tens.
 SHADE_EDGES = (0.1, 0.3, 1, 3, 10)
-DIFFERS = 0.05  # between two chances of exchanging, from which a chart marks the cell
+# Points between two chances of exchanging at which a chart marks the cell, and then more heavily.
+MARK_EDGES = (5, 25, 75)
 _FILLS = 20
 # The page's security policy allows no style attribute, so each height has a class.
 FILL_STYLE = "".join(f".p{k} {{ --fill: {k / _FILLS:.0%}; }}\n" for k in range(_FILLS + 1))
@@ -60,6 +61,13 @@ def shade(fair_share: float, rate: Rate) -> str:
     return f"{'up' if lead > 0 else 'down'}{bisect(SHADE_EDGES, abs(lead))}"
 
 
+def worst_opponent(entry: Standing, ranked: Sequence[Standing]) -> int:
+    """The column of the map in which the entry wins least."""
+    duels = entry.head_to_head or {}
+    rates = [duels[each.name].win_rate if each.name in duels else math.inf for each in ranked]
+    return rates.index(min(rates))
+
+
 def signed_points(difference: float) -> str:
     points = 100 * difference
     return f"{points:+z.{2 if abs(points) < 0.995 else 1}f}".replace("-", "\N{MINUS SIGN}")
@@ -77,8 +85,15 @@ def fill(chance: float) -> int:
 
 def differences(
     chart: Sequence[Sequence[float]], leader: Sequence[Sequence[float]]
-) -> list[list[bool]]:
+) -> list[list[float]]:
+    """In points, cell by cell."""
     return [
-        [round(abs(own - other), 6) >= DIFFERS for own, other in zip(*rows, strict=True)]
+        [round(100 * abs(own - other), 4) for own, other in zip(*rows, strict=True)]
         for rows in zip(chart, leader, strict=True)
     ]
+
+
+def cell_classes(chance: float, difference: float) -> str:
+    """A chart cell's fill and the weight of its mark. An empty, unmarked cell needs neither."""
+    levels = {"p": fill(chance), "mark": bisect(MARK_EDGES, difference)}
+    return " ".join(f"{kind}{level}" for kind, level in levels.items() if level)

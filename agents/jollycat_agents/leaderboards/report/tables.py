@@ -3,14 +3,15 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from jollycat_agents.leaderboards.report import columns
-from jollycat_agents.leaderboards.report.columns import MISSING, Column
+from jollycat_agents.leaderboards.report import columns, descriptions
+from jollycat_agents.leaderboards.report.columns import MISSING, Column, Figure
 from jollycat_agents.leaderboards.results import Board, Standing
 from jollycat_agents.printable import printable
 
 _Cells = dict[str, list[object]]  # by heading, with an item for each entry
+_BYTE_ORDER_MARK = "\ufeff"  # without it, Excel reads UTF-8 in a local code page
 _FORMULA_SIGNS = ("=", "+", "-", "@")
 _MARKUP = re.compile(r"[\\`*_{}\[\]()<>|~&#!$^]")
 _BARE_LINK = re.compile(r"\S*(?:://|www\.|@)\S*", re.IGNORECASE)
@@ -20,7 +21,6 @@ def as_csv(board: Board) -> str:
     """A row for each entry, with rates as fractions. What an entry lacks is left empty."""
     entries = board.entries
     scores = {column.key: column for column in columns.scores(board)}
-    plain = columns.rates(board, "plain", "", columns.plain_rate)
 
     def fields(*names: str) -> _Cells:
         return {name: [getattr(entry, name) for entry in entries] for name in names}
@@ -36,9 +36,11 @@ def as_csv(board: Board) -> str:
         values: _Cells = {name: [figure and figure.value for figure in found]}
         return values | ends(name, [figure.ci95 if figure else None for figure in found])
 
-    # Programs read the columns by their places, so new ones go at the end.
     table = fields("rank") | ends("rank", [entry.rank_ci95 for entry in entries])
-    table |= fields("name", "status") | figures("win_rate", scores["field"]) | fields("games")
+    table |= fields("name", "status", "score")
+    table |= ends("score", [entry.score_ci95 for entry in entries])
+    table["ranked_by"] = [board.rank_by] * len(entries)
+    table |= figures("win_rate", scores["field"]) | fields("games")
     table |= figures("panel", scores["panel"])
     for column in columns.members(board):
         table |= figures(f"vs_{column.key}", column)
@@ -47,17 +49,22 @@ def as_csv(board: Board) -> str:
         table[name] = ["; ".join(getattr(entry, name)) for entry in entries]
     table |= fields("reason", "hash", "label", "built_in")
     table["method"] = [board.method] * len(entries)
-    table |= figures("lead", columns.leads(board)) | figures("plain_win_rate", plain)
+    table |= figures("lead", columns.leads(board))
+    table |= figures("plain_win_rate", columns.unadjusted(board))
     table |= ends("gain", [entry.gain_ci95 for entry in entries])
     table |= fields("gain_too_low", "looks_back")
     for pool in board.pools:
         table |= figures(f"vs_{pool}", scores[pool])
     table["gain_is"] = list(map(_kind_of_gain, entries))
     table |= fields("is_actor")
+    for column in columns.score_by_size(board):
+        table |= figures(f"score_at_{column.key}", column)
+    for column in columns.field_by_size(board):
+        table |= figures(f"win_rate_at_{column.key}", column)
     text = io.StringIO()
     rows = [table, *zip(*table.values(), strict=True)]
     csv.writer(text, lineterminator="\n").writerows(map(_inert, row) for row in rows)
-    return text.getvalue()
+    return _BYTE_ORDER_MARK + text.getvalue()
 
 
 def _kind_of_gain(entry: Standing) -> str | None:
@@ -67,25 +74,36 @@ def _kind_of_gain(entry: Standing) -> str | None:
 
 
 def as_markdown(board: Board) -> str:
-    """The rows of `summary` with each entry's lead and notes, under the caption."""
-    (headings, rows), leads = summary(board), columns.leads(board)
-    labels = {entry.name: entry.label for entry in board.entries}
-    lines = [[*headings, _heading(leads), "Notes"], ["---", *["---:"] * len(headings), "---"]]
-    for entry, (_, *figures) in zip(board.entries, rows, strict=True):
-        alike = [labels.get(name, name) for name in entry.plays_like]
-        alike = list(dict.fromkeys([*alike, *entry.plays_like_shipped]))
+    """The caption, a table with each entry's lead and notes, and the legend."""
+    first, *others = columns.scores(board)
+    shown = [first, columns.leads(board), *others]
+    lines = [
+        ["Entry", "Rank", *(column.title for column in shown), "Notes"],
+        ["---", *["---:"] * (1 + len(shown)), "---"],
+    ]
+    for entry in board.entries:
+        alike = descriptions.look_alikes(board, entry)
         note = entry.reason or (f"plays like {', '.join(alike)}" if alike else "")
-        lines.append([_literal(entry.label), *figures, _cell(leads, entry), _literal(note)])
-    return f"{caption(board)}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
+        cells = (_cell(column, entry, _span) for column in shown)
+        lines.append([_literal(entry.label), _place(entry), *cells, _literal(note)])
+    table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    notes = [
+        *_legend(board, shown, "Brackets hold 95% intervals."),
+        descriptions.describe_sandbox(board),
+    ]
+    return f"{caption(board)}\n\n{table}\n" + "".join(f"- {note}\n" for note in notes)
 
 
 def caption(board: Board) -> str:
-    """What the rows of `summary` show. It is for the organiser, and has the seed."""
+    """What stands above a table: what decides the rank, and in which games."""
+    deciding = columns.deciding(board)
+    seed = "" if board.seed_is_secret else f"; seed {board.seed}"
     return (
-        f"Ranked by {columns.deciding(board).ranked_by}, with 95% intervals in brackets. "
+        f"Ranked by {deciding.ranked_by}. "
+        + f"{descriptions.RANKING_OPEN} " * deciding.open_to_collusion
         + "Win rates are adjusted for the luck of the cards. " * (board.method == "adjusted")
-        + f"Tables of {', '.join(map(str, board.players))}; fair share {board.fair_share:.2%}; "
-        f"seed {board.seed}."
+        + f"Tables of {', '.join(map(str, board.players))}, where equal players would win "
+        f"{board.fair_share:.2%} (the fair share){seed}."
     )
 
 
@@ -93,15 +111,28 @@ def summary(board: Board) -> tuple[list[str], list[list[str]]]:
     """Headings and rows for the terminal. An entry that failed has its status for a rank."""
     scores = columns.scores(board)
     rows = [
-        [printable(entry.label), _place(entry), *(_cell(score, entry) for score in scores)]
+        [printable(entry.label), _place(entry), *(_cell(each, entry, _margin) for each in scores)]
         for entry in board.entries
     ]
-    return ["Entry", "Rank", *map(_heading, scores)], rows
+    return ["Entry", "Rank", *(column.title for column in scores)], rows
 
 
-def look_alikes(entry: Standing) -> list[str]:
-    """The entries and built-in agents that play as it does, each named once."""
-    return list(dict.fromkeys(entry.plays_like + entry.plays_like_shipped))
+def legend(board: Board) -> list[str]:
+    """A line for each column of `summary`, and for each term that it needs."""
+    return _legend(board, columns.scores(board), "± spans the 95% interval, in points.")
+
+
+def _legend(board: Board, shown: Sequence[Column], intervals: str) -> list[str]:
+    first, *others = shown
+    alike = any(entry.plays_like or entry.plays_like_shipped for entry in board.entries)
+    return [
+        "Rank: 1 is best. A range shows the places that the games leave open.",
+        f"{first.title}: {first.meaning} It decides the rank.",
+        *(f"{column.title}: {column.meaning}" for column in others),
+        f"{intervals} {descriptions.POINTS}",
+        descriptions.COLLUSION,
+        *[descriptions.PLAYS_LIKE] * alike,
+    ]
 
 
 def _place(entry: Standing) -> str:
@@ -111,15 +142,20 @@ def _place(entry: Standing) -> str:
     return str(entry.rank) if best == worst else f"{entry.rank} ({best} to {worst})"
 
 
-def _heading(column: Column) -> str:
-    return column.heading + " (points)" * column.in_points
-
-
-def _cell(column: Column, entry: Standing) -> str:
+def _cell(column: Column, entry: Standing, interval: Callable[[Column, Figure], str]) -> str:
     if (figure := column.figures.get(entry.name)) is None:
         return column.absence(entry)
-    interval = f" ({column.span(figure)})" if figure.ci95 else ""
-    return column.number(figure) + interval
+    return column.number(figure) + (f" {interval(column, figure)}" if figure.ci95 else "")
+
+
+def _span(column: Column, figure: Figure) -> str:
+    return f"({column.span(figure)})"
+
+
+def _margin(column: Column, figure: Figure) -> str:
+    """The interval's wider side, which takes half the room of its two ends."""
+    widest = max(abs(end - figure.value) for end in figure.ci95 or ())
+    return f"±{100 * widest:.{column.places}f}"
 
 
 def _inert(cell: object) -> object:

@@ -50,21 +50,58 @@ function makeSortable(table) {
   });
 }
 
+// Letter case, accents, the signs between words and their order are hard to remember, and to type.
+// Chinese, Japanese and Korean names are written with or without spaces, so each sign is a word.
+const SIGN = "[\\p{sc=Han}\\p{sc=Hangul}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{Extended_Pictographic}]";
+const WORD = new RegExp(`${SIGN}|\\p{N}+|(?:(?!${SIGN})\\p{L})+`, "gu");
+const UNACCENTED = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ" };
+
+function wordsOf(text) {
+  const bare = text.replace(/['’‘ʼ`´]/g, "").normalize("NFKD").replace(/\p{M}/gu, "").normalize();
+  const plain = [...bare.toLowerCase()].map((letter) => UNACCENTED[letter] ?? letter).join("");
+  return plain.match(WORD) ?? [];
+}
+
+// How well a label answers a search: 3 is the whole label, 2 and 1 a part, and 0 not at all.
+function fit(label, typed) {
+  const [own, wanted] = [wordsOf(label), wordsOf(typed)];
+  if (!wanted.length) return Number(typed !== "" && label.includes(typed));
+  const [joined, sorted] = [(words) => words.join(""), (words) => [...words].sort().join(" ")];
+  if (joined(own) === joined(wanted) || sorted(own) === sorted(wanted)) return 3;
+  if (!wanted.every((word) => joined(own).includes(word))) return 0;
+  // "team 4" is more likely to mean team 4 than team 14.
+  return wanted.every((word) => isNaN(word) || own.includes(word)) ? 2 : 1;
+}
+
+// Shows a place, and gives the element that now has the focus, so that the keys go on from there.
+function goTo(place) {
+  place.closest("details")?.setAttribute("open", "");
+  const box = place.closest(".box");
+  if (box) box.scrollLeft = 0;
+  // In the map, an entrant looks for the opponents that it does worst against.
+  const worst = place.dataset.worst && place.cells[Number(place.dataset.worst) + 1];
+  if (worst) worst.click();
+  const focus = worst ? box : place;
+  if (!worst) place.tabIndex = -1;
+  focus.focus({ preventScroll: true });
+  (worst || place).scrollIntoView({ block: "center", inline: "nearest" });
+  place.closest(".long .box")?.scrollIntoView({ block: "center" });
+  return focus;
+}
+
 function makeSearchable(input, next, count) {
-  // Letter case, accents and the signs between words are hard to remember, and to type.
-  const plain = (text) =>
-    text.normalize("NFKD").replace(/\p{M}/gu, "").replace(/[\s_-]+/g, " ").trim().toLowerCase();
   const places = all("[data-entry]");
-  const labels = new Map(places.map((place) => [place.dataset.entry, plain(labelIn(place))]));
+  const labels = new Map(places.map((place) => [place.dataset.entry, labelIn(place)]));
   let visited = -1;
+  let reached = null;
 
   function mark() {
-    const wanted = plain(input.value);
-    const near = [...labels].filter(([, label]) => wanted && label.includes(wanted));
-    const same = near.filter(([, label]) => label === wanted);
-    const found = new Set((same.length ? same : near).map(([entry]) => entry));
+    const typed = input.value.trim();
+    const fits = [...labels].map(([entry, label]) => [entry, fit(label, typed)]);
+    const best = Math.max(1, ...fits.map(([, level]) => level));
+    const found = new Set(fits.filter(([, level]) => level === best).map(([entry]) => entry));
     for (const place of places) place.classList.toggle("found", found.has(place.dataset.entry));
-    count.value = wanted && `${found.size || "None"} found`;
+    count.value = typed && `${found.size || "None"} found`;
     next.hidden = !found.size;
     visited = -1;
     for (const box of all(".long .box")) {
@@ -75,18 +112,15 @@ function makeSearchable(input, next, count) {
 
   function visitNext() {
     const stops = all("main .found:not(thead *)");
-    if (!stops.length) return;
-    const stop = stops[++visited % stops.length];
-    stop.closest("details")?.setAttribute("open", "");
-    // In the map, the entry's row and its column cross on the diagonal.
-    const crossing = stop.closest(".heat") && stop.cells[stop.sectionRowIndex + 1];
-    (crossing ?? stop).scrollIntoView({ block: "center", inline: crossing ? "center" : "nearest" });
-    stop.closest(".long .box")?.scrollIntoView({ block: "center" });
+    if (stops.length) reached = goTo(stops[++visited % stops.length]);
   }
 
   input.addEventListener("input", mark);
-  input.addEventListener("keydown", (event) => event.key === "Enter" && visitNext());
   next.addEventListener("click", visitNext);
+  document.addEventListener("keydown", ({ key, target, isComposing }) => {
+    // While a Chinese name is being composed, Enter only confirms its signs.
+    if (key === "Enter" && !isComposing && (target === input || target === reached)) visitNext();
+  });
 }
 
 const byId = (id) => document.getElementById(id);

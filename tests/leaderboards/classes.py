@@ -1,6 +1,7 @@
 """A class of 41 hand-ins, shaped as Moodle, Canvas and GitHub Classroom export them."""
 
 import io
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -20,6 +21,19 @@ def zipped(files):
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, member in files.items():
             archive.writestr(name, member)
+    return content.getvalue()
+
+
+def tarred(files, compression="gz"):
+    content = io.BytesIO()
+    with tarfile.open(fileobj=content, mode=f"w:{compression}") as archive:
+        for name, member in files.items():
+            data = member.encode() if isinstance(member, str) else member
+            part = tarfile.TarInfo(name) if isinstance(name, str) else name
+            part.size = len(data)
+            if part.name.endswith("/"):
+                part.type = tarfile.DIRTYPE
+            archive.addfile(part, io.BytesIO(data))
     return content.getvalue()
 
 
@@ -51,7 +65,7 @@ _MOODLE = {
     "Éva Östlund": ({"hw3/agent.py": AGENT, "report.pdf": "%PDF"},),
     "Fay Fox": ({"hw3/hw3/final/agent.py": AGENT},),
     "Gus Gray": ({"submission.zip": zipped({"hw3/agent.py": AGENT} | _MAC)},),
-    "Hal Hunt": ({"a.ZIP": zipped({"b.zip": zipped({"hw3\\mine.py": AGENT})})},),
+    "Hal Hunt": ({"a.ZIP": zipped({"b.tgz": tarred({"hw3\\mine.py": AGENT})})},),
     "Ida Ives": ({"hw3.zip": zipped(within("hw3", _TEAM))},),
     "Jo Judd": (_TEAM,),
     "Kai Kerr": ({"best.safetensors": WEIGHTS, "train.py": TRAINING},),
@@ -61,7 +75,7 @@ _MOODLE = {
     "李雷": ({"作业.py": AGENT},),
     "Oz Orr": ({"": ""}, "invalid", "it is empty"),
     "Pia Page": ({"v1.py": AGENT, "v2.py": RAISES}, "invalid", "Found: v1.py, v2.py"),
-    "Quin Quay": ({"hw3.ipynb": "{}", "model.pt": "?"}, "invalid", "Found: hw3.ipynb, model.pt"),
+    "Quin Quay": ({"hw3.ipynb": "{}", "model.pt": "?"}, "invalid", "torch.load('model.pt'"),
     "Ray Roth": ({"hw3.zip": "cut short"}, "invalid", "hw3.zip cannot be opened: it is damaged"),
     "Zygmunt Zed": ({"zygmunt.py": RAISES}, "error", "(zygmunt.py, line 2)"),
     "Tam Tate": ({"tam.py": RAISES}, "error", "(tam.py, line 2)"),
@@ -84,7 +98,11 @@ _GITHUB = {
     "hw3-fjord": ({"bot/bot.py": AGENT, "venv/pyvenv.cfg": "", "venv/x/agent.py": RAISES} | _GIT,),
     "hw3-maple": ({"code/bot.py": AGENT, ".ipynb_checkpoints/bot.py": RAISES} | _GIT,),
     "hw3-ember": ({"models/final.safetensors": WEIGHTS, "train.py": TRAINING} | _GIT,),
-    "hw3-tundra": ({"agent.py": "# yours here\n", "done/solution.py": AGENT} | _GIT,),
+    "hw3-tundra": (
+        {"agent.py": "# yours", "done/mine.py": AGENT},
+        "invalid",
+        "defines no 'policy'",
+    ),
     "hw3-pixel": ({"out/policy.safetensors": WEIGHTS, "out/resume.safetensors": "?"} | _GIT,),
     "hw3-lotus": ({"README.md": "# To do"} | _GIT, "invalid", "Found: README.md"),
     "hw3-comet": ({"a/agent.py": AGENT, "b/agent.py": RAISES} | _GIT, "invalid", "several agents"),

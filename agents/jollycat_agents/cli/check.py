@@ -3,14 +3,14 @@
 import warnings
 from collections.abc import Iterable, Sequence
 from types import SimpleNamespace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from jollycat_agents.cli import flags, output
 from jollycat_agents.leaderboards.settings import CheckSettings
 
 if TYPE_CHECKING:
     from jollycat_agents.leaderboards.check import Check
-    from jollycat_agents.leaderboards.intake.entries import Intake
+    from jollycat_agents.leaderboards.intake.entries import Entry, Intake
 
 _USUAL_CHECK = CheckSettings()
 
@@ -34,9 +34,12 @@ def check(
     if intake.classes:
         return _report_class(agent, intake, checks, json)
     (result,) = checks
-    advice = folder_advice(agent, intake.entries[0], result.reason)
+    (entry,) = intake.entries
+    advice = folder_advice(agent, entry, result.reason)
     if json:
-        output.print_json(SimpleNamespace(**vars(result), passed_over=intake.passed_over))
+        output.print_json(SimpleNamespace(**_fields(result, entry), passed_over=intake.passed_over))
+    elif entry.not_ranked:
+        output.say(f"{agent}: {entry.note}")
     if result.status != "ok":
         failure = f"{agent} would fail ({result.status}): {result.reason}"
         raise UsageError(f"{failure}. {advice}" if advice else failure)
@@ -63,23 +66,31 @@ def _report_class(agent: str, intake: "Intake", checks: Iterable["Check"], json:
     if not json:
         output.say(f"{agent} is taken as a class. If it is one hand-in, add --folders entries.")
     results = []
-    for result in checks:
-        results.append(result)
+    for entry, result in zip(intake.entries, checks, strict=True):
+        results.append(_fields(result, entry))
         if not json and result.reason:
             output.say(f"{result.label} would fail ({result.status}): {result.reason}")
         elif not json:
             output.say(f"{result.label} is ok: {result.path}")
+        if not json and entry.not_ranked:
+            output.say(f"{result.label}: {entry.note}")
     if json:
         output.print_json(SimpleNamespace(entries=results, passed_over=intake.passed_over))
     else:
         say_passed_over(intake.passed_over)
-    if failed := sum(result.status != "ok" for result in results):
+    if failed := sum(fields["status"] != "ok" for fields in results):
         raise UsageError(f"{failed} of the {len(results)} hand-ins in {agent} would fail")
 
 
+def _fields(result: "Check", entry: "Entry") -> dict[str, Any]:
+    return vars(result) | {"not_ranked": entry.not_ranked}
+
+
 def say_passed_over(paths: Sequence[str]) -> None:
+    from jollycat_agents.leaderboards.intake.entries import NOT_RANKED
     from jollycat_agents.leaderboards.intake.exports import is_clutter
 
+    paths = [path for path in paths if not path.endswith(NOT_RANKED)]  # each entry's note has those
     meant = [path for path in paths if not any(map(is_clutter, path.split("/")[1:]))]
     for path in meant:
         output.say(f"Passed over: {path}")

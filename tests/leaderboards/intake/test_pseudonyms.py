@@ -49,6 +49,12 @@ def test_the_file_is_read_as_spreadsheets_save_it(tmp_path, content):
         ("bergbo,Owl\n1001,Owl", "line 2: another entry already has the label Owl"),
         ("bergbo,Owl\n2002,Fox", "line 2: .* already has the label Owl"),
         ("bergbo," + "x" * 101, "at most 100 characters"),
+        ("Identifier,Full name\nParticipant 1001,Éva Öst", "line 2: the label Éva Öst is a name"),
+        ("1001;Ost, Eva", "the label Ost, Eva is a name in the export"),
+        ("2002,Bo Berg", "the label Bo Berg is a name in the export"),
+        ("Who,Label\n1001,Owl\n2002,Al Li", "the label Al Li is a name in the export"),
+        ("Id,Name,Label\n1001,bergbo,Owl", "line 2: bergbo is bergbo_.*, but 1001 is "),
+        ("Id,Name,Label\n1001,,Owl\n9,bergbo,Fox", "line 3: bergbo is .*, but 9 is no hand-in"),
         ("Al Li,Owl", "line 1: Al Li could be Al Li_1_.* or Al Li_2_"),
     ],
 )

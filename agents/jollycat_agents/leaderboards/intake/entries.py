@@ -6,18 +6,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from jollycat_agents.leaderboards.intake import exports
-from jollycat_agents.leaderboards.intake.exports import HandIn, Sender
+from jollycat_agents.leaderboards.intake import exports, finding
+from jollycat_agents.leaderboards.intake.archives import escaped, open_archive, suffix_of
 from jollycat_agents.leaderboards.intake.file_trees import (
-    MAX_ARCHIVE_BYTES,
-    File,
-    Tree,
-    is_zip,
-    members,
-    on_disk,
-    unzip,
+    Folder,
+    file_on_disk,
+    folder_on_disk,
+    walk,
 )
-from jollycat_agents.leaderboards.intake.hand_ins import FoundAgent, hashes, open_hand_in
+from jollycat_agents.leaderboards.intake.hand_ins import (
+    HandIn,
+    HandInError,
+    hashes,
+    open_hand_in,
+    spelled,
+)
+from jollycat_agents.leaderboards.intake.platforms import Sender
 from jollycat_agents.policies.loading import specs
 from jollycat_agents.policies.loading.specs import AgentLike, Spec
 from jollycat_agents.workers.limits import Failure
@@ -28,6 +32,7 @@ from jollycat_env.rules import Rules
 
 MAX_ENTRIES = 500
 MAX_TOTAL_BYTES = 2**30
+NOT_RANKED = " (not ranked)"  # marks, among what is passed over, a file that may be an agent too
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,13 @@ class Entry:
     built_in: str | None = None
     path: str | None = None  # of its agent, in the hand-in
     sha256: dict[str, str] = field(default_factory=dict)
+    not_ranked: tuple[str, ...] = ()  # its other candidates, its notebooks and earlier attempts
+
+    @property
+    def note(self) -> str:
+        """What its sender may have meant to be ranked instead, for after its name."""
+        agent = f"its agent is {self.path}" if self.path else "it has no agent"
+        return f"{agent}. Not ranked: {', '.join(self.not_ranked)}"
 
 
 @dataclass(frozen=True)
@@ -60,9 +72,9 @@ def gather(
     *,
     for_check: bool = False,
 ) -> Intake:
-    """A spec that names nothing is the organiser's mistake, and raises. A bad hand-in only fails.
+    """A spec that names nothing, or a class that cannot be read, raises. A bad hand-in only fails.
 
-    With `for_check`, a folder is an entrant's own unless it looks like a class.
+    With `for_check`, what could be a class or a hand-in is a hand-in, and no note is a warning.
     """
     reader, size = _Reader(rules, out, folders, for_check), 0
     entries: dict[str, Entry] = {}
@@ -76,7 +88,11 @@ def gather(
                 f"with {name}, the entries pass {MAX_TOTAL_BYTES // 2**20:,} MB in all"
             )
     _check_count(len(entries))
-    return Intake(given, list(entries.values()), sorted(reader.passed_over), reader.classes)
+    for entry in entries.values():
+        if entry.not_ranked and not for_check:
+            warnings.warn(f"{entry.name}: {entry.note}", stacklevel=3)
+    passed_over = sorted(set(map(escaped, reader.passed_over)))
+    return Intake(given, list(entries.values()), passed_over, reader.classes)
 
 
 def _check_count(count: int) -> None:
@@ -119,117 +135,111 @@ class _Reader:
             return
         path = Path(os.path.abspath(spec.path))
         titles = _titles(path.parts[1:] or ("entries",), spec.argument)
-        found = _contents(path)
-        is_class = found is not None and not alone and self._is_class(typed, path, found)
-        if self.out:
-            here, there = (Path(os.path.realpath(each)) for each in (path, self.out))
-            if here == there or (not is_class and here in there.parents):
-                raise UsageError(
-                    f"agent {typed}: --out {self.out} would put the board's files among its own"
-                )
-        if found is None:
-            sender = exports.sender_of(path.name, is_file=True)
-            sender = sender or exports.sender_of(path.parent.name, is_file=False)
-            yield replace(_whole(agent, titles), sender=sender)
-        elif is_class:
-            self.classes.append(typed)
-            yield from self._read_class(typed, path, found)
-        else:
-            yield from self._read_one(typed, path, found, titles)
+        if self.out and os.path.realpath(self.out) == os.path.realpath(path):
+            raise UsageError(
+                f"agent {typed}: --out {self.out} would put the board's files among its own"
+            )
+        folders = "entries" if alone else self.folders
+        try:
+            yield from self._read_path(agent, path, titles, folders)
+        except (UsageError, OSError) as error:
+            if folders != "entries":
+                raise UsageError(f"{typed}: {error}") from None
+            yield Entry(typed, None, Failure("invalid", str(error)), titles)
 
-    def _is_class(self, typed: str, path: Path, found: dict[str, Tree]) -> bool:
-        if self.folders != "auto":
-            return self.folders == "classes"
-        if file := exports.has_agent_file(found):
-            if exports.looks_like_class(found, but=file):
-                warnings.warn(
-                    f"{typed} is taken as one entry, because it holds {file}, but it looks like a "
-                    "class: say which it is with --folders classes or --folders entries",
-                    stacklevel=2,
-                )
-            return False
-        if exports.sender_of(path.name, is_file=path.is_file()):
-            return False
-        if path.is_dir() and not self.for_check:
-            return True
-        return exports.looks_like_class(found) or exports.unwrap(found) is not None
-
-    def _read_one(
-        self, typed: str, path: Path, found: dict[str, Tree], titles: tuple[str, ...]
+    def _read_path(
+        self, agent: AgentLike, path: Path, titles: tuple[str, ...], folders: str
     ) -> Iterator[Entry]:
-        sender = exports.sender_of(path.name, is_file=path.is_file())
-        was_class = path.is_dir() and not specs.is_agent_folder(path)
-        hand_in = HandIn(typed, path if path.is_dir() else found, sender)
-        # The first release took such a folder for a class, and named its agent after a member.
-        as_before = was_class and self.folders == "auto" and not self.for_check
-        for entry in self._open(hand_in, f"{titles[0]}/", loose=as_before):
-            name = entry.path.partition("/")[0] if as_before and entry.path else typed
-            yield replace(entry, name=name, titles=titles)
+        typed, folder = specs.name_of(agent), None
+        if path.is_dir():
+            folder, sender = folder_on_disk(path, self.out), exports.sender_of(path.name, {})
+        else:
+            file = file_on_disk(path)
+            sender = exports.sender_of(path.name, file) or exports.sender_of(path.parent.name, {})
+            folder = open_archive(path.name, file) if suffix_of(path.name) else None
+        is_senders_folder = sender and path.is_dir() and folders == "auto"
+        if folder is None:
+            yield replace(_whole(agent, titles), sender=sender)
+        elif not is_senders_folder and (found := self._class_in(folder, path, folders)):
+            self.classes.append(typed)
+            yield from self._read_class(path, folder, *found)
+        else:
+            entry = self._open(HandIn(typed, folder, sender=sender), "", f"{titles[0]}/")
+            if is_senders_folder and entry.path and not specs.is_agent_folder(path):
+                typed = entry.path.partition("/")[0]  # as with a sender's loose files
+            yield replace(entry, name=typed, titles=titles)
 
-    def _read_class(self, typed: str, path: Path, found: dict[str, Tree]) -> Iterator[Entry]:
-        where = f"{path.name}/"
-        if self.out and path.is_dir():
-            board = os.path.realpath(self.out)
-            found = {name: m for name, m in found.items() if os.path.realpath(path / name) != board}
-        if inner := exports.unwrap(found):
-            self.passed_over += [where + name for name in exports.split(found)[1]]
-            where, found = f"{where}{inner[0]}/", inner[1]
-        hand_ins, passed_over = exports.split(found)
+    def _class_in(self, folder: Folder, path: Path, folders: str) -> tuple[str, Folder] | None:
+        """The class, and its path in the folder, or `None` if the folder is one hand-in."""
+        if folders == "entries":
+            return None
+        where, inner = exports.innermost(folder)
+        kind, is_export = exports.kind_of(inner), bool(exports.exported(inner))
+        is_plain_folder = path.is_dir() and not exports.usual_agents(folder)
+        if folders == "classes" or not folder or (is_plain_folder and not self.for_check):
+            is_wrapped = kind == "class" or is_export or (kind == "either" and path.is_file())
+            return (where, inner) if is_wrapped else ("", folder)
+        if kind == "either" and (is_export or not self.for_check):
+            raise UsageError(
+                "it could be a class, or one entry with its other files: "
+                "say which with --folders classes or --folders entries"
+            )
+        return (where, inner) if kind == "class" else None
+
+    def _read_class(self, path: Path, outer: Folder, where: str, inner: Folder) -> Iterator[Entry]:
+        hand_ins, left = exports.split(inner)
         if not hand_ins:
-            raise UsageError(f"the folder {typed} holds no entries")
+            raise UsageError("it holds no entries")
         _check_count(len(hand_ins))
-        self.passed_over += [where + name for name in passed_over]
+        around = [
+            p for p, _ in walk(outer) if not (p.startswith(where) or where.startswith(f"{p}/"))
+        ]
+        self.passed_over += [f"{path.name}/{each}" for each in around]
+        where = f"{path.name}/{where}"
+        self.passed_over += [where + name for name in left]
         for hand_in in hand_ins:
-            inside = where if hand_in.exported else f"{where}{hand_in.name}/"
-            entries = self._open(hand_in, inside, loose=bool(hand_in.exported), apart=True)
-            for entry in entries:
-                yield replace(entry, titles=_titles((*path.parts[1:], entry.name)))
+            entry = self._open(hand_in, where, "" if hand_in.exported else f"{hand_in.name}/")
+            if escaped(entry.name) != entry.name:
+                todo = "rename it" if path.is_dir() else "unpack the archive, and give its folder"
+                raise UsageError(
+                    f"the encoding of the name {escaped(entry.name)} is unknown: {todo}"
+                )
+            yield replace(entry, titles=_titles((*path.parts[1:], entry.name)))
 
-    def _open(
-        self, hand_in: HandIn, where: str, *, loose: bool, apart: bool = False
-    ) -> list[Entry]:
-        """If `apart`, each agent that lies loose in a class is an entry: names such as
-        `ppo_64_1000_steps.zip` only look like one student's files."""
-        exported, sender = hand_in.exported, hand_in.sender
-        opened = open_hand_in(hand_in.content, loose=loose, several=apart and len(exported) > 1)
+    def _open(self, hand_in: HandIn, where: str, own_folder: str) -> Entry:
+        """`where` is the path of its class."""
+        exported = {spelled(file): name for file, name in hand_in.exported.items()}
 
         def in_class(path: str) -> str:
             top, slash, rest = path.partition("/")
-            return exported.get(top, top) + slash + rest
+            return own_folder + exported.get(top, top) + slash + rest
 
-        def entry_of(agent: FoundAgent) -> Entry:
-            name = in_class(agent.path).partition("/")[0] if exported else hand_in.name
-            archive = f"{name}/" if name in exported else ""  # the hand-in itself, if it is one
-            sums = {path.removeprefix(archive): sha for path, sha in agent.sha256.items()}
-            path = agent.path.removeprefix(archive)
-            return Entry(name, agent.packed, sender=sender, path=path, sha256=sums)
-
+        sender, earlier = hand_in.sender, tuple(map(escaped, hand_in.earlier))
+        try:
+            opened = open_hand_in(hand_in)
+        except HandInError as error:
+            self.passed_over += [where + in_class(spelled(p)) for p, _ in walk(hand_in.folder)]
+            failure = Failure("invalid", str(error))
+            return Entry(hand_in.name, None, failure, sender=sender, not_ranked=earlier)
         self.passed_over += [where + in_class(path) for path in opened.passed_over]
-        if opened.problem:
-            return [Entry(hand_in.name, None, Failure("invalid", opened.problem), sender=sender)]
-        entries = sorted(map(entry_of, opened.agents), key=lambda entry: entry.name)
-        if len(entries) > 1 and any(agent.packed.is_code for agent in opened.agents):
-            warnings.warn(
-                f"{', '.join(entry.name for entry in entries)} seem to be one student's, "
-                "and each is an entry",
-                stacklevel=2,
-            )
-        return entries
-
-
-def _contents(path: Path) -> dict[str, Tree] | None:
-    """What a folder or an archive holds. Any other file, and a model, is an agent as it stands."""
-    tree = on_disk(path, MAX_ARCHIVE_BYTES)
-    try:
-        if isinstance(tree, File) and is_zip(path.name):
-            return unzip(tree)
-        return members(tree) if isinstance(tree, Path) else None
-    except UsageError:
-        return None  # to load it gives the reason
+        self.passed_over += [where + in_class(path) + NOT_RANKED for path in opened.not_ranked]
+        name = in_class(opened.path).partition("/")[0] if exported else hand_in.name
+        archive = f"{spelled(name)}/" if name in hand_in.exported else ""  # the hand-in itself
+        return Entry(
+            name,
+            opened.packed,
+            sender=sender,
+            path=opened.path.removeprefix(archive),
+            sha256={path.removeprefix(archive): sha for path, sha in opened.sha256.items()},
+            not_ranked=(*(path.removeprefix(archive) for path in opened.not_ranked), *earlier),
+        )
 
 
 def _whole(agent: AgentLike, titles: tuple[str, ...]) -> Entry:
     name = specs.name_of(agent)
+    if isinstance(agent, str | os.PathLike) and finding.needs_code(name):
+        reason = finding.without_agent([Path(name).name])
+        return Entry(name, None, Failure("invalid", reason), titles)
     try:
         packed = pack_agent(agent, name)
     except (UsageError, OSError) as error:
@@ -241,4 +251,4 @@ def _whole(agent: AgentLike, titles: tuple[str, ...]) -> Entry:
 def _titles(parts: Sequence[str], argument: str | None = None) -> tuple[str, ...]:
     """The last part of a path, and for telling namesakes apart the last two."""
     ending = f":{argument}" if argument else ""
-    return tuple(dict.fromkeys("/".join(parts[-count:]) + ending for count in (1, 2)))
+    return tuple(dict.fromkeys(spelled("/".join(parts[-count:])) + ending for count in (1, 2)))

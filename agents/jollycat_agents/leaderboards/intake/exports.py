@@ -1,50 +1,21 @@
-"""A class as a learning platform exports it: which files make up each hand-in, and whose it is."""
+"""A class: whether a folder is one, and which of its files make up each hand-in."""
 
 import re
 from collections import defaultdict
-from contextlib import suppress
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import replace
+from typing import Literal
 
-from jollycat_agents.leaderboards.intake.file_trees import (
-    File,
-    Tree,
-    Unusable,
-    is_zip,
-    members,
-    unzip,
-)
-from jollycat_agents.leaderboards.intake.finding import NOTES
-from jollycat_agents.leaderboards.intake.hand_ins import holds_agent
+from jollycat_agents.leaderboards.intake import finding
+from jollycat_agents.leaderboards.intake.archives import open_archive, suffix_of
+from jollycat_agents.leaderboards.intake.file_trees import File, Folder, Member, Unread, shown
+from jollycat_agents.leaderboards.intake.hand_ins import HandIn, candidates_in
+from jollycat_agents.leaderboards.intake.platforms import Part, Sender, parts_of
 from jollycat_agents.policies.loading.specs import FOLDER_AGENT, RUN_POLICY
 from jollycat_env.errors import UsageError
 
-_MOODLE = re.compile(r"(?P<owner>.+)_(?P<number>\d+)_assignsubmission_[a-z]+(_(?P<file>.*))?")
-_CANVAS = re.compile(r"(?P<owner>[^_]+)(_LATE|_late)?_(?P<number>\d+)_\d+_(?P<file>.+)")
 _CLUTTER = ("__pycache__", "__macosx", "thumbs.db", "desktop.ini")
-
-
-@dataclass(frozen=True)
-class Sender:
-    """Whose a hand-in is, by the name that the platform gave it."""
-
-    owner: str
-    number: str
-
-
-@dataclass(frozen=True)
-class HandIn:
-    """`exported` has the class's name for each of its files, if they lie loose among the others."""
-
-    name: str
-    content: Path | dict[str, Tree]
-    sender: Sender | None = None
-    exported: dict[str, str] = field(default_factory=dict)
-
-
-def sender_of(name: str, *, is_file: bool) -> Sender | None:
-    named = _platform_name(name, is_file)
-    return named and Sender(named["owner"], named["number"])
+_NOTE = re.compile(r"(license|readme)(\.pdf|\.html|/)?|.*\.(md|txt|rst|toml|csv)", re.I | re.S)
+_MOST_WRAPPERS = 8
 
 
 def is_clutter(name: str) -> bool:
@@ -52,69 +23,133 @@ def is_clutter(name: str) -> bool:
     return name.startswith(".") or name.lower() in _CLUTTER
 
 
-def split(found: dict[str, Tree]) -> tuple[list[HandIn], list[str]]:
-    """The hand-ins among a class's files and folders, and the names of those that are none."""
-    hand_ins, passed_over = [], []
-    loose: dict[Sender, dict[str, str]] = defaultdict(dict)
-    for name, member in found.items():
-        is_file = isinstance(member, File | Unusable)
-        sender = sender_of(name, is_file=is_file)
-        if is_clutter(name) or (not sender and _is_note(name, is_file)):
-            passed_over.append(name if is_file else f"{name}/")
-        elif isinstance(member, Path | dict):
-            hand_ins.append(HandIn(name, member, sender))
-        elif sender and (named := _platform_name(name, is_file)):
-            own = named["file"] or name
-            loose[sender][name if own in loose[sender] or is_clutter(own) else own] = name
-        else:
-            hand_ins.append(HandIn(name, {name: member}, None, {name: name}))
-    for sender, names in loose.items():
-        content = {own: found[name] for own, name in names.items()}
-        hand_ins.append(HandIn(min(names.values()), content, sender, names))
-    # Moodle gives what a student typed beside the files a folder of its own.
-    with_files = {each.sender for each in hand_ins if "_assignsubmission_file" in each.name}
-    typed = [h.name for h in hand_ins if "_onlinetext" in h.name and h.sender in with_files]
-    kept = sorted((each for each in hand_ins if each.name not in typed), key=lambda h: h.name)
-    return kept, [*passed_over, *(f"{name}/" for name in typed)]
+def exported(folder: Folder) -> list[Part]:
+    """What a platform named, if that is most of what could hold an agent. Otherwise nothing."""
+    parts, signs, others = _signs(folder)
+    return parts if len(signs) > others else []
 
 
-def looks_like_class(found: dict[str, Tree], *, but: str | None = None) -> bool:
-    """Whether a platform named its members, or at least two of them hold an agent."""
-    agents = 0
-    for name, member in found.items():
-        if sender_of(name, is_file=isinstance(member, File)):
-            return True
-        if agents < 2 and name != but and not is_clutter(name):
-            agents += holds_agent(name, member)
-    return agents >= 2
+def sender_of(name: str, member: Member) -> Sender | None:
+    """For a hand-in that is given by itself."""
+    return next((part.sender for part in exported({name: member})), None)
 
 
-def unwrap(found: dict[str, Tree]) -> tuple[str, dict[str, Tree]] | None:
-    """The class inside the only folder or archive, as zipping or unzipping it often leaves it."""
-    hand_ins, _ = split(found)
-    if len(hand_ins) != 1 or hand_ins[0].sender:
-        return None
-    name, inside = hand_ins[0].name, None
-    with suppress(UsageError):
-        if isinstance(member := found[name], Path | dict):
-            inside = members(member)
-        elif isinstance(member, File) and is_zip(name):
-            inside = unzip(member)
-    if inside is None or has_agent_file(inside):
-        return None
-    if deeper := unwrap(inside):
-        return f"{name}/{deeper[0]}", deeper[1]
-    return (name, inside) if looks_like_class(inside) else None
+def usual_agents(folder: Folder) -> set[str]:
+    """The files at its top that make a folder one agent."""
+    files = (name for name, member in folder.items() if isinstance(member, File))
+    return {name for name in files if name.lower() in (FOLDER_AGENT, RUN_POLICY)}
 
 
-def has_agent_file(found: dict[str, Tree]) -> str | None:
-    """The file that makes a folder one agent, if it has one."""
-    return next((name for name in (FOLDER_AGENT, RUN_POLICY) if name in found), None)
+def kind_of(folder: Folder) -> Literal["class", "entry", "either"]:
+    """By its content alone."""
+    usual = usual_agents(folder)
+    if exported(folder):
+        return "either" if usual else "class"
+    found = [path for name, member in folder.items() for path in candidates_in({name: member})]
+    agents = {path.partition("/")[0] for path in finding.without_checkpoints(found)}
+    code = {path.partition("/")[0] for path in found if finding.is_code(path)}
+    if usual:
+        rivals = (code if usual & code else agents) - usual
+        return "either" if len(rivals) > 1 else "entry"
+    if len(agents) < 2:
+        return "entry"
+    return "either" if len(code) == 1 and all(map(finding.is_code, code)) else "class"
 
 
-def _platform_name(name: str, is_file: bool) -> re.Match[str] | None:
-    return _MOODLE.fullmatch(name) or (_CANVAS.fullmatch(name) if is_file else None)
+def innermost(folder: Folder) -> tuple[str, Folder]:
+    """Zipping and unzipping often leave a class alone in another folder or archive."""
+    path = ""
+    for _ in range(_MOST_WRAPPERS):
+        names = [name for name, member in folder.items() if _is_hand_in(name, member)]
+        if len(names) != 1 or exported(folder):
+            break
+        inner: Member | None = folder[names[0]]
+        if isinstance(inner, File) and suffix_of(names[0]):
+            inner = open_archive(names[0], inner)
+        if not isinstance(inner, dict):
+            break
+        path, folder = f"{path}{names[0]}/", inner
+    return path, folder
 
 
-def _is_note(name: str, is_file: bool) -> bool:
-    return name.lower() in ("license", "readme") or (is_file and name.lower().endswith(NOTES))
+def split(folder: Folder) -> tuple[list[HandIn], list[str]]:
+    """A class's hand-ins, and the names of its members that are part of none."""
+    parts, by_sender = exported(folder), defaultdict(list)
+    if not parts:
+        _refuse_part_of_an_export(folder)
+    for part in parts:
+        by_sender[part.sender].append(part)
+    hand_ins = [_latest(own, folder) for own in by_sender.values()]
+    named = {part.name for part in parts}
+    for name, member in folder.items():
+        if name not in named and (_may_hold_agent if parts else _is_hand_in)(name, member):
+            is_folder = isinstance(member, dict)
+            hand_ins.append(
+                HandIn(name, member) if is_folder else HandIn(name, {name: member}, {name: name})
+            )
+    used = {name for each in hand_ins for name in each.members}
+    left = [shown(name, member) for name, member in folder.items() if name not in used]
+    return sorted(hand_ins, key=lambda each: each.name), left
+
+
+def _signs(folder: Folder) -> tuple[list[Part], list[Part], int]:
+    """The names that fit a platform, those that are a sign of it, and how many are no sign.
+
+    No sender has two files of one name, as `run_1_10_model.zip` and `run_1_20_model.zip` would.
+    """
+    parts = parts_of({name: member for name, member in folder.items() if not is_clutter(name)})
+    work = {name for name, member in folder.items() if _may_hold_agent(name, member)}
+    for part in parts:
+        if not part.is_sent or re.search(
+            part.platform.look_alike, shown(part.name, folder[part.name])
+        ):
+            work.discard(part.name)
+    signs = {(part.sender, part.attempt, part.file): part for part in parts if part.name in work}
+    return parts, list(signs.values()), len(work) - len(signs)
+
+
+def _refuse_part_of_an_export(folder: Folder) -> None:
+    seen: dict[Sender, str] = {}
+    for part in _signs(folder)[1]:
+        if seen.setdefault(part.sender, part.name) != part.name:
+            raise UsageError(
+                f"{seen[part.sender]} and {part.name} could be one sender's, but most names here "
+                "are no platform's: put the files of each entry in a folder of its own"
+            )
+
+
+def _latest(parts: list[Part], export: Folder) -> HandIn:
+    """One sender's hand-in. If the latest attempt has no agent, an earlier one is still not it."""
+    also = tuple(dict.fromkeys(name for part in parts for name in part.sender.also if name))
+    sender, attempts = replace(parts[0].sender, also=also), {part.attempt for part in parts}
+    try:
+        last = max(attempts, key=parts[0].platform.time if len(attempts) > 1 else str)
+    except ValueError:
+        problem = f"{finding.UNDATED}. Found: {finding.in_short(sorted(attempts))}"
+        return HandIn(parts[0].name, {}, sender=sender, problem=problem)
+    earlier = [shown(p.name, export[p.name]) for p in parts if p.is_sent and p.attempt != last]
+    parts = [part for part in parts if part.attempt == last]
+    parts = [part for part in parts if part.is_sent] or parts  # so that its reason lists them
+    whole = export[parts[0].name]
+    if len(parts) == 1 and not parts[0].file and isinstance(whole, dict):
+        return HandIn(parts[0].name, whole, sender=sender, earlier=earlier)
+    files = [part.file for part in parts]
+    loose = {p.file if p.file and files.count(p.file) == 1 else p.name: p for p in parts}
+    return HandIn(
+        parts[0].name,
+        {file: export[part.name] for file, part in loose.items()},
+        {file: part.name for file, part in loose.items()},
+        {file: part.sent_as for file, part in loose.items() if part.file},
+        sender,
+        earlier,
+    )
+
+
+def _is_hand_in(name: str, member: Member) -> bool:
+    is_note = _NOTE.fullmatch(shown(name, member))
+    return not (isinstance(member, Unread) or is_clutter(name) or is_note)
+
+
+def _may_hold_agent(name: str, member: Member) -> bool:
+    is_work = isinstance(member, dict) or suffix_of(name) or finding.is_work(name)
+    return bool(is_work) and _is_hand_in(name, member)

@@ -1,26 +1,27 @@
-"""Folders and zip archives, seen alike. An archive is read in memory, and never written out."""
+"""The files of a folder or an archive, as one kind of tree. No file is read until it is needed."""
 
-import io
-import stat
-import zipfile
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path, PureWindowsPath
+import itertools
+import os
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
 from typing import TypeAlias
 
-from jollycat_agents.workers.packing import MAX_BYTES, MAX_FILES, NO_PART
+from jollycat_agents.leaderboards import private
+from jollycat_agents.workers.packing import NO_PART
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
 
-MAX_ARCHIVE_BYTES = 2**30
-MAX_ARCHIVE_FILES = 200_000
-MAX_NESTING = 3  # archives within archives, in one hand-in
-_MAX_NAME_BYTES, _MAX_PATH_BYTES = 255, 800
-_UTF8, _ENCRYPTED = 0x800, 0x1
-_MODEL_PARTS = {"data", "policy.pth"}
-_NEVER_READ = (*NO_PART, "__MACOSX", "node_modules")
+MAX_CLASS_BYTES = 2**30
+MAX_CLASS_FILES = 200_000
+MAX_DEPTH = 64
+_TOOLS_FOLDERS = (*NO_PART, "__MACOSX", "node_modules")
+_SIGNS_OF_A_BOARD = (
+    {private.MARK},
+    {"index.html", "results.json", "results.csv", "results.md"},
+    {"games.sqlite", "results.json"},
+)
 
 
 @dataclass(frozen=True)
@@ -29,145 +30,66 @@ class File:
     read: Callable[[], bytes]
 
 
-@dataclass(frozen=True)
-class Unusable:
-    """A link in an archive, a path that leads out of it, a pipe or the like."""
+class Unread(Enum):
+    FILE = auto()  # a link, a path that leads out of its archive, a pipe or the like
+    FOLDER = auto()  # such as .git, or a virtual environment
+    BOARD = auto()
 
 
-Tree: TypeAlias = "File | Unusable | Path | dict[str, Tree]"  # a `Path` is a folder on the disk
+Folder: TypeAlias = dict[str, "Member"]
+Member: TypeAlias = File | Unread | Folder
 
 
-def on_disk(path: Path, most: int = MAX_BYTES) -> Tree:
-    with suppress(OSError):
-        if path.is_dir():
-            return path
+def file_on_disk(path: Path) -> File:
+    def read() -> bytes:
+        try:
+            return checks.read_bytes(path, MAX_CLASS_BYTES)
+        except UsageError as error:
+            raise UsageError(f"{path.name}: {error}") from None
+
+    return File(path.stat().st_size, read)
+
+
+def folder_on_disk(top: Path, out: Path | None) -> Folder:
+    """`out` is the folder of the board that is being made, which may not look like one yet."""
+    board, seen = out and Path(os.path.realpath(out)), itertools.count()
+
+    def member(path: Path, depth: int) -> Member:
+        if next(seen) > MAX_CLASS_FILES:
+            raise UsageError(f"a folder may hold {MAX_CLASS_FILES:,} files")
+        if path.is_symlink() or depth > MAX_DEPTH or not (path.is_dir() or path.is_file()):
+            return Unread.FILE
         if path.is_file():
-            return File(path.stat().st_size, partial(checks.read_bytes, path, most))
-    return Unusable()
+            return file_on_disk(path)
+        if path == board:
+            return Unread.BOARD
+        return sifted(path.name, os.listdir(path), lambda name: member(path / name, depth + 1))
+
+    found = member(Path(os.path.realpath(top)), 0)
+    if not isinstance(found, dict):
+        raise UsageError(f"it is a {'board' if found is Unread.BOARD else 'tool'}'s own folder")
+    return found
 
 
-def members(folder: Path | dict[str, Tree]) -> dict[str, Tree]:
-    if isinstance(folder, dict):
-        return dict(sorted(folder.items()))
-    try:
-        return {path.name: on_disk(path) for path in sorted(folder.iterdir())}
-    except OSError as error:
-        raise UsageError(f"the folder {folder.name} cannot be read: {error.strerror}") from None
+def sifted(name: str, names: Collection[str], member: Callable[[str], Member]) -> Member:
+    """The folder with these members, unless it is a tool's or holds nothing but boards."""
+    if any(signs.issubset(names) for signs in _SIGNS_OF_A_BOARD):
+        return Unread.BOARD
+    if name in _TOOLS_FOLDERS or "pyvenv.cfg" in names:
+        return Unread.FOLDER
+    folder = {name: member(name) for name in sorted(names)}
+    only_boards = folder and all(each is Unread.BOARD for each in folder.values())
+    return Unread.BOARD if only_boards else folder
 
 
-def is_zip(name: str) -> bool:
-    return name.lower().endswith(".zip")
+def walk(folder: Folder, prefix: str = "") -> Iterator[tuple[str, File | Unread]]:
+    for name, member in folder.items():
+        if isinstance(member, dict):
+            yield from walk(member, f"{prefix}{name}/")
+        else:
+            yield prefix + shown(name, member), member
 
 
-def unzip(file: File) -> dict[str, Tree] | None:
-    """What an archive holds, or `None` if it is a Stable-Baselines3 model."""
-    content = file.read()
-    if content.count(b"PK\x01\x02") > MAX_ARCHIVE_FILES:  # before zipfile makes a record of each
-        raise UsageError(f"an archive may hold {MAX_ARCHIVE_FILES:,} files")
-    try:
-        archive = zipfile.ZipFile(io.BytesIO(content))
-    except Exception:  # damage can raise almost anything
-        raise UsageError("it is damaged, or is no zip archive") from None
-    if set(archive.namelist()) >= _MODEL_PARTS:
-        return None
-    root: dict[str, Tree] = {}
-    for part in archive.infolist():
-        path = _path_of(part)
-        leaf: Tree = File(part.file_size, partial(_unpack, archive, part))
-        if stat.S_ISLNK(part.external_attr >> 16):
-            leaf = Unusable()
-        if not _place(root, path, {} if path.endswith("/") else leaf):
-            root[path] = Unusable()
-    return root
-
-
-def _path_of(part: zipfile.ZipInfo) -> str:
-    path = part.filename
-    if not part.flag_bits & _UTF8:
-        with suppress(UnicodeError):  # macOS writes UTF-8 without saying so
-            path = path.encode("cp437").decode()
-    return path.replace("\\", "/")
-
-
-def _place(root: dict[str, Tree], path: str, leaf: Tree) -> bool:
-    """Put it in the tree, if it could be written inside a folder under that path."""
-    names = [name for name in path.split("/") if name not in ("", ".")]
-    if len(path.encode()) > _MAX_PATH_BYTES or any(
-        name == ".." or PureWindowsPath(name).drive or len(name.encode()) > _MAX_NAME_BYTES
-        for name in names
-    ):
-        return False
-    for depth, name in enumerate(names, 1):
-        found = root.setdefault(name, leaf if depth == len(names) else {})
-        if not isinstance(found, dict):
-            return depth == len(names)
-        root = found
-    return True
-
-
-def _unpack(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> bytes:
-    if part.flag_bits & _ENCRYPTED:
-        raise UsageError("its archive has a password: zip it again without one")
-    # zipfile unpacks the other methods whole, whatever size the archive declares.
-    if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise UsageError("its archive is compressed by another method than deflate: zip it again")
-    if part.file_size > MAX_ARCHIVE_BYTES:
-        raise UsageError(f"{part.filename} unpacks to {part.file_size:,} bytes")
-    try:
-        with archive.open(part) as file:
-            return file.read(part.file_size)
-    except Exception:
-        raise UsageError(f"its archive is damaged at {part.filename}") from None
-
-
-@dataclass
-class Listing:
-    """The files of one hand-in by their paths, with those in its archives, as in `a.zip/b.py`."""
-
-    files: dict[str, File] = field(default_factory=dict)
-    archive_of: dict[str, str] = field(default_factory=dict)  # such as `a.zip/`, or else empty
-    models: set[str] = field(default_factory=set)
-    unopened: dict[str, str] = field(default_factory=dict)  # archives, with the reason
-    skipped: list[str] = field(default_factory=list)
-    _size: int = 0
-    _seen: int = 0
-
-    def add(self, folder: Path | dict[str, Tree], archive: str = "") -> None:
-        waiting = [(archive, members(folder))]
-        while waiting:
-            prefix, found = waiting.pop()
-            for name, member in found.items():
-                path = prefix + name
-                self._count(member.size if isinstance(member, File) else 0)
-                if isinstance(member, File):
-                    self.files[path], self.archive_of[path] = member, archive
-                elif isinstance(member, Unusable):
-                    self.skipped.append(path)
-                elif name in _NEVER_READ or "pyvenv.cfg" in (inside := members(member)):
-                    self.skipped.append(f"{path}/")
-                else:
-                    waiting.append((f"{path}/", inside))
-
-    def open_archives(self) -> None:
-        tried: set[str] = set()
-        for depth in range(MAX_NESTING + 1):
-            for path in [p for p in self.files if is_zip(p) and p not in tried]:
-                tried.add(path)
-                try:
-                    inside = unzip(self.files[path])
-                except UsageError as error:
-                    self.unopened[path] = str(error)
-                    continue
-                if inside is None:
-                    self.models.add(path)
-                elif depth == MAX_NESTING:
-                    self.unopened[path] = f"it lies in {MAX_NESTING} other archives"
-                else:
-                    self.add(inside, f"{path}/")
-
-    def _count(self, size: int) -> None:
-        self._size, self._seen = self._size + size, self._seen + 1
-        if self._size > MAX_BYTES or self._seen > MAX_FILES:
-            raise UsageError(
-                f"a hand-in may hold {MAX_BYTES // 2**20} MB in {MAX_FILES:,} files, unpacked"
-            )
+def shown(name: str, member: Member) -> str:
+    """A folder's name ends in a slash."""
+    return name if isinstance(member, File) or member is Unread.FILE else f"{name}/"

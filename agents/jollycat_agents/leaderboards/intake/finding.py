@@ -1,71 +1,81 @@
-"""Find the agent among the files of one hand-in, without running any of them."""
+"""Which file of a hand-in is its agent. None is run, and none is searched for others' names."""
 
 import ast
 import re
 import warnings
-from collections.abc import Iterable, Iterator
-from pathlib import PurePosixPath
+from collections.abc import Iterable, Iterator, Mapping
 
-from jollycat_agents.leaderboards.intake.file_trees import Listing
 from jollycat_agents.policies.loading import files
 from jollycat_agents.policies.loading.specs import FOLDER_AGENT, RUN_POLICY
-from jollycat_agents.policies.loading.user_code import MAX_SOURCE_BYTES
-from jollycat_env.errors import UsageError
 
-NOTES = (".md", ".txt", ".rst", ".toml")
+NOTEBOOK = ".ipynb"
 EMPTY = "it is empty"
 NO_AGENT = (
     f"it holds neither {FOLDER_AGENT} nor another agent, "
     "which must end in .py and define policy, or be a .safetensors or Stable-Baselines3 .zip file"
 )
 SEVERAL = f"it holds several agents: keep one, or call it {FOLDER_AGENT} and put it at the top"
-COPY_NUMBER = re.compile(r"-\d{1,2}(?=\.\w+$)")  # Canvas adds one to a file that is sent again
-_SCRIPT = re.compile(r"(train|training|tests?|conftest|eval|evaluate|setup)([_.\d-]|$)", re.I)
+UNDATED = "the dates of its attempts cannot be read: delete all but the latest"
+_TORCH = (
+    "a torch file does not say how it plays. Add an agent.py that builds your network as net, "
+    "and ends with: import torch; from jollycat_agents import torch_policy; "
+    "net.load_state_dict(torch.load({file!r}, map_location='cpu')); "
+    "policy = torch_policy(net, outputs='logits', on_illegal='mask') "
+    "# for TorchScript, net = torch.jit.load({file!r}); for Q-values, outputs='values'"
+)
+# What would make each of these an agent. A reason is one line, and so is the code.
+ADVICE = {
+    ".pt": _TORCH,
+    ".pth": _TORCH,
+    ".pth.tar": _TORCH,
+    ".onnx": (
+        "an ONNX file does not say how it plays. If it maps a batch of any size to logits, add an "
+        "agent.py with: import onnxruntime, scipy.special, types; "
+        "net = onnxruntime.InferenceSession({file!r}); "
+        "policy = types.SimpleNamespace(on_illegal='mask', probabilities=lambda rows, masks: "
+        "scipy.special.softmax(net.run(None, {{net.get_inputs()[0].name: rows}})[0], axis=1))"
+    ),
+    NOTEBOOK: (
+        "a notebook is not run. Put policy and all that it needs in one cell, start that cell with "
+        "the line %%writefile agent.py, run it, and hand in the agent.py that it writes"
+    ),
+}
+_OF_A_RUN = re.compile(rf"(.*/)?(checkpoints/[^/]+|resume{re.escape(files.SUFFIX)})", re.S)
 _MOST_PARSED, _MOST_LISTED = 2**20, 8
 
 
-def agents_in(listing: Listing) -> list[str]:
-    """The files that are agents, apart from those that serve or exercise another."""
-    visible = [path for path in sorted(listing.files) if not _is_hidden(path)]
-    code = {path: source(listing, path) for path in visible if _is_code(path)}
-    weights = [path for path in visible if path in listing.models or _is_weights(path)]
-    defining = [path for path, text in code.items() if _is_agent(path, text, weights)]
-    defining = [path for path in defining if not _is_script(path)] or ([] if weights else defining)
-    served = {
+def choose(names: Mapping[str, str]) -> list[str]:
+    """The agent among the candidates, or all that could be it. `names` has each one's sent name."""
+    if usual := [path for path in names if names[path] == FOLDER_AGENT]:
+        return _topmost(usual)
+    code = [path for path in names if is_code(names[path])]
+    beside_code = tuple(map(folder_of, code))
+    weights = [p for p in names if p not in code and not p.startswith(beside_code)]
+    if runs := [path for path in weights if names[path] == RUN_POLICY]:
+        runs = _topmost(runs)
+        return runs if all(path.startswith(folder_of(runs[0])) for path in code) else runs + code
+    return code + weights
+
+
+def without_checkpoints(paths: list[str]) -> list[str]:
+    """Those of a run, which lie beside its policy."""
+    known = set(paths)
+    return [
         path
-        for path in (*defining, *weights)
-        if not (_has_usual_name(path) and _is_code(path))
-        and path != RUN_POLICY
-        and any(user != path and mentions(code[user], path) for user in defining)
-    }
-    found = [path for path in (*defining, *weights) if path not in served]
-    return found or [*defining, *weights]
-
-
-def choose(agents: list[str]) -> list[str]:
-    """One with the usual name, if all the others lie in its folder. Otherwise all of them."""
-    for path in filter(_has_usual_name, agents):
-        if all(other.startswith(folder_of(path)) for other in agents):
-            return [path]
-    return agents
-
-
-def likeliest(listing: Listing) -> str:
-    """Where no file is an agent, the one that was meant to be: loading it gives the reason."""
-    visible = [path for path in sorted(listing.files) if not _is_hidden(path)]
-    code = [path for path in visible if _is_code(path)]
-    for meant in (list(filter(_has_usual_name, code)), code):
-        if len(meant) == 1:
-            return meant[0]
-    if not visible:
-        raise UsageError(EMPTY)
-    if visible == list(listing.unopened)[:1]:
-        raise UsageError(f"{visible[0]} cannot be opened: {listing.unopened[visible[0]]}")
-    found = [
-        f"{path} ({listing.unopened[path]})" if path in listing.unopened else path
-        for path in sorted(visible, key=lambda path: path not in listing.unopened)
+        for path in paths
+        if not ((run := _OF_A_RUN.fullmatch(path)) and (run[1] or "") + RUN_POLICY in known)
     ]
-    raise UsageError(f"{NO_AGENT}. Found: {in_short(found)}")
+
+
+def without_agent(paths: list[str]) -> str:
+    """The reason for a hand-in with these files."""
+    if not paths:
+        return EMPTY
+    for suffix, advice in ADVICE.items():
+        for path in paths:
+            if path.lower().endswith(suffix):
+                return f"{advice.format(file=path)}. Found: {in_short(paths)}"
+    return f"{NO_AGENT}. Found: {in_short(paths)}"
 
 
 def in_short(paths: list[str]) -> str:
@@ -73,94 +83,67 @@ def in_short(paths: list[str]) -> str:
     return ", ".join(paths[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
 
 
-def source(listing: Listing, path: str) -> str:
-    if not _is_code(path) or listing.files[path].size > MAX_SOURCE_BYTES:
-        return ""
-    return as_text(listing.files[path].read())
-
-
-def as_text(content: bytes) -> str:
-    """Enough of a file's text to search it. Without their zeros, UTF-16's letters read too."""
-    text = content.replace(b"\0", b"").decode("utf-8-sig", "ignore")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def mentions(code: str, path: str) -> bool:
-    """Whether the code seems to import or open that file."""
-    file = PurePosixPath(path)
-    stems = {file.stem, PurePosixPath(COPY_NUMBER.sub("", file.name)).stem}
-    stem = "|".join(map(re.escape, stems))
-    if _is_code(path):
-        return bool(re.search(rf"(?m)^[ \t]*(import|from)\b[^#\n]*\b({stem})\b", code))
-    suffix = re.escape(file.suffix)
-    return bool(re.search(rf"""["'/\\](({stem})({suffix})?|\*{suffix})["']""", code))
-
-
-def may_have_policy(code: str) -> bool:
-    return bool(re.search(r"policy|import +\*", code))
-
-
 def folder_of(path: str) -> str:
     return path[: path.rfind("/") + 1]
 
 
-def _is_code(path: str) -> bool:
-    return path.lower().endswith(".py")
+def is_code(name: str) -> bool:
+    return name.lower().endswith(".py")
 
 
-def _is_weights(path: str) -> bool:
-    name = PurePosixPath(path).name.lower()
-    return name.endswith(files.SUFFIX) and name != f"resume{files.SUFFIX}"
+def is_weights(name: str) -> bool:
+    return name.lower().endswith(files.SUFFIX)
 
 
-def _is_hidden(path: str) -> bool:
-    return any(name.startswith(".") for name in path.split("/"))
+def needs_code(name: str) -> bool:
+    return name.lower().endswith(tuple(ADVICE))
 
 
-def _is_script(path: str) -> bool:
-    return not _has_usual_name(path) and any(map(_SCRIPT.match, path.split("/")[-2:]))
+def is_work(name: str) -> bool:
+    """Whether it is of a kind that people hand in as their agent."""
+    return is_code(name) or is_weights(name) or needs_code(name)
 
 
-def _has_usual_name(path: str) -> bool:
-    return PurePosixPath(path).name.lower() in (FOLDER_AGENT, RUN_POLICY)
-
-
-def _is_agent(path: str, code: str, weights: list[str]) -> bool:
-    """An `agent.py` has the benefit of the doubt, lest something else be ranked in its place."""
-    if _has_usual_name(path):
-        return may_have_policy(code) or any(mentions(code, other) for other in weights)
-    return _defines_policy(code)
-
-
-def _defines_policy(code: str) -> bool:
-    """To import one does not count, since tests and demos do so too."""
+def defines_policy(source: bytes) -> bool:
+    """To import one under that name does not count, since tests and demos do so too."""
     tree = None
-    if len(code) <= _MOST_PARSED:
+    if len(source) <= _MOST_PARSED:
         try:
             with warnings.catch_warnings(action="ignore"):
-                tree = ast.parse(code)
+                tree = ast.parse(source)
         except (SyntaxError, ValueError, RecursionError, MemoryError):
-            pass  # it is still the agent, and loading it will name the line
-    if tree is None:
-        return bool(re.search(r"(?m)^((def|class) +policy\b|policy *[:=])", code))
+            pass  # it may still be the agent, and loading it will name the line
+    if tree is None:  # without its zeros, UTF-16 reads too
+        start = rb"(?m)^[\x80-\xff]{0,3}((def|class) +policy\b|policy *[:=])"
+        return bool(re.search(start, source.replace(b"\0", b"")))
     for node in _on_import(tree.body):
         match node:
             case ast.FunctionDef(name="policy") | ast.ClassDef(name="policy"):
                 return True
-            case ast.Name(id="policy", ctx=ast.Store()):
+            case ast.Name(id="policy", ctx=ast.Store()) | ast.alias(asname="policy"):
                 return True
     return False
 
 
 def _on_import(body: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    """The nodes that run in the module's own scope when it is imported."""
+    """The nodes that run in the module's own scope when it is imported, and could bind a policy."""
     waiting = list(body)
     while waiting:
         match node := waiting.pop():
             case ast.If(test=ast.Compare(left=ast.Name(id="__name__"), ops=[ast.Eq()])):
                 waiting += node.orelse
+            case ast.Assign(value=ast.Constant(value=str())):
+                pass  # such as policy = "MlpPolicy"
             case ast.FunctionDef() | ast.ClassDef() | ast.Lambda() | ast.comprehension():
                 yield node
             case _:
                 yield node
                 waiting += ast.iter_child_nodes(node)
+
+
+def _topmost(paths: list[str]) -> list[str]:
+    """Those in the folder that holds all the others, or else all."""
+    top = min(map(folder_of, paths), key=len)
+    if all(path.startswith(top) for path in paths):
+        return [path for path in paths if folder_of(path) == top]
+    return paths

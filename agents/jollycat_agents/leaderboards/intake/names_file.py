@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from jollycat_agents.leaderboards.intake.archives import suffix_of
 from jollycat_agents.leaderboards.intake.entries import Entry
 from jollycat_agents.leaderboards.intake.finding import in_short
 from jollycat_env import checks
@@ -18,6 +19,7 @@ MAX_BYTES = 2**20
 MAX_LABEL_LENGTH = 100
 _SEPARATORS = "\t;|,"  # a comma last, since names and labels may hold one
 _LABEL_HEADING = re.compile(r"(label|pseudonym|alias|nickname)s?")
+_SUFFIX = re.compile(r"\.(py|safetensors|ipynb|pth?|onnx)$", re.I)
 
 Rows = list[tuple[int, list[str]]]  # each with the number of its line
 
@@ -43,8 +45,20 @@ def _labels(text: str, entries: Sequence[Entry]) -> dict[str, str]:
     column, heading = _label_column(rows, whose, first)
     labels: dict[str, str] = {}
     strangers = []
+    real = {"".join(_words(key)) for e in entries if not e.built_in for key in _keys(e)} - {""}
     for line, cells in rows[first if heading is None else heading + 1 :]:
         found, label = known.get(_key(cells[whose]), []), cells[column]
+        if _is_among(label, real):
+            raise UsageError(
+                f"line {line}: the label {label} is a name in the export, and would be published. "
+                "Give pseudonyms, in a column with the heading label"
+            )
+        for cell in cells[:column] + cells[column + 1 :]:
+            if (other := known.get(_key(cell))) and not set(other) & set(found):
+                raise UsageError(
+                    f"line {line}: {cell} is {other[0]}, but {cells[whose] or 'another cell'} is "
+                    f"{found[0] if found else 'no hand-in'}: correct it, or delete a column"
+                )
         if len(found) > 1:
             raise UsageError(
                 f"line {line}: {cells[whose]} could be {' or '.join(found)}; write it in full"
@@ -56,6 +70,18 @@ def _labels(text: str, entries: Sequence[Entry]) -> dict[str, str]:
     if strangers:
         warnings.warn(f"--names lists some with no hand-in: {in_short(strangers)}", stacklevel=2)
     return labels
+
+
+def _is_among(label: str, names: set[str]) -> bool:
+    """Also with the surname first, as in `Abel, Ada` or Canvas's `abelada`."""
+    words = _words(_key(label))[:MAX_LABEL_LENGTH]
+    return any("".join(words[k:] + words[:k]) in names for k in range(len(words)))
+
+
+def _words(key: str) -> list[str]:
+    """Without accents and punctuation."""
+    letters = (c for c in unicodedata.normalize("NFD", key) if not unicodedata.combining(c))
+    return re.findall(r"[^\W_]+", "".join(letters))
 
 
 def _add(labels: dict[str, str], name: str, label: str, line: int) -> None:
@@ -108,13 +134,17 @@ def _by_key(entries: Sequence[Entry]) -> dict[str, list[str]]:
     """An entry goes by its name, and by any shorter one that is not another's name."""
     known = defaultdict(list)
     for entry in entries:
-        stems = [re.sub(r"\.(py|zip|safetensors)$", "", title) for title in entry.titles]
-        whose = (entry.sender.owner, entry.sender.number) if entry.sender else ()
-        for key in {_key(title) for title in (entry.name, *entry.titles, *stems, *whose)}:
+        for key in _keys(entry):
             known[key].append(entry.name)
     for key, names in known.items():
         names[:] = [name for name in names if _key(name) == key] or names
     return dict(known)
+
+
+def _keys(entry: Entry) -> set[str]:
+    stems = [_SUFFIX.sub("", title.removesuffix(suffix_of(title))) for title in entry.titles]
+    whose = (sender.owner, sender.number, *sender.also) if (sender := entry.sender) else ()
+    return {_key(title) for title in (entry.name, *entry.titles, *stems, *whose)} - {""}
 
 
 def _key(cell: str) -> str:

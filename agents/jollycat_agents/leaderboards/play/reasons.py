@@ -48,12 +48,15 @@ def own_reason(entry: Entry, failure: Failure, entries: Sequence[Entry]) -> str:
 def nameless_reason(status: str, reason: str) -> str:
     """Only our own words, Python's names for exceptions, and a line's number. Any other text, be
     it a file's name or an exception's message, could tell whose the entry is."""
-    for whole in (finding.EMPTY, finding.NO_AGENT, finding.SEVERAL):
+    for whole in (finding.EMPTY, finding.NO_AGENT, finding.SEVERAL, finding.UNDATED):
         if reason.startswith(whole):
             return whole
+    for suffix, lines in finding.ADVICE.items():
+        if reason.startswith(lines.partition("{")[0]):
+            return lines.format(file=f"model{suffix}")
     text = _IN_GENERAL.get(status, "it failed")
     if (raised := re.search(r"\braised (\w+Error):", reason)) and hasattr(builtins, raised[1]):
         text = f"it raised {raised[1]}"
-    if lines := re.findall(r", line (\d{1,6})\)", reason):
-        text += f" (line {lines[-1]})"
+    if numbers := re.findall(r", line (\d{1,6})\)", reason):
+        text += f" (line {numbers[-1]})"
     return ": ".join([text, *(change for change in advice.ALL if change in reason)])

@@ -83,10 +83,8 @@ def split(folder: Folder) -> tuple[list[HandIn], list[str]]:
     named = {part.name for part in parts}
     for name, member in folder.items():
         if name not in named and (_may_hold_agent if parts else _is_hand_in)(name, member):
-            is_folder = isinstance(member, dict)
-            hand_ins.append(
-                HandIn(name, member) if is_folder else HandIn(name, {name: member}, {name: name})
-            )
+            loose = HandIn(name, {name: member}, {name: name})
+            hand_ins.append(HandIn(name, member) if isinstance(member, dict) else loose)
     used = {name for each in hand_ins for name in each.members}
     left = [shown(name, member) for name, member in folder.items() if name not in used]
     return sorted(hand_ins, key=lambda each: each.name), left

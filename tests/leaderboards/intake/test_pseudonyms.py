@@ -51,6 +51,7 @@ def test_the_file_is_read_as_spreadsheets_save_it(tmp_path, content):
         ("bergbo," + "x" * 101, "at most 100 characters"),
         ("Identifier,Full name\nParticipant 1001,Éva Öst", "line 2: the label Éva Öst is a name"),
         ("1001;Ost, Eva", "the label Ost, Eva is a name in the export"),
+        ("1001,eva.ost@example.org", "is a name in the export"),
         ("2002,Bo Berg", "the label Bo Berg is a name in the export"),
         ("Who,Label\n1001,Owl\n2002,Al Li", "the label Al Li is a name in the export"),
         ("Id,Name,Label\n1001,bergbo,Owl", "line 2: bergbo is bergbo_.*, but 1001 is "),
@@ -62,6 +63,12 @@ def test_a_file_that_leaves_doubt_is_refused(tmp_path, content, cause):
     twins = {f"Al Li_{number}_assignsubmission_file_/": "" for number in (1, 2)}
     with pytest.raises(ValueError, match=rf"--names .*names\.csv: .*{cause}"):
         labels(tmp_path, content, CLASS | twins)
+
+
+@pytest.mark.parametrize("typed", ["Jo-An O'Neil", "Jo\u2013An O\u2019Neil"])
+def test_an_apostrophe_or_a_dash_matches_however_it_is_typed(tmp_path, typed):
+    name = "Jo-An ONeil_1_assignsubmission_file"
+    assert labels(tmp_path, f"{typed},Owl", {f"{name}/": ""}) == {name: "Owl"}
 
 
 @pytest.mark.filterwarnings("ignore:--names lacks")

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import re
 import unicodedata
 import warnings
@@ -73,9 +74,10 @@ def _labels(text: str, entries: Sequence[Entry]) -> dict[str, str]:
 
 
 def _is_among(label: str, names: set[str]) -> bool:
-    """Also with the surname first, as in `Abel, Ada` or Canvas's `abelada`."""
+    """Also with the surname first, as in Canvas's `abelada`, or as in `ada.abel@example.org`."""
     words = _words(_key(label))[:MAX_LABEL_LENGTH]
-    return any("".join(words[k:] + words[:k]) in names for k in range(len(words)))
+    runs = [words, *map(list, itertools.pairwise(words))]
+    return any("".join(run[k:] + run[:k]) in names for run in runs for k in range(len(run)))
 
 
 def _words(key: str) -> list[str]:
@@ -148,6 +150,7 @@ def _keys(entry: Entry) -> set[str]:
 
 
 def _key(cell: str) -> str:
-    """macOS spells accents in file names in another way than a spreadsheet does."""
+    """macOS spells accents in another way than a spreadsheet does, and Moodle drops apostrophes."""
     key = " ".join(unicodedata.normalize("NFKC", cell).casefold().split()).rstrip("/\\")
+    key = re.sub("[\u2010-\u2015]", "-", re.sub("['`\u2018\u2019\u02bc]", "", key))
     return re.sub(r"^participant (?=\d+$)", "", key)  # as Moodle's grading worksheet has it

@@ -21,18 +21,23 @@ import platformdirs
 from numba.core import bytecode, compiler, serialize, sigutils
 
 from jollycat_env import sources
+from jollycat_env.kernel import cache_misses
 
 _VERSIONS = (sys.version, numba.__version__, llvmlite.__version__, np.__version__)
 _SETTINGS = ("BOUNDSCHECK", "DEBUGINFO_DEFAULT", "OPT")
 _SEAL = hashlib.sha256().digest_size
 
 
+def folder() -> str:
+    base = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("jollycat")
+    return os.path.join(base, "compiled")
+
+
 class Cache:
     """The entries of one function. Numba's dispatcher calls the public methods."""
 
     def __init__(self, function: Any, options: dict[str, Any]) -> None:
-        base = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("jollycat")
-        self.cache_path = os.path.join(base, "compiled")
+        self.cache_path = folder()
         self._function, self._options = function, options
 
     def load_overload(self, signature: Any, context: Any) -> Any:
@@ -44,6 +49,9 @@ class Cache:
                     types, parts = pickle.loads(content[_SEAL:])
                     if types == _types(signature):
                         return compiler.CompileResult._rebuild(context, *parts)
+        if cache_misses.fillers:
+            cache_misses.fillers.pop()()
+            return self.load_overload(signature, context)
         _use_fresh_symbols()
         return None
 

@@ -75,6 +75,7 @@ def test_threads_and_children_are_charged_and_a_sleeper_meets_the_clock(
 def test_a_slow_call_a_suspension_and_one_timeout_change_nothing(tmp_path, mark, launch):
     entry = write(tmp_path, {"a.py": TROUBLED.format(folder=str(tmp_path))}) / "a.py"
     flags = ["--games", 400, "--seed", 1, "--tokens", 1, "--no-gain", "--workers", 1, "--json"]
+    flags.append("--trust")  # the entry leaves notes for its next process
     command = launch(
         "leaderboard", entry, "keep", *flags, "--time-limit", 0.4, "--out", tmp_path / "out"
     )

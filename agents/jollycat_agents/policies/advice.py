@@ -22,6 +22,10 @@ GUARD = 'put the command line under if __name__ == "__main__":'
 NAME_IT = "call the function, class or object that plays policy"
 MISSING_FILE = "keep that file in the agent's folder, and open it as Path(__file__).parent / NAME"
 MISSING_MODULE = "keep that module in the agent's folder, or use only packages that are installed"
+SANDBOX = (
+    "the sandbox refused it. An entry has no network, reads only its own files and the installed "
+    "packages, and writes only in its own folder; docs/sandbox.md lists what else is refused"
+)
 ON_ILLEGAL = (
     'give its class on_illegal = "mask" if that action is dropped and the rest rescaled, '
     'or on_illegal = "keep" if it counts as keep, as in training without masks'
@@ -49,6 +53,7 @@ ALL = (
     NAME_IT,
     MISSING_FILE,
     MISSING_MODULE,
+    SANDBOX,
     *ITS_FIELDS.values(),
     *DID_YOU_MEAN.values(),
 )

@@ -4,11 +4,13 @@ import difflib
 import inspect
 import os
 import re
+import socket
 import traceback
 from typing import Any
 
 from jollycat_agents.policies import advice
 
+IN_SANDBOX = "JOLLYCAT_SANDBOX"  # a variable that an entry's process has there
 _LIBRARY = re.compile(r"[/\\](site-packages|jollycat_env|jollycat_agents)[/\\]|^<frozen ")
 _STANDARD = os.path.dirname(traceback.__file__) + os.sep
 
@@ -43,7 +45,18 @@ def _place(file: str, line: int | None) -> str:
     return f" ({name}, line {line})"
 
 
+def _was_refused(error: BaseException | None) -> bool:
+    """Libraries wrap the system's error in their own, some of them several times."""
+    for _ in range(8):
+        if isinstance(error, PermissionError | socket.gaierror):
+            return True
+        error = error and (error.__cause__ or error.__context__)
+    return False
+
+
 def _advice_on(error: BaseException, files: list[str]) -> str | None:
+    if IN_SANDBOX in os.environ and _was_refused(error):
+        return advice.SANDBOX
     if isinstance(error, SystemExit) and f"{_STANDARD}argparse.py" in files:
         return advice.GUARD
     if isinstance(error, FileNotFoundError):

@@ -8,21 +8,28 @@ import json
 import os
 import pickle
 import sys
+import threading
 import time
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
 
+from jollycat_agents.policies.agent import Memory, concurrency_of, memory_of
+from jollycat_agents.policies.asking import exchange_chances
+from jollycat_agents.policies.interface import check_fit, has_memory, wants_history
 from jollycat_agents.workers.channel import (
-    SECONDS,
+    COMPILE,
+    USAGE,
     read_message,
     take_standard_streams,
     write_message,
 )
+from jollycat_agents.workers.limits import Failure
+from jollycat_agents.workers.packing import PackedAgent
+from jollycat_env.kernel import cache_misses
 
 
-def _cap_memory(megabytes: int) -> None:
+def cap_memory(megabytes: int) -> None:
     """A backstop for an allocation too quick for the parent's watch. It counts untouched pages
     too, so it has to be generous."""
     with suppress(ImportError, ValueError, OSError):
@@ -32,28 +39,48 @@ def _cap_memory(megabytes: int) -> None:
         resource.setrlimit(resource.RLIMIT_DATA, ((2 * megabytes + 2048) * 2**20,) * 2)
 
 
-def _answer(outbox: IO[bytes], body: bytes) -> None:
-    write_message(outbox, b"+" + SECONDS.pack(time.process_time()) + body)
+class _Parent:
+    """It listens only while it waits for an answer, and an agent's threads may run at any time."""
+
+    def __init__(self) -> None:
+        self._inbox, self._outbox = take_standard_streams(quiet=True)
+        self._pid, self._turn = os.getpid(), threading.Lock()
+        self.opening = read_message(self._inbox) or b""
+
+    def answer(self, body: bytes) -> bytes | None:
+        """Gives the next question."""
+        return self._say(b"+" + USAGE.pack(time.process_time(), self._pid) + body)
+
+    def fail(self, failure: Failure) -> None:
+        """Stays until the parent has the reason."""
+        self._say(b"-" + json.dumps([failure.status, failure.reason]).encode())
+
+    def have_compiled(self) -> None:
+        if os.getpid() == self._pid:  # and not in a fork that the agent made
+            self._say(COMPILE)
+
+    def _say(self, message: bytes) -> bytes | None:
+        with self._turn:
+            write_message(self._outbox, message)
+            return read_message(self._inbox)
 
 
-def main(folder: Path) -> None:
-    inbox, outbox = take_standard_streams(quiet=True)
-    from jollycat_agents.policies.agent import Memory, concurrency_of, memory_of
-    from jollycat_agents.policies.asking import exchange_chances
-    from jollycat_agents.policies.interface import check_fit, has_memory, wants_history
-    from jollycat_agents.workers.limits import Failure
-
+def main(folder: Path, *, in_sandbox: bool = False) -> None:
+    parent = _Parent()
+    if in_sandbox:
+        cache_misses.fillers.append(parent.have_compiled)
+    packed: PackedAgent
     try:
-        packed, rules, sizes, megabytes = pickle.loads(read_message(inbox) or b"")
-        _cap_memory(megabytes)
+        packed, rules, sizes, megabytes = pickle.loads(parent.opening)
+        cap_memory(megabytes)
         os.chdir(folder)
         policy = packed.load(folder, rules)
         for players in sizes:
             check_fit(policy, rules, players)
         traits = bytes([wants_history(policy), has_memory(policy)])
-        _answer(outbox, traits + concurrency_of(policy).to_bytes(2))
+        answer = traits + concurrency_of(policy).to_bytes(2)
         memories: dict[int, Memory] = defaultdict(lambda: memory_of(policy))
-        while question := read_message(inbox):
+        while question := parent.answer(answer):
             dropped, memory, arrays = pickle.loads(question)
             for number in dropped:
                 memories.pop(number, None)
@@ -61,11 +88,9 @@ def main(folder: Path) -> None:
                 chances = exchange_chances(policy, *arrays)
             else:
                 chances = memories[memory].exchange_chances(*arrays)
-            _answer(outbox, chances.tobytes())
+            answer = chances.tobytes()
     except BaseException as error:
-        failure = Failure.of(error)
-        write_message(outbox, b"-" + json.dumps([failure.status, failure.reason]).encode())
-        inbox.read()  # stay until the parent has the reason
+        parent.fail(Failure.of(error))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,8 @@ import struct
 import sys
 from typing import IO
 
-SECONDS = struct.Struct("<d")  # how an agent's process tells its CPU time
+USAGE = struct.Struct("<dq")  # how an agent's process tells its CPU time, and its own id
+COMPILE = b"?"  # in place of an answer: it waits until the cache of compiled code is filled
 
 
 def write_message(stream: IO[bytes], message: bytes) -> None:

@@ -13,13 +13,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import IO
+from typing import IO, Protocol
 
 from jollycat_agents.workers.channel import read_message, write_message
 
 _POLL_SECONDS = 0.02
 _DESCRIPTORS = 4096
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+SETTINGS = _ONE_THREAD | {"PYTHONHASHSEED": "0"}  # the variables that every child is given
 # The guard's input ends when this process does, however it dies. A thread in the child could not
 # do this job: a stuck child may never let it run.
 _GUARD = 'read _; kill -s KILL -- "-$1"; rm -rf -- "$2"'
@@ -33,34 +34,73 @@ class ChildEndedError(Exception):
         self.was_killed = was_killed  # by SIGKILL, as when the machine is short of memory
 
 
-class Child:
-    """Runs `python -m module FOLDER`, where the folder is its own and goes when it does."""
+class Process(Protocol):
+    pid: int
+    stdin: IO[bytes]
+    stdout: IO[bytes]
 
-    def __init__(self, module: str, *, longest_answer: int = 2**40) -> None:
-        _allow_many_pipes()
-        self.folder = Path(tempfile.mkdtemp(prefix="jollycat-"))
+    def status(self, patience: float = 0) -> int | None:
+        """Its exit status, if it ends within so many seconds."""
+
+    def end(self) -> None:
+        """Kill it, with all that it started."""
+
+
+class OwnProcess:
+    """Runs `python -m module FOLDER`, with our rights, our variables and our `sys.path`."""
+
+    def __init__(self, module: str, folder: Path) -> None:
         paths = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", module, self.folder],
+        self._process = process = subprocess.Popen(
+            [sys.executable, "-P", "-m", module, folder],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD | paths | {"PYTHONHASHSEED": "0"},
+            env=os.environ | SETTINGS | paths,
             start_new_session=True,
         )
-        guard = None
+        assert process.stdin and process.stdout
+        self.pid, self.stdin, self.stdout = process.pid, process.stdin, process.stdout
+        self._guard = None
         if os.name == "posix":
-            guard = subprocess.Popen(
-                ["/bin/sh", "-c", _GUARD, "guard", str(self.process.pid), self.folder],
+            self._guard = subprocess.Popen(
+                ["/bin/sh", "-c", _GUARD, "guard", str(self.pid), folder],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
             )
+
+    def status(self, patience: float = 0) -> int | None:
+        with suppress(subprocess.TimeoutExpired):
+            return self._process.wait(patience)
+        return None
+
+    def end(self) -> None:
+        if self._guard:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.pid, signal.SIGKILL)
+            self._guard.kill()
+            self._guard.communicate()
+        self._process.kill()
+        self._process.wait()
+
+
+class Child:
+    """The process that `start` makes for a folder, which is its own and goes when it does."""
+
+    def __init__(self, start: Callable[[Path], Process], *, longest_answer: int = 2**40) -> None:
+        _allow_many_pipes()
+        self.folder = Path(tempfile.mkdtemp(prefix="jollycat-"))
+        try:
+            self.process = start(self.folder)
+        except BaseException:
+            shutil.rmtree(self.folder, ignore_errors=True)
+            raise
         self._questions: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._answers: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         ends = (self.process.stdin, self.process.stdout, self._questions, self._answers)
         threading.Thread(target=_converse, args=(*ends, longest_answer), daemon=True).start()
-        self.close = weakref.finalize(self, _end, self.process, guard, self._questions, self.folder)
+        self.close = weakref.finalize(self, _end, self.process, self._questions, self.folder)
 
     def ask(self, question: bytes, watch: Callable[[], None] = lambda: None) -> bytes:
         """Wait for the answer. `watch` runs now and then meanwhile, and may raise to give up."""
@@ -69,7 +109,7 @@ class Child:
             try:
                 answer = self._answers.get(timeout=_POLL_SECONDS)
             except queue.Empty:
-                if self.process.poll() is None:  # its own children may hold the pipe open
+                if self.process.status() is None:  # its own children may hold the pipe open
                     watch()
                     continue
                 answer = None
@@ -78,9 +118,8 @@ class Child:
             return answer
 
     def _ending(self) -> ChildEndedError:
-        try:
-            status = self.process.wait(1)
-        except subprocess.TimeoutExpired:
+        status = self.process.status(1)
+        if status is None:
             return ChildEndedError("it closed or garbled its connection")
         if status < 0:
             how = f"it was killed by signal {-status} ({signal.strsignal(-status)})"
@@ -115,18 +154,7 @@ def _converse(
     answers.put(None)
 
 
-def _end(
-    process: "subprocess.Popen[bytes]",
-    guard: "subprocess.Popen[bytes] | None",
-    questions: "queue.SimpleQueue[bytes | None]",
-    folder: Path,
-) -> None:
-    if guard:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-        guard.kill()
-        guard.communicate()
-    process.kill()
-    process.wait()
+def _end(process: Process, questions: "queue.SimpleQueue[bytes | None]", folder: Path) -> None:
+    process.end()
     questions.put(None)
     shutil.rmtree(folder, ignore_errors=True)

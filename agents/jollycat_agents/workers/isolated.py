@@ -1,5 +1,4 @@
-"""An agent that runs in a process of its own, under limits. This contains accidents; it is no
-sandbox for hostile code."""
+"""An agent that runs in a process of its own, under limits, and perhaps in the sandbox."""
 
 import itertools
 import json
@@ -11,14 +10,16 @@ import weakref
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NoReturn
 
 import numpy as np
 
 from jollycat_agents.policies.agent import Memory
 from jollycat_agents.policies.interface import Chances, Masks, Observations
-from jollycat_agents.workers.channel import SECONDS
-from jollycat_agents.workers.child import Child, ChildEndedError
+from jollycat_agents.workers.channel import COMPILE, USAGE
+from jollycat_agents.workers.child import Child, ChildEndedError, OwnProcess
+from jollycat_agents.workers.fork_server import ForkServer
 from jollycat_agents.workers.limits import (
     PATIENCE,
     ROWS_PER_CALL,
@@ -32,6 +33,7 @@ from jollycat_agents.workers.usage import Usage
 from jollycat_env.arrays import Array
 from jollycat_env.rules import Rules
 
+_LONGEST_ANSWER = 2**16  # bytes
 _LONGEST_LAP = 0.25  # seconds between two looks at the clock; in a longer gap we were suspended
 
 
@@ -41,10 +43,15 @@ class IsolatedAgent:
     usage: Usage  # once it has loaded
 
     def __init__(
-        self, packed: PackedAgent, rules: Rules, sizes: Sequence[int], limits: Limits
+        self,
+        packed: PackedAgent,
+        rules: Rules,
+        sizes: Sequence[int],
+        limits: Limits,
+        sandbox: ForkServer | None,
     ) -> None:
         self.name, self._digest, self._limits = packed.name, packed.digest, limits
-        self._packed = packed
+        self._packed, self._sandbox = packed, sandbox
         self._opening = (replace(packed, files={}), rules, tuple(sizes), limits.memory_limit)
         self._child: Child | None = None
         self._failure: Failure | None = None
@@ -101,9 +108,15 @@ class IsolatedAgent:
         if self._failure:
             self._fail(self._failure)
         if self._child is None:
-            child = Child(f"{__package__}.agent_process", longest_answer=2**16)
+            if self._sandbox:
+                start = partial(self._sandbox.start, self._limits.memory_limit)
+                child = Child(start, longest_answer=_LONGEST_ANSWER)
+            else:
+                trusted = partial(OwnProcess, f"{__package__}.agent_process")
+                child = Child(trusted, longest_answer=_LONGEST_ANSWER)
             self._packed.write_files(child.folder)  # here: a full disk is not the agent's fault
-            self._child, self.usage = child, Usage(child.process.pid)
+            self._child = child
+            self.usage = Usage(child.process.pid, is_keeper=self._sandbox is not None)
             traits, _, _ = self._ask(
                 pickle.dumps(self._opening), self._limits.load_limit, "to load"
             )
@@ -159,13 +172,16 @@ class IsolatedAgent:
 
         try:
             answer = self._child.ask(question, watch)
+            if answer == COMPILE and self._sandbox:
+                self._sandbox.compile()  # to the clock this is one long gap, and so is not charged
+                answer = self._child.ask(b"", watch)
         except ChildEndedError as ending:
             self._fail(Failure("exited", str(ending), may_be_the_machine=ending.was_killed))
-        if not answer.startswith(b"+") or len(answer) <= SECONDS.size:
+        if not answer.startswith(b"+") or len(answer) <= USAGE.size:
             self._fail(self._read_failure(answer[1:], str(self._child.folder)))
-        usage.report(*SECONDS.unpack_from(answer, 1))
+        usage.report(*USAGE.unpack_from(answer, 1))
         watch(at_once=what == "to load")
-        return answer[1 + SECONDS.size :], usage.seconds - before, waited
+        return answer[1 + USAGE.size :], usage.seconds - before, waited
 
     @staticmethod
     def _read_failure(body: bytes, folder: str) -> Failure:

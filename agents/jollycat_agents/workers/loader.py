@@ -21,10 +21,12 @@ from jollycat_agents.policies.interface import (
     wants_history,
 )
 from jollycat_agents.policies.memory import PolicyMemory
+from jollycat_agents.workers.fork_server import ForkServer
 from jollycat_agents.workers.isolated import IsolatedAgent
 from jollycat_agents.workers.limits import AgentFailedError, Failure, Limits
 from jollycat_agents.workers.packing import PackedAgent
 from jollycat_agents.workers.runner import Key
+from jollycat_agents.workers.sandbox import NoSandboxError
 from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules
@@ -35,6 +37,8 @@ def blaming(digest: str) -> Iterator[None]:
     """Take whatever is wrong with a policy as this agent's failure."""
     try:
         yield
+    except NoSandboxError:
+        raise
     except (UsageError, ModuleNotFoundError) as error:
         raise AgentFailedError(digest, Failure.of(error)) from None
 
@@ -72,7 +76,10 @@ class _BlamedMemory:
 
 
 class AgentLoader:
-    """Maps keys to players. A copy that travels leaves its running processes behind."""
+    """Maps keys to players. A copy that travels leaves its running processes behind.
+
+    Without `trust`, code from files runs in the sandbox, and is refused where there is none.
+    """
 
     def __init__(
         self,
@@ -88,6 +95,7 @@ class AgentLoader:
         self._limits, self._trust = limits, trust
         self._players: dict[Key, Player] = {}
         self._isolated: weakref.WeakSet[IsolatedAgent] = weakref.WeakSet()
+        self._sandbox: ForkServer | None = None
         self._lock = threading.RLock()
 
     def __getitem__(self, key: Key) -> Player:
@@ -113,13 +121,19 @@ class AgentLoader:
         if not packed.is_code:
             return _DataAgent(packed, *self._setting)
         with self._lock:
-            self._isolated.add(player := IsolatedAgent(packed, *self._setting, self._limits))
+            sandbox = None
+            if packed.needs_sandbox and not self._trust:
+                sandbox = self._sandbox = self._sandbox or ForkServer()
+            player = IsolatedAgent(packed, *self._setting, self._limits, sandbox)
+            self._isolated.add(player)
         return player
 
     def close(self) -> None:
         with self._lock:
             for player in self._isolated:
                 player.close()
+            if self._sandbox:
+                self._sandbox.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
         arguments = (self._packed_agents, *self._setting, self._limits)

@@ -5,10 +5,11 @@ import queue
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from jollycat_agents.policies.loading.live import pickle_live
-from jollycat_agents.workers.child import Child, ChildEndedError
+from jollycat_agents.workers.child import Child, ChildEndedError, OwnProcess
 
 _ATTEMPTS = 4
 
@@ -44,14 +45,14 @@ class LocalWorkers:
         self._watch()
         with suppress(queue.Empty):
             return self._idle.get_nowait()
-        child = Child(f"{__package__}.worker_process")
+        child = Child(partial(OwnProcess, f"{__package__}.worker_process"))
         self._children.append(child)
         child.ask(self._opening, self._watch)
         return child
 
     def _sweep(self) -> None:
         for child in list(self._children):
-            if child.process.poll() is not None:
+            if child.process.status() is not None:
                 child.close()
 
     def _watch(self) -> None:

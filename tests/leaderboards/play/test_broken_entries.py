@@ -92,7 +92,8 @@ def test_an_entry_is_asked_only_about_its_own_turns(tmp_path):
     log, table = tmp_path / "log", table_options(2, "le_her", None)
     spy = f"log = open({str(log)!r}, 'a', 1)\ndef policy(v):\n    print(file=log)\n    return 0\n"
     entry = write(tmp_path, {"spy.py": spy}) / "spy.py"
-    leaderboard(entry, "keep", out=tmp_path / "out", games=2, rules="le_her", gain=False, workers=1)
+    quick = {"games": 2, "rules": "le_her", "gain": False, "workers": 1, "trust": True}
+    leaderboard(entry, "keep", out=tmp_path / "out", **quick)
     admission = 3 * len(typical_turns(table).sample) + 2 * 2 * 13
     # Le Her has one turn a seat. Each table is played twice, and the entry sits at: the mixed
     # table, both seats of one against itself, five of the panel, and one of its rival's. So few
@@ -100,11 +101,10 @@ def test_an_entry_is_asked_only_about_its_own_turns(tmp_path):
     assert len(log.read_text()) - admission == 2 * 2 * (1 + 2 + 5 + 1)
 
 
-def test_a_hung_entry_does_not_outlive_a_killed_command(tmp_path, mark, launch):
+def test_a_hung_trusted_entry_does_not_outlive_a_killed_command(tmp_path, mark, launch):
     entry = write(tmp_path, {"hangs.py": BROKEN["hangs.py"][0]}) / "hangs.py"
-    process = launch(
-        "leaderboard", entry, "--out", tmp_path / "out", "--time-limit", 600, "--workers", 2
-    )
+    flags = ["--time-limit", 600, "--workers", 2, "--trust"]
+    process = launch("leaderboard", entry, "--out", tmp_path / "out", *flags)
     wait_until(lambda: running(mark, "sleep"))
     process.kill()
     wait_until(lambda: not marked(mark), 10)

@@ -4,9 +4,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
-import psutil
-
-from jollycat_agents.cores import cores
+from jollycat_agents.cores import cores, free_memory
 from jollycat_agents.leaderboards.plan import BoardPlan, limits_of
 from jollycat_agents.workers.loader import AgentLoader
 from jollycat_agents.workers.packing import PackedAgent
@@ -29,12 +27,12 @@ def worker_count(plan: BoardPlan, bytes_each: int) -> int:
     """The workers on this machine: by default one for each core, as far as memory allows."""
     if plan.settings.workers is not None:
         return plan.settings.workers
-    affordable = psutil.virtual_memory().available // bytes_each
+    affordable = free_memory() // bytes_each
     return max(min(cores(), _MOST_DEFAULT_WORKERS, affordable), 1)
 
 
 def warn_if_short(plan: BoardPlan, bytes_each: int) -> None:
-    workers, free = worker_count(plan, bytes_each), psutil.virtual_memory().available
+    workers, free = worker_count(plan, bytes_each), free_memory()
     if plan.settings.scheduler is None and (need := workers * bytes_each) > free:
         advice = "use fewer --workers" if workers > 1 else "close other programs"
         warnings.warn(

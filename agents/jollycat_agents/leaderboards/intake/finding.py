@@ -17,8 +17,8 @@ NO_AGENT = (
 SEVERAL = f"it holds several agents: keep one, or call it {FOLDER_AGENT} and put it at the top"
 UNDATED = "the dates of its attempts cannot be read: delete all but the latest"
 _TORCH = (
-    "a torch file does not say how it plays. Add an agent.py that builds your network as net, "
-    "and ends with: import torch; from jollycat_agents import torch_policy; "
+    "a torch file does not say how it plays. Beside it, put an agent.py that builds your network as "
+    "net, and ends with: import torch; from jollycat_agents import torch_policy; "
     "net.load_state_dict(torch.load({file!r}, map_location='cpu')); "
     "policy = torch_policy(net, outputs='logits', on_illegal='mask') "
     "# for TorchScript, net = torch.jit.load({file!r}); for Q-values, outputs='values'"
@@ -29,11 +29,12 @@ ADVICE = {
     ".pth": _TORCH,
     ".pth.tar": _TORCH,
     ".onnx": (
-        "an ONNX file does not say how it plays. If it maps a batch of any size to logits, add an "
-        "agent.py with: import onnxruntime, scipy.special, types; "
+        "an ONNX file does not say how it plays. Beside it, put an agent.py with: "
+        "import onnxruntime, scipy.special, types; "
         "net = onnxruntime.InferenceSession({file!r}); "
         "policy = types.SimpleNamespace(on_illegal='mask', probabilities=lambda rows, masks: "
-        "scipy.special.softmax(net.run(None, {{net.get_inputs()[0].name: rows}})[0], axis=1))"
+        "scipy.special.softmax(net.run(None, {{net.get_inputs()[0].name: rows}})[0], axis=1)) "
+        "# if it maps a batch of any size to logits"
     ),
     NOTEBOOK: (
         "a notebook is not run. Put policy and all that it needs in one cell, start that cell with "
@@ -74,7 +75,7 @@ def without_agent(paths: list[str]) -> str:
     for suffix, advice in ADVICE.items():
         for path in paths:
             if path.lower().endswith(suffix):
-                return f"{advice.format(file=path)}. Found: {in_short(paths)}"
+                return f"{advice.format(file=path.rpartition('/')[2])}. Found: {in_short(paths)}"
     return f"{NO_AGENT}. Found: {in_short(paths)}"
 
 

@@ -35,7 +35,7 @@ def read_names(path: Path, entries: Sequence[Entry]) -> dict[str, str]:
 
 def _labels(text: str, entries: Sequence[Entry]) -> dict[str, str]:
     known = _by_key(entries)
-    rows = _rows(text)
+    rows = _rows(unicodedata.normalize("NFC", text))
     columns = zip(*(cells for _, cells in rows), strict=True)
     named = [len(known.keys() & map(_key, column)) for column in columns]
     if not any(named):
@@ -111,7 +111,8 @@ def _label_column(rows: Rows, whose: int, first: int) -> tuple[int, int | None]:
 
 
 def _separator(text: str) -> str:
-    table = [line for line in text.split("\n") if set(line) & set(_SEPARATORS)]  # no title or note
+    lines = [line for line in text.split("\n") if not line.startswith("sep=")]  # Excel's own line
+    table = [line for line in lines if set(line) & set(_SEPARATORS)]  # no title or note
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
     try:

@@ -13,7 +13,7 @@ PARTS = "LIMIT = int(open('limit.txt').read())\n"
 TEST = "from my_agent import policy\n\ndef test_it():\n    assert policy\n"
 TRAINING = "policy = 'MlpPolicy'\nraise SystemExit('a day later: best.safetensors')\n"
 RAISES = "def policy(view):\n    raise KeyError('Zygmunt Zed, 4711')\n"
-ARGUMENTS = f"import argparse\n\nflags = argparse.ArgumentParser().parse_args()\n{AGENT}"
+ARGUMENTS = f"import argparse\n\nflags = argparse.ArgumentParser().parse_args(['x'])\n{AGENT}"
 
 
 def zipped(files):

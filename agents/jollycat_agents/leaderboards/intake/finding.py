@@ -17,8 +17,8 @@ NO_AGENT = (
 SEVERAL = f"it holds several agents: keep one, or call it {FOLDER_AGENT} and put it at the top"
 UNDATED = "the dates of its attempts cannot be read: delete all but the latest"
 _TORCH = (
-    "a torch file does not say how it plays. Beside it, put an agent.py that builds your network as "
-    "net, and ends with: import torch; from jollycat_agents import torch_policy; "
+    "a torch file does not say how it plays. Beside it, put an agent.py that builds your network "
+    "as net, and ends with: import torch; from jollycat_agents import torch_policy; "
     "net.load_state_dict(torch.load({file!r}, map_location='cpu')); "
     "policy = torch_policy(net, outputs='logits', on_illegal='mask') "
     "# for TorchScript, net = torch.jit.load({file!r}); for Q-values, outputs='values'"

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 
 from jollycat_agents.migrations.pickles.names import old_names
-from jollycat_agents.policies.interface import Chances, Masks, Observations, from_exchange
+from jollycat_agents.policies.interface import Chances, Masks, Observations, OwnPolicy
 from jollycat_env import layout
 from jollycat_env.arrays import Array
 from jollycat_env.checks import MAX_PLAYERS
@@ -71,27 +72,39 @@ class LookupPage:
         bits = np.packbits(cells == 1)
         return LookupPage(np.sort(states), np.sort(situations), bits, mixed, cells[mixed])
 
-    def look_up(self, states: Array, situations: Array) -> Chances | None:
-        (row, has_row), (column, has_column) = (
-            _find(self.states, states),
-            _find(self.situations, situations),
-        )
-        if not (has_row.all() and has_column.all()):
-            return None
-        cells = row * len(self.situations) + column
-        chances: Chances = (self.exchanges[cells >> 3] >> (7 - (cells & 7)) & 1).astype(np.float64)
-        if len(self.mixed_cells):
-            at, is_mixed = _find(self.mixed_cells, cells.astype(np.uint32))
-            chances[is_mixed] = self.mixed_chances[at[is_mixed]]
-        return chances
+
+@compiled
+def _place(ordered: Array, wanted: Any) -> int:
+    """Where a sorted array has this number, or -1."""
+    place = np.searchsorted(ordered, wanted)
+    return int(place) if place < len(ordered) and ordered[place] == wanted else -1
 
 
-def _find(ordered: Array, wanted: Array) -> tuple[Array, Array]:
-    at = np.minimum(ordered.searchsorted(wanted), len(ordered) - 1)
-    return at, ordered[at] == wanted
+@compiled
+def _look_up(
+    living: int,
+    keys: Array,
+    states: Array,
+    situations: Array,
+    exchanges: Array,
+    mixed_cells: Array,
+    mixed_chances: Array,
+    chances: Array,
+) -> None:
+    """Fill in the chances that one page has."""
+    for row in range(len(chances)):
+        if keys[0, row] != living:
+            continue
+        state, situation = _place(states, keys[1, row]), _place(situations, keys[2, row])
+        if state < 0 or situation < 0:
+            continue
+        cell = state * len(situations) + situation
+        mixed = _place(mixed_cells, np.uint32(cell))
+        is_set = exchanges[cell >> 3] >> (7 - (cell & 7)) & 1
+        chances[row] = mixed_chances[mixed] if mixed >= 0 else is_set
 
 
-class Lookup:
+class Lookup(OwnPolicy):
     __name__ = "Table"  # what results and stored runs call a live one
 
     def __init__(self, rules: Rules, players: int, pages: dict[int, LookupPage]) -> None:
@@ -110,19 +123,17 @@ class Lookup:
         }
         return Lookup(rules, players, pages)
 
-    def probabilities(self, observations: Observations, action_masks: Masks) -> Chances:
-        living, states, situations = _keys(self.rules, layout.as_rows(observations, self.rules))
-        exchange = np.empty(len(living))
-        for count in np.flatnonzero(np.bincount(living.astype(np.intp))).tolist():
-            rows, page = living == count, self.pages.get(count)
-            chances = page.look_up(states[rows], situations[rows]) if page else None
-            if chances is None:
-                raise UsageError(
-                    "this observation is not in the lookup, which has the seat to act "
-                    f"in a game of {self.only_for_players} players"
-                )
-            exchange[rows] = chances
-        return from_exchange(exchange, action_masks)
+    def exchange(self, observations: Observations, masks: Masks) -> Chances:
+        keys = _keys(self.rules, layout.as_rows(observations, self.rules))
+        chances = np.full(keys.shape[1], np.nan)
+        for living, page in self.pages.items():
+            _look_up(living, keys, *vars(page).values(), chances)
+        if np.isnan(chances).any():
+            raise UsageError(
+                "this observation is not in the lookup, which has the seat to act "
+                f"in a game of {self.only_for_players} players"
+            )
+        return chances
 
 
 __getattr__ = old_names(__name__)

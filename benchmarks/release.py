@@ -11,6 +11,8 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
@@ -22,11 +24,27 @@ RELEASE = "cf09ae9"
 ROOT = Path(__file__).parents[1]
 
 
+@contextmanager
+def unpacked(commit: str) -> Iterator[Path]:
+    """The project's files at that commit, in a folder that goes with the block."""
+    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        sys.exit(archive.stderr.decode(errors="replace").strip())
+    with tempfile.TemporaryDirectory() as folder:
+        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+            files.extractall(folder, filter="data")
+        yield Path(folder)
+
+
+def variables_for(tree: Path) -> dict[str, str]:
+    """With these, a process imports the packages of that tree."""
+    return os.environ | {"PYTHONPATH": os.pathsep.join([str(tree), str(tree / "agents")])}
+
+
 def start(tree: Path) -> "subprocess.Popen[str]":
     command = [sys.executable, "-P", str(Path(__file__).with_name("release_jobs.py"))]
-    variables = os.environ | {"PYTHONPATH": os.pathsep.join([str(tree), str(tree / "agents")])}
     pipe = subprocess.PIPE
-    return subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=variables)
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=variables_for(tree))
 
 
 def ask(side: "subprocess.Popen[str]", job: str) -> tuple[float, list[float]]:
@@ -51,20 +69,14 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.turns < 1:
         parser.error("--turns must be at least 1")
-    archive = subprocess.run(["git", "archive", arguments.commit], cwd=ROOT, capture_output=True)
-    if archive.returncode:
-        parser.error(archive.stderr.decode(errors="replace").strip())
     machine.pin(1)
     rows = []
-    with tempfile.TemporaryDirectory() as folder:
-        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-            files.extractall(folder, filter="data")
-        with start(ROOT) as ours, start(Path(folder)) as theirs:
-            for job in JOBS:
-                said = agreement(ask(ours, job)[1], ask(theirs, job)[1])  # this turn compiles
-                turns = [(ask(ours, job)[0], ask(theirs, job)[0]) for _ in range(arguments.turns)]
-                now, then = map(median, zip(*turns, strict=True))
-                rows.append(Row(f"{job}: {said}", now, then))
+    with unpacked(arguments.commit) as tree, start(ROOT) as ours, start(tree) as theirs:
+        for job in JOBS:
+            said = agreement(ask(ours, job)[1], ask(theirs, job)[1])  # this turn compiles
+            turns = [(ask(ours, job)[0], ask(theirs, job)[0]) for _ in range(arguments.turns)]
+            now, then = map(median, zip(*turns, strict=True))
+            rows.append(Row(f"{job}: {said}", now, then))
     show(f"Seconds, beside {arguments.commit}; a ratio below 1 is quicker", rows)
 
 

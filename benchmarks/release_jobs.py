@@ -72,7 +72,8 @@ def board(**method: Any) -> list[float]:
     from jollycat_agents import leaderboard
 
     table: dict[str, Any] = {"players": 4, "seed": 1, "max_rounds": 1000, "workers": 1}
-    with tempfile.TemporaryDirectory() as out:
+    with tempfile.TemporaryDirectory() as folder:
+        out = f"{folder}/board"
         made: Any = leaderboard(ENTRIES, out=out, gain=False, rank_by="field", **table, **method)
     entries = sorted(made.entries, key=lambda entry: entry.name)
     rates = [rate for e in entries for rate in (e, e.panel, *e.head_to_head.values())]

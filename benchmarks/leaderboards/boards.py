@@ -21,7 +21,8 @@ def narrowing(players: int, games: int) -> list[Row]:
     table: dict[str, Any] = {"players": players, "games": games, "gain": False, "seed": 1}
 
     def widths(adjust: bool) -> dict[str, float]:
-        with tempfile.TemporaryDirectory() as out:
+        with tempfile.TemporaryDirectory() as folder:
+            out = f"{folder}/board"
             board = leaderboard(names, out=out, adjust=adjust, head_to_head=0, **table)
         return {
             " and ".join(sorted([a.name, b.name])): 100 * (a.lead.ci95[1] - a.lead.ci95[0])
@@ -50,17 +51,24 @@ def coverage(seeds: range, games: int, tokens: int) -> dict[str, float]:
         a: np.mean([exact(a, seats=list(seats)) for seats in permutations(set(FIELD) - {a}, 3)])
         for a in FIELD
     }
+    # A pool has no exact value, so this is sampled, with a twentieth of a board's error.
+    pooled = {
+        a: evaluate(a, vs="population", tokens=tokens, games=400 * games).results[0].win_rate
+        for a in FIELD
+    }
     hits = defaultdict(list)
     table: dict[str, Any] = {"games": games, "tokens": tokens, "gain": False, "workers": 1}
     for seed in seeds:
-        with tempfile.TemporaryDirectory() as out:
+        with tempfile.TemporaryDirectory() as folder:
+            out = f"{folder}/board"
             entries: Any = leaderboard(FIELD, out=out, seed=seed, adjust=True, **table).entries
         for entry, behind in zip(entries, [*entries[1:], None], strict=True):
             name = entry.name
             cases: list[Any] = [("mixed tables", entry, mixed[name])]
+            cases += [("population", entry.by_pool["population"], pooled[name])]
             cases += [("panel", entry.panel, np.mean([cells[name, b] for b in panel]))]
             cases += [("head to head", r, cells[name, b]) for b, r in entry.head_to_head.items()]
-            cases += [("lead", entry.lead, mixed[name] - mixed[behind.name])] if behind else []
+            cases += [("lead", entry.lead, pooled[name] - pooled[behind.name])] if behind else []
             for kind, figure, truth in cases:
                 hits[kind].append(figure.ci95[0] <= truth <= figure.ci95[1])
     return {f"{kind} ({len(held)})": float(np.mean(held)) for kind, held in hits.items()}

@@ -19,8 +19,8 @@ FLAGS = "--seed 0 --no-adjust --no-gain --workers 2"
 
 def run(games: int) -> tuple[float, float]:
     """The seconds that the command takes, and the peak megabytes of all its processes."""
-    with tempfile.TemporaryDirectory() as out:
-        flags = ["--out", out, "--games", str(games), *FLAGS.split()]
+    with tempfile.TemporaryDirectory() as folder:
+        flags = ["--out", f"{folder}/board", "--games", str(games), *FLAGS.split()]
         command = [sys.executable, "-m", "jollycat_agents", "leaderboard", *ENTRIES, *flags]
         start, peak = time.perf_counter(), 0
         process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)

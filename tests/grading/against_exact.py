@@ -65,7 +65,8 @@ def plain_coverage(seeds: range, games: int, **table: Any) -> dict[str, float]:
             compare(odd, usual, vs=usual, **sample).ci95,
             truth - 1 / players,
         )
-        with tempfile.TemporaryDirectory() as out:
+        with tempfile.TemporaryDirectory() as folder:
+            out = f"{folder}/board"
             board = leaderboard(odd, [usual] * players, out=out, gain=False, workers=1, **sample)
         entries: dict[str, Any] = {entry.name: entry for entry in board.entries}
         count("board: mixed tables", entries[odd].ci95, truth)

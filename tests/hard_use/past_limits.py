@@ -127,7 +127,7 @@ REQUESTS = {
     "saved state of these tables": lambda: train(tables=200_000, rollout_steps=2, players=10),
     "games .* 100,000,000,": lambda: board("keep", games=10**8 + 1),
     "500 entries": lambda: board(["keep"] * 501),
-    "big.zip.* 1,024 MB in all": lambda: board([sparse("big.zip", 400 * MB)] * 3),
+    "big.safetensors.* 1,024 MB in all": lambda: board([sparse("big.safetensors", 400 * MB)] * 3),
     "time_limit .* 86,400": lambda: board("keep", time_limit=86_401),
     "load_limit .* 86,400": lambda: board("keep", load_limit=86_401),
     "memory_limit .* 16,777,216": lambda: board("keep", memory_limit=2**24 + 1),

@@ -10,7 +10,7 @@ FLAGS = {
     "train": "--steps 64 --eval-every 32 --tables 8 --rollout-steps 4 --hidden 8 8 "
     "--critic-hidden 8 --eval-games 4 --tokens 1 --no-exact-gain",
     "solve": "--rules le_her --iterations 4",
-    "leaderboard": "keep random --games 400 --tokens 1 --seed 1 --no-gain --workers 1",
+    "leaderboard": "keep random --games 40 --tokens 1 --seed 1 --no-gain --workers 1",
 }
 
 _picture = io.BytesIO()

@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import json
+import os
 import shutil
 import sqlite3
 import sys
@@ -13,16 +14,18 @@ from pathlib import Path
 from PIL import Image
 
 from jollycat_agents import storage
+from jollycat_agents.leaderboards.private import private_folder
 from jollycat_agents.policies.loading import files
 from jollycat_agents.training.run_folder import RESUME, SETTINGS, RunFolder
 
 
 def finished_work(folder: Path) -> dict[str, int]:
     """How far each visible file has come. Raises if one is not whole."""
-    visible = [path for path in folder.rglob("*") if not storage.is_leftover(path)]
+    paths = [*folder.rglob("*"), *private_folder(folder).glob("*")]
+    visible = [path for path in paths if not storage.is_leftover(path)]
     # SQLite's journal is part of its database, and TensorBoard drops a record that is cut short.
     return {
-        path.relative_to(folder).as_posix(): _extent(path)
+        Path(os.path.relpath(path, folder)).as_posix(): _extent(path)
         for path in visible
         if path.is_file() and not path.name.endswith("-journal") and "tfevents" not in path.name
     }

@@ -33,6 +33,10 @@ SIZES = {
 }
 
 
+def names_a_file_in(folder, line):
+    return any(f"{folder}{ending}{os.sep}" in line for ending in ("", ".private"))
+
+
 @pytest.fixture(scope="module")
 def capped():
     pytest.importorskip("resource")
@@ -52,7 +56,7 @@ def test_a_file_that_cannot_grow_is_named_and_the_run_resumes(tmp_path, capped, 
     whole, folder, before = tmp_path / "whole", tmp_path / "full", {}
     assert capped(None, arguments(name, whole))[0] == 0
     for size in SIZES[name]:
-        assert str(folder) + os.sep in error_line(*capped(size, arguments(name, folder)))
+        assert names_a_file_in(folder, error_line(*capped(size, arguments(name, folder))))
         check_nothing_lost(before, before := finished_work(folder))
         assert not list(folder.rglob("*.partial"))
     assert capped(None, arguments(name, folder))[0] == 0
@@ -72,7 +76,7 @@ def test_whichever_write_fails_the_run_resumes_to_the_same_result(
             ran = jollycat(*arguments(name, folder))
         if ran.status == 0:
             break
-        assert str(folder) + os.sep in error_line(ran.status, ran.err)
+        assert names_a_file_in(folder, error_line(ran.status, ran.err))
         before = finished_work(folder)
         assert jollycat(*arguments(name, folder)).status == 0
         check_nothing_lost(before, finished_work(folder))

@@ -90,7 +90,7 @@ def test_a_kill_during_overwrite_leaves_the_old_run_or_none(tmp_path, jollycat, 
 def test_games_that_another_program_holds_are_not_called_damaged(tmp_path, jollycat, monkeypatch):
     jollycat(*arguments("leaderboard", tmp_path))
     monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, timeout=0))
-    with closing(sqlite3.connect(tmp_path / "games.sqlite")) as browser:
+    with closing(sqlite3.connect(f"{tmp_path}.private/games.sqlite")) as browser:
         browser.execute("BEGIN EXCLUSIVE")
         ran = jollycat(*arguments("leaderboard", tmp_path))
     assert "another program holds" in error_line(ran.status, ran.err)

@@ -37,19 +37,17 @@ def _scratch(monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize("adjust", [False, True])
-def test_an_actor_plays_only_its_fixtures_and_is_marked_as_not_audited(tmp_path, capfd, adjust):
+def test_an_actor_plays_only_the_games_that_were_asked_for(tmp_path, capfd, adjust):
     log = tmp_path / "log"
     (tmp_path / "low.py").write_text(COUNTED.format(log=str(log)))
     rivals, table = ["keep", "odds", "random"], TABLE | {"adjust": adjust}
-    board = leaderboard("low.py", *rivals, out="board", progress=True, **table)
+    board = leaderboard("low.py", *rivals, out="board", progress=True, trust=True, **table)
     actor = named(board)["low.py"]
     twin = named(leaderboard({"low.py": "threshold:4"}, *rivals, out="twin", **table))["low.py"]
     assert (actor.plain_win_rate, actor.games) == (twin.plain_win_rate, 40)
     assert (actor.is_actor, actor.chart, actor.plays_like_shipped) == (True, None, ())
-    # It sits once at each entry's mixed tables, and has one deal against each of the panel.
-    assert 60 <= len(log.read_text().split()) <= 4 * 40 + 5 * 4
-    assert "actor, not audited" in (tmp_path / "board/index.html").read_text(encoding="utf-8")
-    assert "not audited" not in (tmp_path / "twin/index.html").read_text(encoding="utf-8")
+    # It meets the pool and each of the panel, and sits once at each entry's mixed tables.
+    assert len(log.read_text().split()) == 40 + 5 * 4 + 4 * 40
     rows = csv.DictReader(next(tmp_path.glob("board/*.csv")).read_text().splitlines())
     assert [row["name"] for row in rows if row["is_actor"] == "True"] == ["low.py"]
     assert re.search(
@@ -74,8 +72,8 @@ def test_check_takes_an_actor_in_a_hand_in_through_its_games_alone(jollycat, tmp
     with zipfile.ZipFile("ada.zip", "w") as archive:
         archive.writestr("ada/agent.py", "from rule import policy\n")
         archive.writestr("ada/rule.py", COUNTED.format(log=str(tmp_path / "log")))
-    ran = jollycat("check", "ada.zip", "--games", 8)
-    assert (ran.status, "is an actor, and is not audited" in ran.out) == (0, True)
+    ran = jollycat("check", "ada.zip", "--games", 8, "--trust")
+    assert ran.status == 0
     assert len((tmp_path / "log").read_text().split()) == 5 * 8
     assert "To do: 40 games, with about" in ran.err
 
@@ -83,7 +81,7 @@ def test_check_takes_an_actor_in_a_hand_in_through_its_games_alone(jollycat, tmp
 def test_an_actor_that_waits_too_long_is_told_its_limit(jollycat, tmp_path):
     (tmp_path / "slow.py").write_text(WAITS.format(seconds=0.05))
     ran = jollycat("check", "slow.py", "--time-limit", 0.04, "--games", 8)
-    assert (ran.status, TOO_SLOW.reason in ran.err) == (2, True)
+    assert (ran.status, TOO_SLOW in ran.err) == (2, True)
 
 
 @pytest.mark.parametrize(("seconds", "sizes"), [(1, [4] * 7), (0, [4, 8, 16])])

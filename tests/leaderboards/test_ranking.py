@@ -6,31 +6,20 @@ import pytest
 
 from jollycat_agents import UsageError, evaluate, exploit, leaderboard
 from jollycat_agents.leaderboards.plan import ScheduleInputs
-from jollycat_agents.leaderboards.play.fixtures import FixturesTask
 from jollycat_agents.leaderboards.play.schedule import Schedule
+from jollycat_agents.leaderboards.private import private_folder
 from jollycat_agents.table_flags import table_options
 from tests.figures import agrees
 
-QUICK = {"tokens": 1, "gain": False, "workers": 1}
+QUICK = {"tokens": 1, "gain": False, "adjust": False, "workers": 1}
 FIVE = ["keep", "random", "threshold:4", "careful:3", "threshold:9"]
-
-
-@pytest.fixture
-def played(monkeypatch):
-    """The number of games in each batch that is played."""
-    counts, play = [], FixturesTask.__call__
-    monkeypatch.setattr(
-        FixturesTask,
-        "__call__",
-        lambda task, loader: counts.append(task.fixtures.games) or play(task, loader),
-    )
-    return counts
 
 
 def test_the_board_ranks_and_publishes(tmp_path, jollycat):
     flags = ["--out", tmp_path, "--games", 4000, "--tokens", 1, "--workers", 1, "--json"]
     board = jollycat("leaderboard", *FIVE, *flags).json
-    assert board == json.loads((tmp_path / "results.json").read_text())
+    assert board == json.loads((private_folder(tmp_path) / "results.json").read_text())
+    assert (board["rank_by"], board["method"]) == ("population", "adjusted")
     entries = {entry["name"]: entry for entry in board["entries"]}
     assert [entry["rank"] for entry in entries.values()] == [1, 2, 3, 4, 5]
     assert set(list(entries)[:2]) == {"careful:3", "threshold:4"}
@@ -54,15 +43,15 @@ def test_the_board_ranks_and_publishes(tmp_path, jollycat):
 @pytest.mark.parametrize("entries", [1, 2, 3, 4, 9])
 def test_each_entry_meets_each_other_equally_often(entries):
     names = [f"entry {number}" for number in range(entries)]
-    inputs = ScheduleInputs(names, names, pools={}, games=16_000, panel_games=0, head_to_head=0)
+    inputs = ScheduleInputs(names, names, [], [], 16_000, 0, 0, 0)
     schedule = Schedule(table_options(4, "jolly_cat", None), 0, inputs)
-    lineups = np.concatenate([grid.lineups for grid in schedule.field_grids()])
-    scorers = np.concatenate([grid.scorers for grid in schedule.field_grids()])
-    assert (np.take_along_axis(lineups, scorers[..., None], 2)[..., 0] == np.arange(entries)).all()
-    for entry in range(entries if entries > 1 else 0):
-        met = np.bincount(lineups[:, entry].ravel(), minlength=entries) / len(lineups)
-        assert met[entry] == 1
-        assert np.delete(met, entry) == pytest.approx(3 / (entries - 1), abs=0.04)
+    for entry in range(entries):
+        rivals = np.concatenate([block.rivals for block in schedule.mixed(entry)])
+        for seat in rivals.T:
+            met = np.bincount(seat, minlength=entries) / 16_000
+            assert met[entry] == (entries == 1)
+            assert np.delete(met, entry) == pytest.approx(1 / max(entries - 1, 1), abs=0.015)
+        assert (np.diff(np.sort(rivals)) > 0).all() == (entries >= 4)
 
 
 def test_two_entries_at_several_sizes_win_what_they_exactly_should(tmp_path):
@@ -78,7 +67,8 @@ def test_two_entries_at_several_sizes_win_what_they_exactly_should(tmp_path):
 
 def test_one_entry_and_a_hundred_both_make_a_board(tmp_path):
     (alone,) = leaderboard("keep", out=tmp_path / "one", games=40, **QUICK).entries
-    assert (alone.rank, alone.rank_ci95, alone.win_rate) == (1, (1, 1), 0.25)
+    assert (alone.rank, alone.rank_ci95, alone.head_to_head) == (1, (1, 1), {})
+    assert alone.ci95[0] < 0.25 < alone.ci95[1]
     many = [f"{word}:{rank}" for word in ("careful", "threshold") for rank in range(10)] * 5
     board = leaderboard(many, out=tmp_path / "many", games=200, **QUICK)
     assert len({entry.name for entry in board.entries if entry.status == "ok"}) == 100
@@ -86,7 +76,14 @@ def test_one_entry_and_a_hundred_both_make_a_board(tmp_path):
 
 @pytest.mark.parametrize("rank_by", ["panel", "gain"])
 def test_panel_and_gain_do_not_depend_on_the_other_entries(tmp_path, rank_by):
-    table = {"games": 8000, "seed": 2, "tokens": 1, "workers": 1, "rank_by": rank_by}
+    table = {
+        "games": 8000,
+        "seed": 2,
+        "tokens": 1,
+        "workers": 1,
+        "rank_by": rank_by,
+        "adjust": False,
+    }
     few = leaderboard("random", "careful:3", out=tmp_path / "a", **table).entries
     more = leaderboard(FIVE, out=tmp_path / "b", **table).entries
     assert [entry.name for entry in few] == ["careful:3", "random"]
@@ -94,7 +91,7 @@ def test_panel_and_gain_do_not_depend_on_the_other_entries(tmp_path, rank_by):
         (same,) = (other for other in more if other.name == entry.name)
         assert (same.panel, same.by_panel, same.gain) == (entry.panel, entry.by_panel, entry.gain)
     scores = [-entry.panel.win_rate if rank_by == "panel" else entry.gain for entry in more]
-    assert scores == sorted(scores)
+    assert scores == sorted(scores) and [entry.score for entry in more] == list(map(abs, scores))
 
 
 def test_entries_that_play_alike_are_flagged(tmp_path):
@@ -126,29 +123,18 @@ def test_a_new_board_draws_a_seed_and_keeps_it(tmp_path, played):
     )
 
 
-def test_an_added_or_changed_entry_reuses_the_games_that_still_hold(tmp_path, played):
-    field = [f"{word}:{rank}" for word in ("careful", "threshold") for rank in range(1, 7)]
-    table, mine = {"games": 400, "seed": 3} | QUICK, tmp_path / "mine" / "agent.py"
-    mine.parent.mkdir()
-    mine.write_text("LIMIT = int(open('limit').read())\ndef policy(v): return v.card < LIMIT\n")
-    leaderboard(field, out=tmp_path / "board", **table)
-    for limit in "27":
-        mine.with_name("limit").write_text(limit)
-        played.clear()
-        updated = leaderboard(field, mine.parent, out=tmp_path / "board", **table)
-        again = sum(played)
-        assert leaderboard(field, mine.parent, out=tmp_path / limit, **table) == updated
-        assert 0 < again < 0.4 * (sum(played) - again)
-
-
 def test_damaged_games_give_the_right_board_or_a_clear_error(tmp_path):
     def reopen(data):
-        (tmp_path / "games.sqlite").write_bytes(data)
+        (private_folder(tmp_path) / "games.sqlite").write_bytes(data)
         (tmp_path / "results.json").write_text("{}")
         return leaderboard("keep", "random", out=tmp_path, games=80, **QUICK)
 
     leaderboard("keep", "random", out=tmp_path, games=80, **QUICK)
-    whole, rng, refused = (tmp_path / "games.sqlite").read_bytes(), random.Random(0), 0
+    whole, rng, refused = (
+        (private_folder(tmp_path) / "games.sqlite").read_bytes(),
+        random.Random(0),
+        0,
+    )
     right, used = reopen(whole), [k for k, byte in enumerate(whole) if byte]
     for attempt in range(80):
         data, at = bytearray(whole), rng.choice(used)

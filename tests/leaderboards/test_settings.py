@@ -7,12 +7,12 @@ import pytest
 
 from jollycat_agents import leaderboard
 from jollycat_agents.cli.main import app
-from jollycat_agents.leaderboards.play.fixtures import FixturesTask
+from jollycat_agents.leaderboards.play.games import AloneTask
 from jollycat_agents.leaderboards.settings import DEFAULTS, as_flag
 from jollycat_agents.workers.isolated import IsolatedAgent
 
 PAIR = ["keep", "random"]
-QUICK = {"tokens": 1, "gain": False, "workers": 1}
+QUICK = {"tokens": 1, "gain": False, "adjust": False, "workers": 1}
 
 
 def test_flags_left_out_keep_the_boards_values_and_a_changed_one_is_announced(tmp_path, jollycat):
@@ -28,7 +28,7 @@ def test_flags_left_out_keep_the_boards_values_and_a_changed_one_is_announced(tm
     assert "--players from 5,6 to 4" in ran.err
     assert (ran.json["players"], ran.json["games"], ran.json["rank_by"]) == ([4], 60, "panel")
     anew = leaderboard(PAIR, out=tmp_path, games=4, overwrite=True, **QUICK)
-    assert (anew.rank_by, anew.max_rounds) == ("field", 1000)
+    assert (anew.rank_by, anew.max_rounds) == ("population", 1000)
 
 
 def test_each_setting_is_a_keyword_and_a_flag_with_help(tmp_path):
@@ -61,40 +61,34 @@ def test_the_head_to_head_games_change_no_other_score(tmp_path, cells):
     assert [rate.games for rate in entry.head_to_head.values()] == [cells] * bool(cells)
 
 
-def test_a_board_says_its_cost_before_it_plays(tmp_path, capsys, monkeypatch):
-    said, counts, play = [], [], FixturesTask.__call__
-
-    def playing(task, loader):
-        said.append(capsys.readouterr().err)
-        counts.append(task.fixtures.games)
-        return play(task, loader)
-
-    monkeypatch.setattr(FixturesTask, "__call__", playing)
+def test_a_board_says_its_cost_before_it_plays(tmp_path, capsys, monkeypatch, played):
+    said, play = [], AloneTask.__call__
+    monkeypatch.setattr(
+        AloneTask, "__call__", lambda *call: said.append(capsys.readouterr().err) or play(*call)
+    )
     table = {"out": tmp_path, "games": 4000, "tokens": 1, "workers": 1, "progress": True}
     leaderboard("careful:1", "careful:2", **table)
-    assert f"{sum(counts):,} games and 2 gains. That takes about " in said[0]
+    assert f"{sum(map(len, played)):,} games and 2 gains. That takes about " in said[0]
     leaderboard("careful:1", "careful:2", **table)
     assert "Nothing is left to play" in capsys.readouterr().err
 
 
-def test_an_entry_with_an_exact_gain_plays_the_same_games_from_its_answers(tmp_path, monkeypatch):
+def test_an_entry_with_an_exact_gain_plays_the_same_games_from_its_answers(
+    tmp_path, monkeypatch, played
+):
     def mixed(view):
         return min(max(1.3 - view.card / 3, 0), 1) / view.tokens[0]
 
     asked, decide = [], IsolatedAgent.decide
     table = {"games": 2000, "tokens": 2, "workers": 1, "seed": 1}
     live = leaderboard(mixed, "keep", out=tmp_path / "a", gain=False, **table).entries
-    monkeypatch.setattr(IsolatedAgent, "decide", lambda *call: asked.append(0) or decide(*call))
-    play = FixturesTask.__call__
-
-    def playing(task, loader):
-        before, rows = len(asked), play(task, loader)
-        assert len(asked) == before
-        return rows
-
-    monkeypatch.setattr(FixturesTask, "__call__", playing)
+    played.clear()
+    monkeypatch.setattr(
+        IsolatedAgent, "decide", lambda *call: asked.append(len(played)) or decide(*call)
+    )
     tabulated = leaderboard(mixed, "keep", out=tmp_path / "b", **table).entries
-    assert [(e.win_rate, e.panel) for e in tabulated] == [(e.win_rate, e.panel) for e in live]
+    assert played and set(asked) == {0}
+    assert [(e.win_rate, e.score) for e in tabulated] == [(e.win_rate, e.score) for e in live]
     # A later run has no gain to compute, and plays the new games from the stored answers.
     assert len(leaderboard(mixed, "keep", "random", out=tmp_path / "b", workers=1).entries) == 3
 
@@ -105,16 +99,18 @@ def test_answers_that_do_not_fit_are_neither_played_from_nor_stored(tmp_path, mo
 
     table = {"games": 200, "rules": "le_her", "workers": 1, "seed": 1}
     roomy = leaderboard(low, "keep", out=tmp_path / "a", **table)
-    monkeypatch.setattr("jollycat_agents.leaderboards.play.contest._MOST_LOOKUP_BYTES", 0)
+    monkeypatch.setattr("jollycat_agents.leaderboards.play.lookups._MOST_BYTES", 0)
     assert leaderboard(low, "keep", out=tmp_path / "b", **table) == roomy
-    stored = [b"answers " in (tmp_path / name / "games.sqlite").read_bytes() for name in "ab"]
+    stored = [
+        b"lookup " in (tmp_path / f"{name}.private/games.sqlite").read_bytes() for name in "ab"
+    ]
     assert stored == [True, False]
 
 
 def test_a_new_boards_limit_on_rounds_grows_with_the_game(tmp_path):
     flags = {"players": 10, "tokens": 100, "games": 1, "head_to_head": 0, "workers": 1}
-    board = leaderboard("keep", out=tmp_path, **flags)
-    assert board.max_rounds == 20_000 and board.entries[0].win_rate == pytest.approx(0.1)
+    board = leaderboard("keep", out=tmp_path, adjust=False, **flags)
+    assert board.max_rounds == 20_000 and board.entries[0].games == 10
 
 
 @pytest.mark.parametrize("sampled", [False, True])

@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 from jollycat_agents import evaluate, leaderboard
-from jollycat_agents.leaderboards.play.fixtures import plain_row
+from jollycat_agents.leaderboards.private import private_folder
 from jollycat_agents.leaderboards.report.standings import stored_board
 from jollycat_agents.leaderboards.store import open_store
 from jollycat_agents.table_flags import table_options
-from jollycat_agents.workers.packing import pack_agent
+from tests.leaderboards.published import everything_in
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 KEPT = ("seed", "games", "max_rounds", "rank_by", "limits", "rules", "players")
@@ -22,18 +22,20 @@ KEPT = ("seed", "games", "max_rounds", "rank_by", "limits", "rules", "players")
 
 @pytest.fixture
 def sample(tmp_path, monkeypatch):
-    """Copies a sample into the working directory, and gives its results."""
+    """Copies a sample to `board`, with its entry beside that, and gives its results."""
 
     def copy(name):
-        shutil.copytree(SAMPLES / name, tmp_path, dirs_exist_ok=True)
-        return results()
+        shutil.copytree(SAMPLES / name, "board")
+        shutil.copy(SAMPLES / "board_v2/low.py", ".")
+        Path("board/low.py").unlink(missing_ok=True)
+        return results("board")
 
     monkeypatch.chdir(tmp_path)
     return copy
 
 
-def results():
-    return json.loads(Path("results.json").read_text())
+def results(folder="board.private"):
+    return json.loads(Path(folder, "results.json").read_text())
 
 
 def figures(board, *keys):
@@ -42,54 +44,41 @@ def figures(board, *keys):
 
 def upgrade(*entries, **flags):
     with pytest.warns(UserWarning, match="its games are played again"):
-        return leaderboard(*entries, out=".", workers=1, **flags)
+        return leaderboard(*entries, out="board", workers=1, **flags)
 
 
-def play_nothing(monkeypatch):
-    for task in ("fixtures.FixturesTask", "gains.GainTask"):
-        monkeypatch.setattr(f"jollycat_agents.leaderboards.play.{task}.__call__", None)
-
-
-@pytest.mark.parametrize(
-    ("name", "entry", "rate"),
-    [("board_v1", "random", "win_rate"), ("board_v2", "low.py", "plain_win_rate")],
-)
-def test_an_old_board_keeps_its_seed_flags_and_standings(sample, monkeypatch, name, entry, rate):
+@pytest.mark.parametrize(("name", "entry"), [("board_v1", "random"), ("board_v2", "low.py")])
+def test_an_old_board_keeps_its_seed_flags_and_standings(sample, played, name, entry):
     stored = sample(name)
     board = upgrade(entry, "keep")
     assert [results()[key] for key in KEPT] == [stored[key] for key in KEPT]
-    assert board.method == stored.get("method", "plain")
-    assert figures(results(), rate, "gain") == figures(stored, rate, "gain")
-    play_nothing(monkeypatch)
-    assert leaderboard(entry, "keep", out=".", workers=1) == board
+    assert (board.method, board.rank_by) == (stored.get("method", "plain"), "field")
+    assert list(board.pools) == stored.get("pools", [])
+    assert figures(results(), "gain") == figures(stored, "gain")
+    assert results("board.private/earlier") == stored
+    assert not Path("board/games.sqlite").exists()
+    played.clear()
+    assert leaderboard(entry, "keep", out="board", workers=1) == board and not played
 
 
-def test_an_old_board_keeps_its_pseudonyms_its_secret_seed_and_who_was_caught(sample):
+def test_an_old_board_keeps_its_pseudonyms_and_its_secret_seed(sample):
     sample("board_v2")
     Path("names.csv").write_text("low.py,Red Fox\n")
-    with open_store(Path()) as store:
+    with open_store(Path("board")) as store:
         store.keep_flags(
             store.flags() | {"names": str(Path("names.csv").absolute()), "seed_was_drawn": True}
         )
-        store.fail_audit(pack_agent("low.py", "").digest)
     board = upgrade("low.py", "keep")
-    assert (board.entries[1].label, board.entries[1].status) == ("Red Fox", "nonsense")
-    assert board.seed_is_secret
+    assert board.entries[0].label == "Red Fox" and board.seed_is_secret
+    assert "low.py" not in everything_in(Path("board")) and results("board")["seed"] is None
 
 
 def test_games_that_were_played_wrongly_are_not_revived(sample):
     before = next(e for e in sample("board_unmasked_v1")["entries"] if e["name"] == "stock.zip")
     shutil.copy(SAMPLES / "sb3_ppo.zip", "stock.zip")
-
-    def stored_games():
-        with open_store(Path()) as store:
-            return len(store.rows(f"{before['hash']} 4 0", plain_row(4)))
-
-    assert stored_games()
-    upgrade("keep")  # the entry's games must not outlast a run without it either
-    assert not stored_games()
-    (again,) = leaderboard("stock.zip", out=".", workers=1).entries
-    (fresh,) = leaderboard("stock.zip", out="new", games=80, tokens=1, seed=1, workers=1).entries
+    (again,) = upgrade("stock.zip").entries
+    old = {"games": 80, "tokens": 1, "seed": 1, "adjust": False, "rank_by": "field"}
+    (fresh,) = leaderboard("stock.zip", out="new", workers=1, **old).entries
     assert again == fresh and again.hash == before["hash"]
     assert again.gain != before["gain"]
 
@@ -97,17 +86,48 @@ def test_games_that_were_played_wrongly_are_not_revived(sample):
 def test_a_request_that_is_refused_leaves_an_old_board_as_it_was(sample):
     sample("board_v1")
     with pytest.raises(ValueError, match="seed = 1, not 2"):
-        leaderboard("keep", out=".", seed=2)
-    assert Path("games.sqlite").read_bytes() == (SAMPLES / "board_v1/games.sqlite").read_bytes()
+        leaderboard("keep", out="board", seed=2)
+    whole = (SAMPLES / "board_v1/games.sqlite").read_bytes()
+    assert Path("board/games.sqlite").read_bytes() == whole and not Path("board.private").exists()
 
 
-def test_a_board_of_format_3_keeps_its_games_gains_and_answers(sample, monkeypatch):
-    stored = sample("board_v3")
-    play_nothing(monkeypatch)
-    leaderboard("low.py", "keep", out=".", workers=1)
-    assert figures(results(), "win_rate", "gain") == figures(stored, "win_rate", "gain")
-    with open_store(Path()) as store:
-        answers = store.lookup(pack_agent("low.py", "").digest, table_options(2, "le_her", None))
+@pytest.mark.parametrize("stopped_at", ["results.json", "games.sqlite"])
+def test_a_move_to_the_private_folder_that_is_cut_short_is_finished(
+    sample, monkeypatch, stopped_at
+):
+    stored, unlink = sample("board_v1"), Path.unlink
+
+    def killed(path, **flags):
+        if path.name == stopped_at:
+            raise KeyboardInterrupt
+        unlink(path, **flags)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Path, "unlink", killed)
+        leaderboard("keep", out="board", workers=1)
+    assert upgrade("keep").games == stored["games"]
+    assert results("board.private/earlier") == stored and not Path("board/games.sqlite").exists()
+
+
+def test_an_old_board_is_not_mixed_up_with_anothers_private_folder(sample):
+    leaderboard("keep", out="board", games=4, gain=False, adjust=False, workers=1)
+    shutil.rmtree("board")
+    sample("board_v1")
+    with pytest.raises(ValueError, match="each hold a board's games"):
+        leaderboard("keep", out="board", workers=1)
+
+
+def test_a_board_of_format_3_keeps_its_games_gains_and_answers(sample, played, monkeypatch):
+    sample("board_v3")
+    shutil.copytree(SAMPLES / "board_v3_private", "board.private")
+    stored = results()
+    monkeypatch.setattr("jollycat_agents.leaderboards.play.gains.GainTask.__call__", None)
+    leaderboard("low.py", "keep", out="board", workers=1)
+    keys = ("score", "win_rate", "gain")
+    assert figures(results(), *keys) == figures(stored, *keys) and not played
+    with open_store(Path("board.private")) as store:
+        identity = f"{stored['entries'][0]['hash']}-0"
+        answers = store.lookup(identity, table_options(2, "le_her", None))
     exact = {"vs": "keep", "rules": "le_her", "exact": True}
     assert evaluate(answers, **exact).results == evaluate("low.py", **exact).results
 
@@ -124,7 +144,7 @@ def test_the_standings_follow_from_the_stored_data_alone(tmp_path, monkeypatch, 
     board = leaderboard(low, broken, "threshold:7", out=tmp_path / "board", **flags)
     assert [entry.status for entry in board.entries] == ["ok", "ok", "error"]
     assert all(entry.plays_like and entry.gain for entry in board.entries[:2])
-    shutil.copy(tmp_path / "board" / "games.sqlite", tmp_path)
+    shutil.copy(tmp_path / "board.private" / "games.sqlite", tmp_path)
     monkeypatch.setattr("jollycat_agents.leaderboards.play.contest.Contest.__init__", None)
     monkeypatch.setattr("jollycat_agents.workers.loader.AgentLoader.__init__", None)
     with open_store(tmp_path) as store:
@@ -133,18 +153,19 @@ def test_the_standings_follow_from_the_stored_data_alone(tmp_path, monkeypatch, 
 
 def test_a_run_that_is_stopped_leaves_the_standings_of_the_last_finished_one(tmp_path, monkeypatch):
     board = leaderboard("keep", out=tmp_path, games=8, gain=False, workers=1)
-    monkeypatch.setattr("jollycat_agents.leaderboards.play.contest.Contest._audit", None)
+    monkeypatch.setattr("jollycat_agents.leaderboards.play.contest.Contest._meet", None)
     with pytest.raises(TypeError), pytest.warns(UserWarning, match="--games from 8 to 16"):
         leaderboard("keep", "random", out=tmp_path, games=16, workers=1)
-    with open_store(tmp_path) as store:
+    with open_store(private_folder(tmp_path)) as store:
         assert stored_board(store) == board
 
 
 def test_no_standings_are_made_from_games_that_are_missing(tmp_path):
     leaderboard("keep", out=tmp_path, games=8, gain=False, workers=1)
-    with closing(sqlite3.connect(tmp_path / "games.sqlite")) as connection, connection:
-        connection.execute("DELETE FROM results WHERE key LIKE 'field %'")
-    with pytest.raises(ValueError, match="some games are missing"), open_store(tmp_path) as store:
+    private = private_folder(tmp_path)
+    with closing(sqlite3.connect(private / "games.sqlite")) as connection, connection:
+        connection.execute("DELETE FROM results WHERE key LIKE 'adjusted %'")
+    with pytest.raises(ValueError, match="some games are missing"), open_store(private) as store:
         stored_board(store)
 
 

@@ -21,7 +21,7 @@ from tests.leaderboards.hand_written import write
 from tests.processes import marked, running
 from tests.waiting import wait_until
 
-TABLE = {"games": 400, "seed": 1, "tokens": 1, "gain": False, "workers": 1}
+TABLE = {"games": 1200, "seed": 1, "tokens": 1, "gain": False, "adjust": False, "workers": 1}
 TROUBLED = """
 import time
 from pathlib import Path
@@ -74,8 +74,8 @@ def test_threads_and_children_are_charged_and_a_sleeper_meets_the_clock(
 
 def test_a_slow_call_a_suspension_and_one_timeout_change_nothing(tmp_path, mark, launch):
     entry = write(tmp_path, {"a.py": TROUBLED.format(folder=str(tmp_path))}) / "a.py"
-    flags = ["--games", 400, "--seed", 1, "--tokens", 1, "--no-gain", "--workers", 1, "--json"]
-    flags.append("--trust")  # the entry leaves notes for its next process
+    flags = ["--games", 1200, "--seed", 1, "--tokens", 1, "--no-gain", "--workers", 1, "--json"]
+    flags += ["--no-adjust", "--trust"]  # the entry leaves notes for its next process
     command = launch(
         "leaderboard", entry, "keep", *flags, "--time-limit", 0.4, "--out", tmp_path / "out"
     )
@@ -94,8 +94,8 @@ def test_a_slow_call_a_suspension_and_one_timeout_change_nothing(tmp_path, mark,
     assert [(entry["win_rate"], entry["panel"]["win_rate"]) for entry in found] == [
         (entry.win_rate, entry.panel.win_rate) for entry in quiet.entries
     ]
-    # Two at admission, one that got stuck in the games, its successor, and one for the audit.
-    assert (tmp_path / "loads").read_text() == "x" * 5
+    # One at admission, one that got stuck in the games, its successor, and one for meetings.
+    assert (tmp_path / "loads").read_text() == "x" * 4
 
 
 def test_workers_are_budgeted_by_what_the_entries_hold(tmp_path, monkeypatch, mark):
@@ -116,5 +116,5 @@ def test_workers_are_budgeted_by_what_the_entries_hold(tmp_path, monkeypatch, ma
     for gain in (False, True):
         table = TABLE | {"games": 4, "gain": gain, "workers": None}
         leaderboard(write(tmp_path, files) / "a.py", out=tmp_path / str(gain), **table)
-    # A worker takes 300 MB, and the entry about 260: to be audited, and without a lookup to play.
-    assert widths[1::2] == [2, 3]
+    # A worker takes 300 MB, and the entry about 260 where it has no lookup to play for it.
+    assert widths[1::2] == [3, 6]

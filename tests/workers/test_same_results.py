@@ -15,7 +15,7 @@ from tests.leaderboards.hand_written import DRIFTS, write
 from tests.processes import marked, running
 from tests.waiting import wait_until
 
-FLAGS = ["--games", 20_000, "--seed", 4, "--tokens", 1, "--no-gain"]
+FLAGS = ["--games", 10_000, "--seed", 4, "--tokens", 1, "--no-gain"]
 SAMPLED = {"method": "sampled"}
 AGENT = """
 import numpy as np
@@ -36,14 +36,14 @@ def entries(tmp_path_factory):
     folder.mkdir()
     (folder / "agent.py").write_text(AGENT)
     (folder / "chances.txt").write_text("1 1 .9 .3 0 0 0 0 0 0 0")
-    late = write(folder.parent / "late", {"drifts.py": DRIFTS})  # only the audit finds it out
+    late = write(folder.parent / "late", {"drifts.py": DRIFTS})  # it passes admission
     return [str(folder), str(late), "random", "keep", "careful:3"]
 
 
 @pytest.fixture(scope="module")
 def expected(entries, tmp_path_factory):
     out = tmp_path_factory.mktemp("board")
-    leaderboard(entries, out=out, games=20_000, seed=4, tokens=1, gain=False, workers=1)
+    leaderboard(entries, out=out, games=10_000, seed=4, tokens=1, gain=False, workers=1)
     text = (out / "results.json").read_text()
     assert [entry["status"] for entry in json.loads(text)["entries"]] == [*["ok"] * 4, "nonsense"]
     return text
@@ -51,8 +51,8 @@ def expected(entries, tmp_path_factory):
 
 def stored(out):
     """The batches of games."""
-    query = "SELECT count(*) FROM results WHERE key LIKE 'field %'"
-    address = f"file:{out / 'games.sqlite'}?mode=ro"
+    query = "SELECT count(*) FROM results WHERE key LIKE 'adjusted %'"
+    address = f"file:{out}.private/games.sqlite?mode=ro"
     with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as connection:
         return connection.execute(query).fetchone()[0]
     return 0
@@ -92,7 +92,7 @@ def test_a_killed_worker_and_a_killed_command_change_nothing(
     process = launch(*command)
     wait_until(lambda: stored(tmp_path) >= 1)
     running(mark, "worker_process")[0].kill()
-    wait_until(lambda: stored(tmp_path) >= 7)
+    wait_until(lambda: stored(tmp_path) >= 15)
     process.kill()
     process.wait()
     assert not (tmp_path / "results.json").exists()

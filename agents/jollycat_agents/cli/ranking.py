@@ -29,8 +29,8 @@ def leaderboard(
     The defaults are a new board's. Later, a flag that is left out keeps the board's value.
 
     Args:
-        entries: Specs, or classes: folders or zips with a hand-in in each file or folder.
-        out: The board's folder. Games in it that still hold are not played again.
+        entries: Specs, or classes: folders or archives with a hand-in in each file or folder.
+        out: The board's folder, which may be published whole. A later run goes on from it.
         no_names: Show the hand-ins' own names again, on a board that had --names.
     """
     if no_names and settings.names is not None:
@@ -39,6 +39,7 @@ def leaderboard(
     board = jollycat_agents.leaderboard(*entries, out=out, **given)
     if json:
         return output.print_json(board)
+    from jollycat_agents.leaderboards.private import private_folder
     from jollycat_agents.leaderboards.report.descriptions import look_alikes
     from jollycat_agents.leaderboards.report.tables import caption, legend, summary
 
@@ -54,4 +55,6 @@ def leaderboard(
         if alike := look_alikes(board, entry):
             output.say(f"{who} plays almost exactly like {', '.join(alike)}.")
     say_passed_over(board.passed_over)
-    output.say(f"See {out}/index.html.")
+    output.say(f"See {out}/index.html. All of that folder may be published.")
+    private = private_folder(out, settings.private)
+    output.say(f"Keep {private} to yourself: it has the seed, the real names and the games.")

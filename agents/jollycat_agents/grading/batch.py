@@ -55,7 +55,7 @@ def play_batch(
     parts, replays, kept = [], [], len(numbers[: max(recorded - numbers.start, 0)])
     for agent in match.agents:
         games = match.seat(counted, agent, numbers)
-        draws = [luck_of_the_draw(baseline, games, match.lineup) for baseline in baselines]
+        draws = [luck_of_the_draw(b, games, match.lineup, match.other_draws) for b in baselines]
         meters = [Meter(baseline, games, games.seats) for baseline in baselines]
         recorder = Recorder(games.arena, kept) if kept else None
         if match.at_once is None:

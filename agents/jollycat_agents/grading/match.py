@@ -21,6 +21,7 @@ class Match:
         name: That of the line-up.
         at_once: How many games are in progress together, if that is limited: one for an agent with
             `hidden_state`, and for an actor its concurrency. Such an agent plays no pilot.
+        other_draws: How many other draws from a pool tell the luck of each game's own.
     """
 
     options: Options
@@ -31,6 +32,7 @@ class Match:
     name: str = ""
     at_once: int | None = None
     hidden_state: bool = False
+    other_draws: int = 32
 
     def seat(self, players: Players, agent: Key, numbers: range) -> MatchGames:
         """One agent's games of these numbers, ready to be played."""

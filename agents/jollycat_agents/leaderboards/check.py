@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from jollycat_agents.arena.lineup import Lineup
+from jollycat_agents.arena.streams import BOARD_STRIDE
 from jollycat_agents.grading import costs
 from jollycat_agents.grading.match import Match, check_games
 from jollycat_agents.grading.results import MatchResult, summarise
@@ -17,11 +18,10 @@ from jollycat_agents.leaderboards.intake.entries import Entry, Intake, gather
 from jollycat_agents.leaderboards.intake.exports import is_clutter
 from jollycat_agents.leaderboards.intake.labels import own_labels
 from jollycat_agents.leaderboards.plan import limits_of, setups_of
-from jollycat_agents.leaderboards.play.actors import Answers, PacedActor
-from jollycat_agents.leaderboards.play.admission import Profile, ProfileTask
-from jollycat_agents.leaderboards.play.audit import AuditTask, RecordedPlayers
+from jollycat_agents.leaderboards.play.admission import Admitted, Profile, ProfileTask
 from jollycat_agents.leaderboards.play.gains import GainTask
 from jollycat_agents.leaderboards.play.reasons import own_reason
+from jollycat_agents.leaderboards.play.trust import announce_lacks, needs_sandbox
 from jollycat_agents.leaderboards.results import mean_gain
 from jollycat_agents.leaderboards.settings import CheckSettings
 from jollycat_agents.policies import advice
@@ -61,6 +61,8 @@ def check(
     """The entries that `agent` holds, and the result of each as it is tried."""
     setups, limits = setups_of(settings), limits_of(settings)
     intake = gather([agent], setups[0].rules, folders=settings.folders, for_check=True)
+    if needs_sandbox(intake.entries, settings):
+        announce_lacks(runner_of())
     games = {setup.players: check_games(settings.games, setup.players) for setup in setups}
     seed, distinct = (
         check_seed(settings.seed),
@@ -106,9 +108,9 @@ class _Cost:
             self._say(f"To do: {work}. That takes {in_words(seconds)}.", seconds)
         self._is_first = self._is_first and profile.is_actor
 
-    def watch(self, answers: Answers) -> None:
-        if self._untimed and answers.count and (answers.seconds > 1 or answers.count > 5000):
-            seconds = self._playing + self._decisions * answers.seconds / answers.count
+    def watch(self, answers: int, answering: float) -> None:
+        if self._untimed and answers and (answering > 1 or answers > 5000):
+            seconds = self._playing + self._decisions * answering / answers
             self._say(
                 f"At the speed of its first answers, that takes {in_words(seconds)}.", seconds
             )
@@ -169,35 +171,28 @@ def _attempt(
     digest, rules, seconds = packed.digest, setups[0].rules, dict[int, float]()
     panel = [specs.load_agent(spec, rules) for spec in specs.heuristics(rules)]
 
-    def play(setup: Options, loader: AgentLoader) -> tuple[list[MatchResult], AuditTask | None]:
-        count = games[setup.players]
-        players = RecordedPlayers(loader, {digest: digest}, setup, count * len(panel), [0])
-        # It starts here, which is no part of its speed.
-        entry = PacedActor(loader[digest], cost.watch) if profile.is_actor else players[digest]
-        runner = runner_of(entry, *panel)
+    def play(entry: Admitted, setup: Options, loader: AgentLoader) -> list[MatchResult]:
         matches = [
-            Match(setup, seed, (0,), Lineup((key,)), name=opponent.name)
+            Match(setup, seed, (0,), Lineup((key,)), key * BOARD_STRIDE, opponent.name)
             for key, opponent in enumerate(panel, 1)
         ]
-        start = time.perf_counter()
-        results = [summarise(Trial(runner, match).score(count)) for match in matches]
-        seconds[setup.players] = time.perf_counter() - start
-        if profile.is_actor:
-            return results, None
-        return results, AuditTask(digest, rules, [players.turns()[digest]])
+        with entry.fresh(loader, setup) as player:  # it starts here, which is no part of its speed
+            runner, start = runner_of(player, *panel), time.perf_counter()
+            trials = (Trial(runner, match, watch=cost.watch) for match in matches)
+            results = [summarise(trial.score(games[setup.players])) for trial in trials]
+            seconds[setup.players] = time.perf_counter() - start
+        return results
 
     with closing(AgentLoader({digest: packed}, rules, list(games), limits, trust=trust)) as loader:
         profile = trying_again(ProfileTask(digest, setups), loader)
         gain &= not profile.looks_back
-        tasks = [GainTask(digest, setup) for setup in setups if gain and has_quick_gain(setup)]
+        entry = Admitted(digest, digest, profile.answers)
+        tasks = [GainTask(entry, setup) for setup in setups if gain and has_quick_gain(setup)]
         cost.announce(packed.name, profile, tasks)
-        gains = [trying_again(task, loader).gain for task in tasks]
+        gains = [trying_again(task, loader)[0] for task in tasks]
         results: list[MatchResult] = []
         for setup in setups:
-            played, audit = trying_again(partial(play, setup), loader)
-            if audit:
-                trying_again(audit, loader)
-            results += played
+            results += trying_again(partial(play, entry, setup), loader)
     speed = sum(result.games or 0 for result in results) / sum(seconds.values())
     mean = mean_gain(gains).gain if gains and not any(g.cut_short for g in gains) else None
     return Check(

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Literal, get_args, get_origin
 
+from jollycat_agents.grading.pilot import FULL_PILOT
 from jollycat_agents.leaderboards.settings import (
     DEFAULTS,
     KEPT,
@@ -27,6 +28,7 @@ from jollycat_env.rules import Rules
 
 MAX_GAMES = 10**8
 CELL_SHARE = 20  # a match against one opponent gets a twentieth of the games
+_SMALLEST_PILOT = 400
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,12 @@ class BoardPlan:
         return self.panel_games if chosen is None else chosen
 
     @property
+    def pilot_games(self) -> int:
+        """For each entry's baseline. A plain board has none."""
+        games = min(max(2 * self.settings.games, _SMALLEST_PILOT), FULL_PILOT)
+        return games if self.settings.adjust else 0
+
+    @property
     def flags(self) -> dict[str, Any]:
         """What a later run keeps."""
         return {name: getattr(self.settings, name) for name in KEPT}
@@ -70,11 +78,13 @@ class ScheduleInputs:
     """Who takes part in a board, and how many games each entry plays at each table size."""
 
     names: Sequence[str]  # of the entries
-    digests: Sequence[str]  # of the *members*: the entries, the panel, and then each pool
-    pools: Mapping[str, int]  # how many members each has
+    identities: Sequence[str]  # under which all that is stored of each is filed
+    pools: Sequence[str]
+    panel: Sequence[str]
     games: int  # at the mixed tables, and against each pool
     panel_games: int  # against each member of the panel
     head_to_head: int  # against each other entry
+    pilot_games: int  # a plain board has none
 
 
 def setups_of(settings: EntrySettings) -> tuple[Options, ...]:
@@ -144,7 +154,7 @@ def _gain_sizes(
     sizes, sampled = tuple(setup.players for setup in setups), settings.sampled_gain
     if settings.rank_by == "gain" and not sampled:
         for setup in reversed(setups):
-            chain_for(setup, "add --sampled-gain, or use --rank-by field or panel")
+            chain_for(setup, "add --sampled-gain, or use --rank-by population")
         return sizes, ()
     exact = settings.gain or settings.rank_by == "gain"
     quick = tuple(setup.players for setup in setups if (exact or sampled) and has_quick_gain(setup))

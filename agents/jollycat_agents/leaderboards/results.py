@@ -89,7 +89,7 @@ class Standing:
             end of its interval is then all the games that the entry does not win.
         gain_cut_short: Whether it has no gain because the limit on rounds cuts its games short.
         looks_back: Whether it has memory or reads the history. It then has no gain.
-        is_actor: Whether it is an `Actor`, which is not audited, and has no chart or look-alikes.
+        is_actor: Whether it is an `Actor`, which has no chart or look-alikes.
         plays_like: The entries that play almost exactly as it does.
         plays_like_shipped: The built-in agents that do.
         chart: Its chance of exchanging in the first round after only keeps, by position and card,
@@ -141,7 +141,7 @@ class Board:
 
     Attributes:
         seed_is_secret: Whether the seed was drawn and the board is not final yet.
-        games: As asked for: for each entry at the mixed tables of each size.
+        games: As asked for: for each entry against each pool and at the mixed tables, at each size.
         head_to_head: The games of each cell of that map, at each size. 0 means no map.
         method: `plain` or `adjusted`.
         fair_share: What equals win: the mean of 1 / players over the table sizes.

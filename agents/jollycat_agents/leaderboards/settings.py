@@ -17,8 +17,9 @@ if TYPE_CHECKING:
     Sizes: TypeAlias = int | str | Sequence[int | str]
     Pools: TypeAlias = Sequence[str]
     NamesFile: TypeAlias = PathLike | Literal[False]
+    Folder: TypeAlias = PathLike
 else:  # on the command line, these are text
-    Sizes = NamesFile = str
+    Sizes = NamesFile = Folder = str
     Pools = list[str]
 
 
@@ -27,7 +28,7 @@ class EntrySettings:
     """How entries are read and run. `check` shares these with a board."""
 
     folders: Literal["auto", "classes", "entries"] = "auto"
-    """Whether each folder or zip is a class or one entry. With auto, its files tell."""
+    """Whether each folder or archive is a class or one entry. With auto, its files tell."""
     gain: bool = True
     """Compute an entry's exact gain where that is quick, which asks it about every situation."""
     players: Sizes | None = None
@@ -60,16 +61,16 @@ class CheckSettings(EntrySettings):
 class BoardSettings(EntrySettings):
     """The defaults are those of a new board."""
 
-    games: int = 100_000
-    """Games for each entry at the mixed tables."""
+    games: int = 6000
+    """Games for each entry against each pool, and at the mixed tables."""
     head_to_head: int | None = None
     """Games for each pair of entries: by default a twentieth of --games. 0 leaves them out."""
-    adjust: bool = False
+    adjust: bool = True
     """Take the luck of the cards out of every score."""
-    rank_by: Literal["field", "panel", "gain", "population", "population:test"] = "field"
-    """The mixed tables (field), the fixed panel of heuristics, the gain, or a pool."""
+    rank_by: Literal["population", "population:test", "panel", "gain", "field"] = "population"
+    """A pool, the fixed panel of heuristics, the gain, or the mixed tables (field)."""
     pools: Pools = field(default_factory=list)
-    """Also score against population, population:test or both, with --games games each."""
+    """Also score against these pools: population, population:test or both."""
     sampled_gain: bool = False
     """Estimate the gain at the table sizes that have no exact one."""
     names: NamesFile = False
@@ -78,6 +79,8 @@ class BoardSettings(EntrySettings):
     """Close the contest: the page then shows a seed that was drawn."""
     seed: int | None = None
     """The seed of the deals. A new board draws one, and keeps it."""
+    private: Folder | None = None
+    """Where the seed, the real names and the games are kept: by default beside --out."""
     workers: int | None = None
     """Worker processes: by default one for each core, up to 8."""
     scheduler: str | None = None
@@ -89,7 +92,7 @@ class BoardSettings(EntrySettings):
 
 
 DEFAULTS = vars(BoardSettings())
-_FOR_ONE_RUN = ("workers", "scheduler", "overwrite", "progress", "trust")
+_FOR_ONE_RUN = ("private", "workers", "scheduler", "overwrite", "progress", "trust")
 _WITH_THE_GAMES = ("rules", "max_rounds", "seed")  # in the store's header, where they cannot change
 KEPT = tuple(name for name in DEFAULTS if name not in (*_FOR_ONE_RUN, *_WITH_THE_GAMES))
 # The path of the names is private, and a board publishes its tokens with its rules.

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, astuple
 from pathlib import Path
@@ -22,13 +22,12 @@ from jollycat_env.options import Options
 
 FILE = "games.sqlite"
 FORMAT = "jollycat-games"
+# One game, for the entry that it scores. A plain game has no luck.
+ROW = np.dtype([("id", "<u8"), ("won", "?"), ("rounds", "<u4"), ("luck", "<f4")])
 
 
 class Store:
-    """Rows of (key, data, checksum). A grid has a row for each batch of fixtures played.
-
-    Results are stored together with a sample of the entries' turns, so no kill can skip the audit.
-    """
+    """Records of (key, data, checksum). A block has one for each part of it that was played."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
@@ -43,13 +42,12 @@ class Store:
 
     def begin(self, header: dict[str, Any]) -> None:
         content = header | {"format": FORMAT, "version": VERSION}
-        self._add({"setting": json.dumps(content).encode()})
+        self._add(("setting", json.dumps(content).encode()))
 
-    def begin_again(self, header: dict[str, Any], keeps: Callable[[str], bool]) -> None:
-        """In one transaction, drop the rows whose keys are not kept, and begin in this format."""
-        self._connection.create_function("keeps", 1, keeps)
+    def begin_again(self, header: dict[str, Any]) -> None:
+        """In one transaction, drop all but the flags, and begin in this format."""
         with self._connection:
-            self._connection.execute("DELETE FROM results WHERE NOT keeps(key)")
+            self._connection.execute("DELETE FROM results WHERE key != 'flags'")
             self.begin(header)
 
     def flags(self) -> dict[str, Any] | None:
@@ -59,7 +57,7 @@ class Store:
 
     def keep_flags(self, flags: dict[str, Any]) -> None:
         if flags != self.flags():
-            self._add({"flags": json.dumps(flags).encode()})
+            self._add(("flags", json.dumps(flags).encode()))
 
     def outline(self) -> tuple[Board, ScheduleInputs]:
         """Of the latest run that finished: its board without the figures, and who played what."""
@@ -76,85 +74,82 @@ class Store:
         if self._read("outline") != [data]:
             with self._connection:
                 self._connection.execute("DELETE FROM results WHERE key = 'outline'")
-                self._add({"outline": data})
+                self._add(("outline", data))
 
-    def rows(self, key: str, row: np.dtype[Any]) -> Array:
-        """A grid's stored fixtures, sorted by their ids."""
-        rows = np.frombuffer(b"".join(self._read(key)), row)
-        return np.asarray(rows[rows["id"].argsort()])
+    def rows(self, key: str) -> Array:
+        """A block's stored games."""
+        return np.frombuffer(b"".join(self._read(key)), ROW)
 
-    def find(self, key: str, row: np.dtype[Any], ids: Array) -> Array:
-        """The stored fixtures that have these ids, in the same shape."""
-        rows = self.rows(key, row)
+    def find(self, key: str, ids: Array) -> Array:
+        """The stored games that have these ids."""
+        rows = self.rows(key)
+        rows = rows[rows["id"].argsort(kind="stable")]
         places = rows["id"].searchsorted(ids)
         if places.max() == len(rows) or (rows["id"][places] != ids).any():
             raise sqlite3.DatabaseError("some games are missing")
         return np.asarray(rows[places])
 
-    def add_rows(self, key: str, rows: Array, players: int, turns: Mapping[str, Array]) -> None:
-        self._add({key: rows.tobytes()} | _turn_rows(players, turns))
+    def add_rows(self, blocks: Iterable[tuple[str, Array]]) -> None:
+        self._add(*((key, rows.tobytes()) for key, rows in blocks))
 
-    def gain(self, digest: str, players: int, sampled: bool) -> Gain | None:
-        for data in self._read(_gain_key(digest, players, sampled)):
+    def baseline(self, key: str) -> bytes | None:
+        return next(iter(self._read(f"baseline {key}")), None)
+
+    def add_baseline(self, key: str, packed: bytes) -> None:
+        self._add((f"baseline {key}", packed))
+
+    def answers(self, identity: str, players: int) -> Array | None:
+        """Those of an entry's profile, when it was first admitted."""
+        stored = self._read(f"profile {identity} {players}")
+        return np.frombuffer(stored[0]) if stored else None
+
+    def keep_answers(self, identity: str, players: int, answers: Array) -> None:
+        if self.answers(identity, players) is None:
+            self._add((f"profile {identity} {players}", answers.tobytes()))
+
+    def changes(self, digest: str) -> int:
+        """How often the play of these files has changed."""
+        return len(self._read(f"changed {digest}"))
+
+    def add_change(self, digest: str) -> None:
+        self._add((f"changed {digest}", b""))
+
+    def gain(self, identity: str, players: int, sampled: bool) -> Gain | None:
+        for data in self._read(_gain_key(identity, players, sampled)):
             gain, ci95, too_low = json.loads(data)
             return Gain(gain, ci95 and tuple(ci95), too_low)
         return None
 
-    def mean_gain(self, digest: str, exact: Sequence[int], sampled: Sequence[int]) -> Gain | None:
+    def mean_gain(self, identity: str, exact: Sequence[int], sampled: Sequence[int]) -> Gain | None:
         """Over the table sizes with exact gains and those with sampled ones, if it has any."""
-        found = (self.gain(digest, players, players in sampled) for players in (*exact, *sampled))
+        found = (self.gain(identity, players, players in sampled) for players in (*exact, *sampled))
         gains = [gain for gain in found if gain]
         return mean_gain(gains) if gains else None
 
     def add_gain(
-        self,
-        digest: str,
-        players: int,
-        sampled: bool,
-        gain: Gain,
-        lookup: Lookup | None,
-        turns: Mapping[str, Array],
+        self, identity: str, players: int, sampled: bool, gain: Gain, lookup: Lookup | None
     ) -> None:
-        items = {_gain_key(digest, players, sampled): json.dumps(astuple(gain)).encode()}
+        items = [(_gain_key(identity, players, sampled), json.dumps(astuple(gain)).encode())]
         if lookup:
             tensors = safetensors.numpy.save(lookup.tensors())
-            items[f"answers {digest} {players}"] = zlib.compress(tensors, 1)
-        self._add(items | _turn_rows(players, turns))
+            items.append((f"lookup {identity} {players}", zlib.compress(tensors, 1)))
+        self._add(*items)
 
-    def lookup(self, digest: str, setup: Options) -> Lookup | None:
+    def lookup(self, identity: str, setup: Options) -> Lookup | None:
         """The answers that an entry gave for its exact gain."""
-        for data in self._read(f"answers {digest} {setup.players}"):
+        for data in self._read(f"lookup {identity} {setup.players}"):
             tensors = safetensors.numpy.load(zlib.decompress(data))
             return Lookup.from_tensors(setup.rules, setup.players, tensors)
         return None
 
-    def unaudited(self, digest: str, players: int, turn: np.dtype[Any]) -> Array:
-        """An entry's turns since its latest audit."""
-        batches = self._read(f"turns {digest} {players}", self._audited(digest, players))
-        return np.frombuffer(b"".join(map(zlib.decompress, batches)), turn)
-
-    def pass_audit(self, digest: str, players: int) -> None:
-        count = len(self._read(f"turns {digest} {players}"))
-        if count > self._audited(digest, players):
-            self._add({f"audited {digest} {players}": str(count).encode()})
-
-    def fail_audit(self, digest: str) -> None:
-        self._add({f"caught {digest}": b""})
-
-    def failed_audit(self, digest: str) -> bool:
-        return bool(self._read(f"caught {digest}"))
-
-    def _audited(self, digest: str, players: int) -> int:
-        return max(map(int, self._read(f"audited {digest} {players}")), default=0)
-
-    def _add(self, items: Mapping[str, bytes]) -> None:
-        rows = [(key, data, zlib.crc32(key.encode() + data)) for key, data in items.items()]
+    def _add(self, *items: tuple[str, bytes]) -> None:
+        rows = [(key, data, zlib.crc32(key.encode() + data)) for key, data in items]
         with self._connection:
             self._connection.executemany("INSERT INTO results VALUES (?, ?, ?)", rows)
 
-    def _read(self, key: str, first: int = 0) -> list[bytes]:
-        query = "SELECT data, crc32 FROM results WHERE key = ? ORDER BY rowid LIMIT -1 OFFSET ?"
-        rows = self._connection.execute(query, (key, first)).fetchall()
+    def _read(self, key: str) -> list[bytes]:
+        query = "SELECT data, crc32 FROM results WHERE key = ? ORDER BY rowid"
+        rows = self._connection.execute(query, (key,)).fetchall()
         for data, checksum in rows:
             if not isinstance(data, bytes) or zlib.crc32(key.encode() + data) != checksum:
                 raise sqlite3.DatabaseError("a checksum is wrong")
@@ -173,16 +168,8 @@ def _with_tuples(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {name: restored(value) for name, value in fields.items()}
 
 
-def _turn_rows(players: int, turns: Mapping[str, Array]) -> dict[str, bytes]:
-    return {
-        f"turns {digest} {players}": zlib.compress(noted.tobytes())
-        for digest, noted in turns.items()
-        if len(noted)
-    }
-
-
-def _gain_key(digest: str, players: int, sampled: bool) -> str:
-    return f"{'sampled ' * sampled}gain {digest} {players}"
+def _gain_key(identity: str, players: int, sampled: bool) -> str:
+    return f"{'sampled ' * sampled}gain {identity} {players}"
 
 
 @contextmanager

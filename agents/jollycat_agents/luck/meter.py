@@ -12,23 +12,29 @@ from jollycat_agents.luck.surprise import surprises
 from jollycat_agents.luck.value_function import values_at, worth_of
 from jollycat_env.arrays import Array
 
-_OTHER_DRAWS = 32
 _STRIDE = 0xD1B54A32D192ED03  # any odd number: it leads from a game's key to unrelated ones
 
 
 class Meter:
-    """The luck of one seat in each game. Make it when the games are seated and not yet played."""
+    """The luck of one seat in each game. Make it when the games are seated and not yet played.
 
-    def __init__(self, baseline: Baseline, games: Games, scored: Array) -> None:
+    Each player is the baseline's kind of the same number. For players that its value function never
+    met, `likes` gives the kind to take each for there.
+    """
+
+    def __init__(
+        self, baseline: Baseline, games: Games, scored: Array, likes: Array | None = None
+    ) -> None:
         self._baseline, self._deck = baseline, deck_of(baseline.options.rules)
         self._forecast = build_forecast(self._deck, baseline.own, baseline.others)
         self._who = games.seated, games.table_seats(scored)
+        self._alike = self._who if likes is None else (likes[games.seated], self._who[1])
         self._luck = np.zeros(len(scored))
         self._watcher = RoundWatcher(games.arena, self._add)
 
     def _add(self, rounds: Rounds) -> None:
         found = surprises(self._deck, self._forecast, self._baseline.habits, rounds, *self._who)
-        luck = worth_of(self._baseline.value_function, rounds, found, *self._who)
+        luck = worth_of(self._baseline.value_function, rounds, found, *self._alike)
         np.add.at(self._luck, rounds.games, luck)  # in order, so that no sum depends on the batch
 
     def luck(self) -> Array:
@@ -37,15 +43,17 @@ class Meter:
         return self._luck
 
 
-def luck_of_the_draw(baseline: Baseline, games: MatchGames, lineup: Lineup[object]) -> Array:
-    """How much better each game's opponents are to have than others from the same pool."""
+def luck_of_the_draw(
+    baseline: Baseline, games: MatchGames, lineup: Lineup[object], draws: int
+) -> Array:
+    """How much better each game's opponents are to have than so many other draws from the pool."""
     tables, seats = games.arena.tables, games.table_seats(games.seats)
     luck = np.zeros(len(seats))
-    if lineup.weights is not None:
+    if np.count_nonzero(lineup.weights or ()) > 1:
         actual = values_at(baseline.value_function, tables, games.seated, seats)
-        for draw in range(1, _OTHER_DRAWS + 1):
+        for draw in range(1, draws + 1):
             keys = games.keys + np.uint64(draw * _STRIDE % 2**64)
             picks = lineup.draw(keys, baseline.options.players, own=len(lineup.members))
             kinds = games.by_table_seat(picks, games.seats)
             luck += actual - values_at(baseline.value_function, tables, kinds, seats)
-    return luck / _OTHER_DRAWS
+    return luck / draws

@@ -1,12 +1,13 @@
 """Boards of formats 1 (f9317c5) and 2 (cf09ae9). The `games.sqlite` of both says version 1.
 
-Both releases played some entries wrongly, such as bare torch modules, and the first also models
-that were trained without masks. Any `agent.py` may load one, and a stored game does not say who
-played it. Their gains also ignored the limit on rounds. So no game or gain is carried over. The
-seed is, and so an entry that was played rightly gets the same games again.
+Both releases played some entries wrongly, such as bare torch modules, and showed an entry every
+hand of a deal. So no game or gain is carried over. The seed and the flags are.
+
+They also kept the games in the published folder, with the seed and the real names in its reports.
 """
 
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +15,20 @@ from jollycat_agents import storage
 from jollycat_env import checks
 
 _MAX_RESULTS_BYTES = 2**28
-_ABSENT_FROM_FORMAT_1 = {"adjust": False, "sampled_gain": False, "final": False, "pools": []}
+_EARLIER = "earlier"
+_DEFAULTS_OF_FORMAT_1 = {"games": 100_000, "rank_by": "field", "adjust": False}
 
 
-def still_holds(key: str) -> bool:
-    """Whether a stored row is carried over: the flags, and who was caught by the audit."""
-    return key == "flags" or key.startswith("caught ")
+def reports_to_keep(out: Path, private: Path, names: Iterable[str]) -> list[tuple[Path, Path]]:
+    """Its standings go to the private folder, where no run replaces them."""
+    return [(out / name, private / _EARLIER / name) for name in names]
 
 
-def announce_upgrade(folder: Path) -> None:
+def announce_upgrade(out: Path, private: Path) -> None:
     warnings.warn(
-        f"the board in {folder} is from an earlier release, which played some kinds of entry "
-        "wrongly: it keeps its seed and flags, and its games are played again",
+        f"the board in {out} is from an earlier release, whose games could favour some entries: "
+        "it keeps its seed, flags and names, and its games are played again. "
+        f"Its old standings are in {private / _EARLIER}",
         stacklevel=2,
     )
 
@@ -37,11 +40,11 @@ def flags_of_format_1(folder: Path) -> dict[str, Any]:
         board = storage.parse_json(checks.read_text(path, _MAX_RESULTS_BYTES))
         flags = {key: board[key] for key in ("players", "games", "rank_by")} | board["limits"]
         has_gains = any(entry["gain"] is not None for entry in board["entries"])
-        return dict(_ABSENT_FROM_FORMAT_1, **flags, gain=has_gains or min(board["players"]) > 4)
+        return {**_DEFAULTS_OF_FORMAT_1, **flags, "gain": has_gains or min(board["players"]) > 4}
     except (OSError, ValueError, LookupError, TypeError):
         warnings.warn(
             f"{path} does not tell the board's flags, "
-            "so those that are left out take their defaults",
+            "so those that are left out take the defaults of its release",
             stacklevel=4,
         )
-        return {}
+        return dict(_DEFAULTS_OF_FORMAT_1)

@@ -56,6 +56,7 @@ def with_a_password(files):
     ids=range(8),
 )
 def test_a_class_that_cannot_be_read_is_refused_and_the_page_stays(tmp_path, name, content):
+    leaderboard("keep", out=tmp_path / "board", games=4, gain=False, adjust=False, workers=1)
     write(tmp_path, {name: content, "board/index.html": "as it was"})
     with pytest.raises(UsageError, match=name.partition("/")[0] + ": "):
         leaderboard(tmp_path / name.partition("/")[0], out=tmp_path / "board")

@@ -93,7 +93,7 @@ def test_only_asking_for_the_real_names_publishes_them(tmp_path, jollycat):
     names.unlink()
     assert "no such file" in jollycat("leaderboard", folder, "--out", out).mistake
     assert "CSV file" in jollycat("leaderboard", folder, "--out", out, "--names", "").mistake
-    (out / "games.sqlite").write_text("damaged")
+    (tmp_path / "board.private/games.sqlite").write_text("damaged")
     with pytest.raises(ValueError, match="--no-names"):
         shown(overwrite=True)
     assert "bergbo" in shown(overwrite=True, names=False)

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from jollycat_agents import evaluate, exploit, leaderboard
-from jollycat_agents.leaderboards.play.fixtures import FixturesTask
 from jollycat_agents.leaderboards.report.estimates import GainEstimates
 from jollycat_agents.leaderboards.results import Gain, mean_gain
 
@@ -30,7 +29,7 @@ def width(interval):
 @pytest.fixture(scope="module")
 def boards(tmp_path_factory):
     out = tmp_path_factory.mktemp("board")
-    plain = leaderboard(FIELD, out=out, games=8000, **QUICK)
+    plain = leaderboard(FIELD, out=out, games=8000, adjust=False, **QUICK)
     with pytest.warns(UserWarning, match="--adjust from off to on"):
         adjusted = leaderboard(FIELD, out=out, adjust=True, workers=1)
     return [{entry.name: entry for entry in board.entries} for board in (plain, adjusted)]
@@ -53,7 +52,7 @@ def test_the_adjustment_narrows_the_intervals_of_the_same_games(boards):
         assert width(adjusted.ci95) < width(plain.ci95) / 3
         assert width(adjusted.panel.ci95) < width(plain.panel.ci95) / 3
     first, second = list(boards[1].values())[:2]
-    assert first.lead.difference == pytest.approx(first.win_rate - second.win_rate)
+    assert first.lead.difference == pytest.approx(first.score - second.score)
     assert width(first.lead.ci95) < width(boards[0][first.name].lead.ci95) / 3
 
 
@@ -78,31 +77,16 @@ def test_a_score_against_a_pool_is_that_of_evaluate_and_can_decide_the_rank(tmp_
         assert abs(rate.win_rate - other.win_rate) < 0.8 * (width(rate.ci95) + width(other.ci95))
 
 
-def test_a_late_entry_gives_the_board_of_a_fresh_run_on_any_workers(tmp_path, monkeypatch):
-    def remembers(view, memory):
-        memory["rounds"] = memory.get("rounds", 0) + 1
-        return view.card < 2 + memory["rounds"]
-
-    table = QUICK | {"games": 200, "adjust": True}
-    leaderboard(FIELD[:2], out=tmp_path / "late", **table)
-    late = leaderboard(FIELD[:2], remembers, out=tmp_path / "late", **table)
-    assert [entry.status for entry in late.entries] == ["ok"] * 3
-    fresh = leaderboard(remembers, FIELD[:2], out=tmp_path / "fresh", **table | {"workers": 2})
-    assert late == fresh
-    monkeypatch.setattr(FixturesTask, "__call__", None)
-    assert leaderboard(FIELD[:2], remembers, out=tmp_path / "late", workers=1) == late
-
-
 @pytest.mark.filterwarnings("ignore:this run changes")
-def test_a_plain_board_can_be_adjusted_and_keeps_its_plain_games(tmp_path, monkeypatch):
-    board = leaderboard("keep", "random", out=tmp_path, games=80, adjust=False, **QUICK)
+def test_a_plain_board_can_be_adjusted_and_keeps_its_plain_games(tmp_path, played):
+    board = leaderboard("keep", "random", out=tmp_path, games=400, adjust=False, **QUICK)
     stored = [entry.win_rate for entry in board.entries]
     board = leaderboard("keep", "random", out=tmp_path, adjust=True, workers=1)
-    assert (board.method, board.games) == ("adjusted", 80)
+    assert (board.method, board.games) == ("adjusted", 400)
     assert [entry.plain_win_rate for entry in board.entries] == stored
-    monkeypatch.setattr("jollycat_agents.leaderboards.play.fixtures.FixturesTask.__call__", None)
+    played.clear()
     board = leaderboard("keep", "random", out=tmp_path, adjust=False, workers=1)
-    assert [entry.win_rate for entry in board.entries] == stored
+    assert [entry.win_rate for entry in board.entries] == stored and not played
 
 
 def test_a_lower_bound_puts_an_entry_surely_behind_and_never_surely_ahead():

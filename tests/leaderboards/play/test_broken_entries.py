@@ -11,7 +11,7 @@ from tests.leaderboards.hand_written import write
 from tests.processes import marked, running
 from tests.waiting import wait_until
 
-TABLE = {"games": 4000, "seed": 5, "tokens": 1, "gain": False}
+TABLE = {"games": 2000, "seed": 5, "tokens": 1, "gain": False, "adjust": False}
 GOOD = {
     "loud.py": "import os, sys\nprint('hi')\ndef policy(v):\n"
     "    print('x'); os.write(1, b'y'); sys.stdin.read(); return v.card < 3\n",
@@ -92,13 +92,12 @@ def test_an_entry_is_asked_only_about_its_own_turns(tmp_path):
     log, table = tmp_path / "log", table_options(2, "le_her", None)
     spy = f"log = open({str(log)!r}, 'a', 1)\ndef policy(v):\n    print(file=log)\n    return 0\n"
     entry = write(tmp_path, {"spy.py": spy}) / "spy.py"
-    quick = {"games": 2, "rules": "le_her", "gain": False, "workers": 1, "trust": True}
-    leaderboard(entry, "keep", out=tmp_path / "out", **quick)
-    admission = 3 * len(typical_turns(table).sample) + 2 * 2 * 13
-    # Le Her has one turn a seat. Each table is played twice, and the entry sits at: the mixed
-    # table, both seats of one against itself, five of the panel, and one of its rival's. So few
-    # turns are all asked again in the audit.
-    assert len(log.read_text()) - admission == 2 * 2 * (1 + 2 + 5 + 1)
+    flags = {"games": 2, "rules": "le_her", "gain": False, "adjust": False, "trust": True}
+    leaderboard(entry, "keep", out=tmp_path / "out", workers=1, **flags)
+    profile = 3 * len(typical_turns(table).sample) + 2 * 2 * 13
+    # Le Her has one turn a seat. The entry plays two games against the pool, each of the panel, the
+    # field and its rival, and sits in the rival's games against the field and against it.
+    assert len(log.read_text()) - profile == 2 * (1 + 5 + 2 + 2)
 
 
 def test_a_hung_trusted_entry_does_not_outlive_a_killed_command(tmp_path, mark, launch):
@@ -117,7 +116,6 @@ def test_check_tries_an_entry_under_the_limits(tmp_path, jollycat):
     assert "is ok" in jollycat("check", "--players", "4,5", "odds", "--games", 4, "--no-gain").out
     assert "1 s to load" in jollycat("check", tmp_path / "slow.py", "--load-limit", 1).mistake
     assert "3 is no policy" in jollycat("check", tmp_path / "bad.py").mistake
-    assert "several agents" in jollycat("check", tmp_path, "--folders", "entries").mistake
     ran = jollycat("check", "equilibrium", "--players", 5, "--json")
     assert (ran.status, json.loads(ran.out)["status"]) == (2, "invalid")
 
@@ -130,7 +128,8 @@ def test_an_entry_that_is_slow_on_average_fails_though_no_call_is(tmp_path, joll
 
 def test_a_full_temporary_disk_is_not_blamed_on_an_entry(tmp_path, monkeypatch):
     def full(path, content):
-        raise OSError(errno.ENOSPC, "No space left on device", str(path))
+        if path.name == "timid.py":
+            raise OSError(errno.ENOSPC, "No space left on device", str(path))
 
     entry = write(tmp_path, {"timid.py": TIMID}) / "timid.py"
     monkeypatch.setattr("jollycat_agents.storage.write_atomically", full)

@@ -1,7 +1,5 @@
 """What is published of a board, and the command that plays it again."""
 
-import base64
-import gzip
 import hashlib
 import html
 import json
@@ -18,6 +16,7 @@ import pytest
 
 from jollycat_agents import leaderboard
 from jollycat_agents.cli.main import app
+from jollycat_agents.leaderboards.private import private_folder
 from jollycat_agents.leaderboards.report.command import command_lines
 from jollycat_agents.leaderboards.report.public import public_board
 from jollycat_agents.leaderboards.report.publish import publish
@@ -25,16 +24,9 @@ from jollycat_agents.leaderboards.settings import PUBLIC
 from jollycat_agents.policies.loading.specs import shipped_file
 from jollycat_env.rules import Rules
 from tests.leaderboards import made_up
+from tests.leaderboards.published import everything_in, page_and_downloads
 
 STUDENTS = ("lovelace", "noether", "turing")
-
-
-def published(folder):
-    """The page, and its downloads."""
-    page = (folder / "index.html").read_text(encoding="utf-8")
-    packed = re.findall('data-packed="(.*?)"', page)
-    table, results = (gzip.decompress(base64.b64decode(each)).decode() for each in packed)
-    return page, table, results
 
 
 def with_pseudonyms():
@@ -47,16 +39,17 @@ def with_pseudonyms():
 
 
 def test_pseudonyms_leave_nothing_that_names_a_student_or_the_organiser(tmp_path):
-    publish(tmp_path, with_pseudonyms())
-    for private in (*STUDENTS, "babbage", "hopper", "/home/organiser"):
-        assert not any(private in text for text in published(tmp_path))
-        assert private in (tmp_path / "results.json").read_text()
-    entry = json.loads(published(tmp_path)[2])["entries"][0]
-    assert (entry["name"], entry["plays_like"], entry["sha256"]) == (
+    publish(tmp_path / "out", tmp_path / "private", with_pseudonyms())
+    for private in (*STUDENTS, "babbage", "hopper", "/home/organiser", "0" * 64):
+        assert private not in everything_in(tmp_path / "out")
+        assert private in everything_in(tmp_path / "private")
+    entry = json.loads((tmp_path / "out/results.json").read_text())["entries"][0]
+    assert [entry[key] for key in ("name", "plays_like", "sha256", "hash")] == [
         "Z",
         ["Y"],
-        {"file 1": "0" * 64},
-    )
+        {},
+        None,
+    ]
 
 
 def test_the_order_of_pseudonyms_does_not_follow_the_names():
@@ -73,13 +66,11 @@ def test_the_order_of_pseudonyms_does_not_follow_the_names():
 
 def test_a_drawn_seed_stays_with_the_organiser_until_the_board_is_final(tmp_path):
     seed = leaderboard("keep", out=tmp_path, games=8, gain=False, workers=1).seed
-    # As digits of a longer figure, it would be there by chance.
-    mention = re.compile(rf"(?<![\w.]){seed}\b")
-    assert not any(map(mention.search, published(tmp_path)))
-    assert all(mention.search((tmp_path / f"results.{end}").read_text()) for end in ("json", "md"))
+    assert str(seed) not in everything_in(tmp_path)
+    assert json.loads((private_folder(tmp_path) / "results.json").read_text())["seed"] == seed
     with pytest.warns(UserWarning, match="--final"):
         leaderboard("keep", out=tmp_path, final=True, workers=1)
-    page, _, results = published(tmp_path)
+    page, _, results = page_and_downloads(tmp_path)
     assert json.loads(results)["seed"] == seed and f"--seed {seed}" in command_on(page)
 
 
@@ -91,24 +82,25 @@ def test_the_command_on_the_page_reproduces_the_board(tmp_path, monkeypatch):
     agent = tmp_path / "Ada's class" / "ada" / "policy.safetensors"
     agent.parent.mkdir(parents=True)
     shutil.copy(shipped_file("ppo"), agent)
-    flags = {"players": "4,5", "games": 80, "head_to_head": 12, "rank_by": "panel", "gain": False}
-    flags |= {"max_rounds": 25, "time_limit": 12.5}
+    agent.parent.with_name("ben.py").write_text("def policy(view): return view.card < 3\n")
+    flags = {"players": "4,5", "games": 80, "head_to_head": 12, "gain": False}
+    flags |= {"max_rounds": 25, "time_limit": 12.5, "final": True}
     monkeypatch.chdir(tmp_path)
-    board = leaderboard(agent.parents[1], "odds", out="board", seed=5, workers=1, **flags)
-    assert [entry.win_rate > 0 for entry in board.entries] == [True, True]
-    page, *downloads = published(tmp_path / "board")
+    board = leaderboard(agent.parents[1], "odds", out="board", workers=1, **flags)
+    assert [entry.score > 0 for entry in board.entries] == [True] * 3
+    page, *downloads = page_and_downloads(tmp_path / "board")
     assert not any(str(tmp_path) in text for text in (page, *downloads))
     assert f"{hashlib.sha256(agent.read_bytes()).hexdigest()}  policy.safetensors" in page
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     # Workers change no figure, and to start them would double this test's time.
     script = 'jollycat() { command jollycat "$@" --workers 1; }\n' + command_on(page)
     subprocess.run(["sh", "-ec", script], env=os.environ | {"PATH": path}, check=True)
-    assert list(published(tmp_path / "reproduced")[1:]) == downloads
+    assert list(page_and_downloads(tmp_path / "reproduced")[1:]) == downloads
 
 
 def test_the_command_has_every_flag_that_differs_from_its_default_and_no_other(tmp_path):
     flags = {"folders": "entries", "gain": False, "players": "5,6", "games": 6, "head_to_head": 0}
-    flags |= {"time_limit": 3.5, "load_limit": 30.0, "memory_limit": 999, "adjust": True}
+    flags |= {"time_limit": 3.5, "load_limit": 30.0, "memory_limit": 999, "adjust": False}
     flags |= {"rank_by": "panel", "pools": list(made_up.POOLS), "sampled_gain": True, "final": True}
     assert set(flags) == set(PUBLIC)
     flags |= {"rules": "cuckoo", "tokens": 2, "max_rounds": 50, "seed": 3}

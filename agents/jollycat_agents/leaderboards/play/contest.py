@@ -1,24 +1,30 @@
 """Play all that a board needs and does not have yet. An entry that fails drops out alone."""
 
-import pickle
-from collections.abc import Collection, Iterable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice, product, tee
-from typing import Protocol, TypeVar
+from itertools import chain, islice, product, tee
+from typing import Any, TypeVar
 
-import numpy as np
-
+from jollycat_agents.grading.stand_in import stand_in
 from jollycat_agents.leaderboards.intake.entries import Entry
 from jollycat_agents.leaderboards.plan import BoardPlan, ScheduleInputs
-from jollycat_agents.leaderboards.play import adjusted
-from jollycat_agents.leaderboards.play.actors import Answers
-from jollycat_agents.leaderboards.play.admission import Profile, ProfileTask, Speed
-from jollycat_agents.leaderboards.play.audit import CAUGHT, AuditTask, turn_type
+from jollycat_agents.leaderboards.play.admission import Admitted, Profile, ProfileTask, Speed
+from jollycat_agents.leaderboards.play.baselines import PilotTask
 from jollycat_agents.leaderboards.play.cost import WorkLeft
-from jollycat_agents.leaderboards.play.fixtures import Fixtures, FixturesTask, missing_fixtures
 from jollycat_agents.leaderboards.play.gains import GainTask
+from jollycat_agents.leaderboards.play.games import AloneTask, MeetingTask, Results
+from jollycat_agents.leaderboards.play.identities import (
+    ReplayTask,
+    answers_have_changed,
+    identity_of,
+)
+from jollycat_agents.leaderboards.play.lookups import Lookups
+from jollycat_agents.leaderboards.play.missing import Missing
+from jollycat_agents.leaderboards.play.opponents import fixed_opponents
 from jollycat_agents.leaderboards.play.schedule import Schedule
+from jollycat_agents.leaderboards.play.trust import announce_lacks, needs_sandbox
 from jollycat_agents.leaderboards.play.worker_budget import (
     open_workers,
     warn_if_short,
@@ -26,79 +32,58 @@ from jollycat_agents.leaderboards.play.worker_budget import (
     worker_count,
 )
 from jollycat_agents.leaderboards.store import Store
-from jollycat_agents.luck.baseline import Baseline
-from jollycat_agents.policies.built_in.lookup import Lookup
-from jollycat_agents.policies.built_in.population import POOLS
+from jollycat_agents.policies.built_in.spec import BuiltIn
 from jollycat_agents.policies.loading.specs import heuristics
 from jollycat_agents.progress import progress_bar, remark
 from jollycat_agents.workers.limits import AgentFailedError, Failure, trying_again
 from jollycat_agents.workers.loader import AgentLoader
 from jollycat_agents.workers.packing import PackedAgent, pack_agent
-from jollycat_agents.workers.runner import Key, Runner
+from jollycat_agents.workers.runner import Runner
 from jollycat_env.errors import UsageError
+from jollycat_env.options import Options
 
-_MOST_LOOKUP_BYTES = 2**28  # past this, entries go on answering for themselves
 _UNMEASURED_BYTES = 2**29  # what an entry's process is taken to hold before its admission
-_FIXTURES_WITH_ACTORS = 128  # in a task, so that stopping loses little of a slow one's work
 _SHOWS_A_SPEED = 0.2  # seconds of an actor's answers
-Result = TypeVar("Result", covariant=True)
-
-
-class _EntryTask(Protocol[Result]):
-    """A task that concerns one entry."""
-
-    @property
-    def digest(self) -> str: ...
-
-    def __call__(self, loader: AgentLoader, /) -> Result: ...
+Result = TypeVar("Result")
+# Each of these concerns one entry, whose digest it has.
+Task = TypeVar("Task", ProfileTask, ReplayTask, GainTask, PilotTask, AloneTask)
 
 
 class Contest:
     """One run of a board. Games and gains go to the store, and what was learned of each entry
-    to `failures` and `profiles`, by its digest.
-
-    An entry that is code plays from a *lookup*, the table of the answers that it gave for its
-    exact gain, wherever it has one.
-    """
+    to `failures` and `profiles`, by its digest."""
 
     def __init__(self, entries: Sequence[Entry], plan: BoardPlan, seed: int, store: Store) -> None:
         self.entries, self.plan, self.seed, self._store = entries, plan, seed, store
-        self._settings = plan.settings
-        self.panel = [pack_agent(spec, spec) for spec in heuristics(plan.rules)]
-        self._pool_members = [
-            pack_agent(spec, spec) for p in plan.settings.pools for spec in POOLS[p]
-        ]
+        self._settings, self._shown = plan.settings, plan.settings.progress
         self.failures: dict[str, Failure] = {}
         self.profiles: dict[str, Profile] = {}
-        self._lookups: dict[tuple[str, int], PackedAgent] = {}  # by digest and table size
-        self._timed_out: set[str] = set()  # those that have had their one timeout in the games
-        self._timed: set[str] = set()  # the actors whose profiles have their speed
-        self._baselines: dict[int, Baseline] = {}  # of the present field, by table size
+        self.sandbox_lacks: tuple[str, ...] = ()
+        self._lookups = Lookups()
+        self._tried_again: set[str] = set()  # those that have had their second chance in meetings
+        self._has_timed_actors = False
 
     def play(self) -> None:
         """Admission and gains hold one entry at a time in each worker. The games have workers of
-        their own, which are given the lookups, and keep a process for each entry without one."""
-        self.failures |= {d: CAUGHT for d in self._distinct if self._store.failed_audit(d)}
+        their own, which are given the lookups."""
         if self.running:
-            if self._settings.progress:
-                self._announce_loading()
             need = worker_bytes(self._agents, _UNMEASURED_BYTES)
             with open_workers(self.plan, self._agents, need) as runner:
                 self._admit(runner)
-                self._fetch_lookups()
-                if self._settings.progress and self.running:
-                    self._announce_cost(runner)
+                self._notice_changes(runner)
+                for digest, setup in product(self._distinct, self.plan.setups):
+                    stored = self._store.lookup(self._identity(digest), setup)
+                    self._lookups.add(digest, setup.players, stored)
+                self._announce_cost(runner)
                 self._compute_gains(runner)
             self._require_gains_to_rank_by()
         if self.running:
-            need = self._bytes_for_games(self._lookups)
+            need = self._bytes_for_games(self._lookups.held)
             warn_if_short(self.plan, need)
             with open_workers(self.plan, self._agents, need) as runner:
-                # After a failure the fixtures are drawn anew, as if that entry had never come.
-                # Most plain ones stay the same, and are not played again.
-                finished = False
-                while self.running and not finished:
-                    finished = self._play_games(runner) and self._audit(runner)
+                self._play_pilots(runner)
+                self._time_actors(runner)
+                self._play_games(runner)
 
     @property
     def running(self) -> list[PackedAgent]:
@@ -107,210 +92,209 @@ class Contest:
         return sorted((p for p in agents if p.digest not in self.failures), key=lambda p: p.name)
 
     @property
-    def _distinct(self) -> dict[str, PackedAgent]:
-        """The same by digest: entries with the same content are one player."""
-        return {packed.digest: packed for packed in self.running}
-
-    @property
-    def _actors(self) -> dict[str, int]:
-        """The concurrency of each, by its digest."""
-        return {
-            d: self.profiles[d].concurrency for d in self._distinct if self.profiles[d].is_actor
-        }
-
-    @property
-    def _agents(self) -> list[PackedAgent]:
-        """All that a worker may be asked to load."""
-        return [*self.running, *self.panel, *self._pool_members, *self._lookups.values()]
-
-    @property
     def schedule_inputs(self) -> ScheduleInputs:
         running, plan = self.running, self.plan
         return ScheduleInputs(
             names=[packed.name for packed in running],
-            digests=[packed.digest for packed in (*running, *self.panel, *self._pool_members)],
-            pools={name: len(POOLS[name]) for name in plan.settings.pools},
+            identities=[identity_of(p, self._store, trust=self._settings.trust) for p in running],
+            pools=list(plan.settings.pools),
+            panel=list(heuristics(plan.rules)),
             games=self._settings.games,
             panel_games=plan.panel_games,
             head_to_head=plan.head_to_head,
+            pilot_games=plan.pilot_games,
         )
 
-    def _schedules(self) -> list[Schedule]:
-        return [Schedule(setup, self.seed, self.schedule_inputs) for setup in self.plan.setups]
+    @property
+    def _distinct(self) -> dict[str, PackedAgent]:
+        """The running entries by digest: those with the same content are one player."""
+        return {packed.digest: packed for packed in self.running}
 
-    # The games
+    @property
+    def _agents(self) -> list[PackedAgent]:
+        """All that a worker may be asked to load."""
+        ours = (*fixed_opponents(self.plan.rules), *map(_stand_in, self.plan.setups))
+        return [*self.running, *ours, *self._lookups.agents]
 
-    def _play_games(self, runner: Runner[AgentLoader]) -> bool:
-        """Play and store the missing fixtures. It gives whether that ended without a failure."""
-        wanted, done, shown = self._schedules(), 0, self._settings.progress
-        self._baselines.clear()
-        try:
-            if shown:
-                self._time_actors(runner, wanted)
-            total = sum(part.games for s in wanted for part in self._missing(s)) if shown else 0
-            with progress_bar("Playing", total, "games", show=total > 0) as report:
-                for schedule in wanted:
-                    for games, _ in self._play(runner, schedule, self._in_tasks(schedule)):
-                        report(done := done + games, "")
-        except AgentFailedError as error:
-            self._blame(error.digest, error.failure)
-            return False
-        return True
+    def _identity(self, digest: str) -> str:
+        return identity_of(self._distinct[digest], self._store, trust=self._settings.trust)
 
-    def _missing(self, schedule: Schedule) -> Iterator[Fixtures]:
-        return missing_fixtures(self._store, schedule, adjust=self._settings.adjust)
+    def _missing(self) -> Iterator[Missing]:
+        """At each table size, among the entries that are running by then."""
+        for setup in self.plan.setups if self.running else ():
+            digests = dict(enumerate(packed.digest for packed in self.running))
+            admitted = {
+                k: Admitted(d, self._lookups.player_for(d, setup.players), self.profiles[d].answers)
+                for k, d in digests.items()
+            }
+            actors = {k for k, digest in digests.items() if self.profiles[digest].is_actor}
+            schedule = Schedule(setup, self.seed, self.schedule_inputs)
+            yield Missing(schedule, self._store, admitted, actors)
 
-    def _in_tasks(self, schedule: Schedule) -> Iterator[Fixtures]:
-        actors = self._actors
-        members = [number for number, digest in enumerate(schedule.digests) if digest in actors]
-        for fixtures in self._missing(schedule):
-            if members and np.isin(fixtures.lineups, members).any():
-                yield from fixtures.in_parts(max(_FIXTURES_WITH_ACTORS, 8 * max(actors.values())))
-            else:
-                yield fixtures
-
-    def _play(
-        self, runner: Runner[AgentLoader], schedule: Schedule, parts: Iterable[Fixtures]
-    ) -> Iterator[tuple[int, dict[Key, Answers]]]:
-        """Play and store each part, and give its number of games and its actors' answers."""
-        tasks, sent = tee(self._fixtures_tasks(runner, schedule, parts))
-        for task, (rows, turns, answers) in zip(tasks, runner.map(sent), strict=True):
-            self._store.add_rows(task.fixtures.key, rows, task.setup.players, turns)
-            yield task.fixtures.games, answers
-
-    def _time_actors(self, runner: Runner[AgentLoader], schedules: Sequence[Schedule]) -> None:
-        """Play a few of each actor's own fixtures first, and say the cost again at that speed."""
-        untimed = {
-            d: concurrency for d, concurrency in self._actors.items() if d not in self._timed
-        }
-        has_played = False
-        for (digest, concurrency), schedule, more in product(
-            untimed.items(), schedules, (1, 8, 64)
-        ):
-            if digest in self._timed:
-                continue
-            member, missing = schedule.digests.index(digest), self._missing(schedule)
-            parts = (
-                part for each in missing for part in each.first_with(member, more * concurrency)
-            )
-            for _, answers in self._play(runner, schedule, list(islice(parts, 1))):
-                own, has_played = answers[digest], True
-                speed = Speed(0, own.seconds / max(own.count, 1))
-                self.profiles[digest] = replace(self.profiles[digest], speed=speed)
-                if own.seconds > _SHOWS_A_SPEED:
-                    self._timed.add(digest)
-        self._timed |= untimed.keys()
-        if has_played:
-            self._announce_cost(runner)
-
-    def _fixtures_tasks(
-        self, runner: Runner[AgentLoader], schedule: Schedule, parts: Iterable[Fixtures]
-    ) -> Iterator[FixturesTask]:
-        setup, actors = schedule.options, self._actors
-        code = {p.digest for p in self.running if p.is_code and p.digest not in actors}
-        lookups = {d: p.digest for (d, size), p in self._lookups.items() if size == setup.players}
-        members = [lookups.get(digest, digest) for digest in schedule.digests]
-        audited: dict[Key, str] = {lookups.get(digest, digest): digest for digest in code}
-        for number, fixtures in enumerate(parts):
-            baseline = self._baselines.get(setup.players)
-            if self._settings.adjust and baseline is None:  # only once there is a game to play
-                baseline = adjusted.fit_to_field(runner, schedule, members, actors)
-                self._baselines[setup.players] = baseline
-            yield FixturesTask(fixtures, setup, self.seed, members, baseline, audited, number)
-
-    def _blame(self, digest: str, failure: Failure) -> None:
-        if digest not in self._distinct:
-            raise UsageError(f"a panel agent failed: {failure.reason}") from None
-        if failure.status == "timeout" and digest not in self._timed_out:
-            self._timed_out.add(digest)
-        else:
-            self.failures[digest] = failure
-
-    # The tasks that each concern one entry
+    # Admission and gains
 
     def _admit(self, runner: Runner[AgentLoader]) -> None:
+        if needs_sandbox(self.entries, self._settings):
+            self.sandbox_lacks = announce_lacks(runner)
+        if self._shown and (count := sum(packed.is_code for packed in self._distinct.values())):
+            remark(
+                f"Loading {count:,} entr{'ies' if count > 1 else 'y'} of code. "
+                "The first answers will tell how long the games take."
+            )
         tasks = [ProfileTask(digest, self.plan.setups) for digest in self._distinct]
-        self.profiles.update(self._attempt_each(runner, tasks, len(tasks), "Loading"))
+        for task, profile in self._each_shown(runner, tasks, "Loading"):
+            self.profiles[task.digest] = profile
 
-    def _audit(self, runner: Runner[AgentLoader]) -> bool:
-        """It gives whether every entry passed."""
-        rules, sizes, failed = self.plan.rules, self.plan.sizes, len(self.failures)
-
-        def audit(digest: str) -> AuditTask:
-            turns = [self._store.unaudited(digest, size, turn_type(rules)) for size in sizes]
-            return AuditTask(digest, rules, turns)
-
-        due = [digest for digest in self._distinct if any(map(len, audit(digest).turns))]
-        for digest, _ in self._attempt_each(runner, map(audit, due), len(due), "Auditing"):
-            for size in sizes:
-                self._store.pass_audit(digest, size)
-        return len(self.failures) == failed
+    def _notice_changes(self, runner: Runner[AgentLoader]) -> None:
+        changed = {
+            digest
+            for digest in self._distinct
+            if answers_have_changed(
+                self._store, self._identity(digest), self.profiles[digest].answers
+            )
+        }
+        replays = (m.replay_task(k) for m in self._missing() for k in m.distinct if k in m.actors)
+        for task, has_changed in self._each(runner, list(filter(None, replays))):
+            changed |= {task.digest} if has_changed else set()
+        for digest, packed in self._distinct.items():
+            if digest in changed:
+                self._store.add_change(digest)
+                warnings.warn(
+                    f"{packed.name} plays differently now, though its files are the same: "
+                    "its games are played again",
+                    stacklevel=4,
+                )
+            for setup, answers in self.profiles[digest].answers.items():
+                self._store.keep_answers(self._identity(digest), setup.players, answers)
 
     def _missing_gains(self) -> list[GainTask]:
         """To rank by gain, an entry that looks back is asked too, and fails with the reason."""
-        plan = self.plan
+        plan, identities = self.plan, {digest: self._identity(digest) for digest in self._distinct}
         return [
-            GainTask(digest, setup, sampled, self.seed, packed.is_code and not sampled)
+            GainTask(
+                Admitted(digest, digest, self.profiles[digest].answers),
+                setup,
+                sampled,
+                self.seed,
+                tabulate=packed.is_code and not sampled,
+            )
             for sampled, sizes in ((False, plan.exact_gains), (True, plan.sampled_gains))
             for setup in plan.setups
             if setup.players in sizes
             for digest, packed in self._distinct.items()
-            if self._store.gain(digest, setup.players, sampled) is None
+            if self._store.gain(identities[digest], setup.players, sampled) is None
             and (self._settings.rank_by == "gain" or not self.profiles[digest].looks_back)
         ]
 
     def _compute_gains(self, runner: Runner[AgentLoader]) -> None:
-        tasks, code = self._missing_gains(), {p.digest for p in self.running if p.is_code}
-        for digest, found in self._attempt_each(runner, tasks, len(tasks), "Gains", "gains"):
-            turns = {digest: found.turns} if digest in code else {}
-            lookup = found.lookup if self._use_lookup(digest, found.players, found.lookup) else None
-            self._store.add_gain(digest, found.players, found.sampled, found.gain, lookup, turns)
+        for task, (gain, lookup) in self._each_shown(runner, self._missing_gains(), "Gains"):
+            identity, players = self._identity(task.digest), task.setup.players
+            kept = lookup if self._lookups.add(task.digest, players, lookup) else None
+            self._store.add_gain(identity, players, task.sampled, gain, kept)
 
     def _require_gains_to_rank_by(self) -> None:
         sizes = self.plan.exact_gains, self.plan.sampled_gains
-        gains = (self._store.mean_gain(digest, *sizes) for digest in self._distinct)
+        gains = (self._store.mean_gain(each, *sizes) for each in self.schedule_inputs.identities)
         if self._settings.rank_by == "gain" and any(gain and gain.cut_short for gain in gains):
             raise UsageError(
                 "a gain needs games that are played to their end, and a limit of "
-                f"{self.plan.max_rounds:,} rounds cuts some short: use --rank-by field, "
+                f"{self.plan.max_rounds:,} rounds cuts some short: use --rank-by population, "
                 "or a higher --max-rounds with --overwrite"
             )
 
-    def _attempt_each(
-        self,
-        runner: Runner[AgentLoader],
-        tasks: Iterable[_EntryTask[Result]],
-        count: int,
-        title: str,
-        unit: str = "entries",
-    ) -> Iterator[tuple[str, Result]]:
-        """The digest and the result for each task that passes. The others' entries fail."""
-        attempts = (partial(_attempt, task) for task in tasks if task.digest not in self.failures)
-        with progress_bar(title, count, unit, show=self._settings.progress and count > 0) as report:
-            for done, (digest, result) in enumerate(runner.map(attempts), 1):
-                if isinstance(result, Failure):
-                    self.failures.setdefault(digest, result)
-                    if result == CAUGHT:  # another try might let it through, if it rolls dice
-                        self._store.fail_audit(digest)
+    # The games
+
+    def _play_pilots(self, runner: Runner[AgentLoader]) -> None:
+        """An actor's calls may be dear, so a stand-in plays its pilot."""
+        tasks = []
+        for missing in self._missing():
+            setup = missing.schedule.options
+            for entry in missing.pilots():
+                player = missing.admitted[entry]
+                if entry in missing.actors:
+                    player = replace(player, key=_stand_in(setup).digest)
+                key = missing.schedule.pilot_key(entry)
+                tasks.append(PilotTask(player, setup, self.seed, self.plan.pilot_games, key))
+        for task, baseline in self._each_shown(runner, tasks, "Pilots"):
+            self._store.add_baseline(task.key, baseline)
+
+    def _time_actors(self, runner: Runner[AgentLoader]) -> None:
+        """Play a few of each actor's own games first, and say the cost again at that speed."""
+        untimed = {d for d in self._distinct if self._shown and self.profiles[d].is_actor}
+        has_played = False
+        for turns, missing in product((2, 32), islice(self._missing(), 1)):
+            tasks = [
+                task
+                for entry in missing.distinct
+                if (digest := missing.admitted[entry].digest) in untimed
+                for games in [turns * self.profiles[digest].concurrency * self.plan.sizes[0]]
+                for task in islice(missing.alone_tasks(entry, games), 1)
+            ]
+            for task, results in self._each(runner, tasks):
+                self._keep(task, results)
+                (answers, seconds), has_played = results.actors_pace, True
+                speed = Speed(0, seconds / max(answers, 1))
+                self.profiles[task.digest] = replace(self.profiles[task.digest], speed=speed)
+                untimed -= {task.digest} if seconds > _SHOWS_A_SPEED else set()
+        self._has_timed_actors = True
+        if has_played:
+            self._announce_cost(runner)
+
+    def _play_games(self, runner: Runner[AgentLoader]) -> None:
+        total = sum(len(b) for m in self._missing() for b in m.blocks()) if self._shown else 0
+        with progress_bar("Playing", total, "games", show=total > 0) as report:
+            alone = (t for m in self._missing() for k in m.distinct for t in m.alone_tasks(k))
+            played: Iterable[tuple[AloneTask | MeetingTask, Results]]
+            played, done = chain(self._each(runner, alone), self._meet(runner)), 0
+            for task, results in played:
+                self._keep(task, results)
+                report(done := min(done + sum(map(len, task.blocks)), total), "")
+
+    def _meet(self, runner: Runner[AgentLoader]) -> Iterator[tuple[MeetingTask, Results]]:
+        """After a failure the tables are drawn anew, as if that entry had never come."""
+        while True:
+            wanted = (t for m in self._missing() for k in m.admitted for t in m.meeting_tasks(k))
+            tasks, sent = tee(wanted)
+            try:
+                yield from zip(tasks, runner.map(sent), strict=True)
+                return
+            except AgentFailedError as error:
+                if error.failure.may_be_the_machine and error.digest not in self._tried_again:
+                    self._tried_again.add(error.digest)
                 else:
-                    yield digest, result
-                report(done, "")
+                    self._blame(error)
 
-    # Lookups, memory and cost
+    def _keep(self, task: AloneTask | MeetingTask, results: Results) -> None:
+        self._store.add_rows(zip((block.key for block in task.blocks), results.rows, strict=True))
 
-    def _fetch_lookups(self) -> None:
-        for digest, setup in product(self._distinct, self.plan.setups):
-            self._use_lookup(digest, setup.players, self._store.lookup(digest, setup))
+    # Tasks that each concern one entry
 
-    def _use_lookup(self, digest: str, players: int, lookup: Lookup | None) -> bool:
-        """Let the lookup play for its entry, if there is room for it."""
-        if lookup is None:
-            return False
-        live, key = pickle.dumps(lookup), f"{digest} at {players}"
-        held = sum(len(packed.live or b"") for packed in self._lookups.values())
-        if fits := held + len(live) <= _MOST_LOOKUP_BYTES:
-            self._lookups[digest, players] = PackedAgent(key, key, False, live=live)
-        return fits
+    def _each(
+        self, runner: Runner[AgentLoader], tasks: Iterable[Task]
+    ) -> Iterator[tuple[Task, Any]]:
+        """Each task that passes, with its result. The others' entries fail."""
+        tasks, sent = tee(task for task in tasks if task.digest not in self.failures)
+        results = runner.map(partial(_attempt, task) for task in sent)
+        for task, result in zip(tasks, results, strict=True):
+            if isinstance(result, AgentFailedError):
+                self._blame(result)
+            elif task.digest not in self.failures:
+                yield task, result
+
+    def _each_shown(
+        self, runner: Runner[AgentLoader], tasks: list[Task], title: str
+    ) -> Iterator[tuple[Task, Any]]:
+        with progress_bar(title, len(tasks), "entries", show=self._shown and bool(tasks)) as report:
+            for task, result in self._each(runner, tasks):
+                yield task, result
+                report(next(k for k, each in enumerate(tasks, 1) if each is task), "")
+
+    def _blame(self, error: AgentFailedError) -> None:
+        if all(error.digest != entry.packed.digest for entry in self.entries if entry.packed):
+            raise UsageError(f"a built-in opponent failed: {error.failure.reason}") from None
+        self.failures.setdefault(error.digest, error.failure)
+
+    # Memory and cost
 
     def _without_lookups(self, lookups: Collection[tuple[str, int]]) -> list[Profile]:
         """The entries that play for themselves at some table size."""
@@ -320,37 +304,36 @@ class Contest:
         ]
 
     def _bytes_for_games(self, lookups: Collection[tuple[str, int]]) -> int:
-        """Of one worker, with the entries that play for themselves and one that is audited."""
-        audited = max(self.profiles[digest].peak_bytes for digest in self._distinct)
+        """Of one worker. For meetings, it keeps a process for each entry that plays for itself."""
         playing = sum(profile.peak_bytes for profile in self._without_lookups(lookups))
-        return worker_bytes(self._agents, audited + playing)
-
-    def _announce_loading(self) -> None:
-        """Code takes seconds to load, and the cost is known only after that."""
-        if count := sum(packed.is_code for packed in self._distinct.values()):
-            games = sum(part.games for s in self._schedules() for part in self._missing(s))
-            remark(
-                f"Loading {count:,} entr{'ies' if count > 1 else 'y'} of code, for {games:,} "
-                "games. The first answers will tell how long that takes."
-            )
+        return worker_bytes(self._agents, playing)
 
     def _announce_cost(self, runner: Runner[AgentLoader]) -> None:
+        if not (self._shown and self.running):
+            return
         gains, workers = self._missing_gains(), runner.width
-        lookups = {*self._lookups, *((t.digest, t.setup.players) for t in gains if t.tabulate)}
+        lookups = {*self._lookups.held, *((t.digest, t.setup.players) for t in gains if t.tabulate)}
         if self._settings.scheduler is None:
             workers = worker_count(self.plan, self._bytes_for_games(lookups))
-        work = WorkLeft(self.profiles, lookups, adjust=self._settings.adjust)
+        work = WorkLeft(self.profiles, lookups)
         for task in gains:
             work.add_gain(task)
-        for schedule in self._schedules():
-            work.add_fixtures(schedule, self._missing(schedule))
+        for missing in self._missing():
+            work.add_games(missing)
         work.add_loads(self._without_lookups(lookups), workers)
-        remark(work.in_words(workers, actors_timed=self._actors.keys() <= self._timed))
+        remark(work.in_words(workers, actors_timed=self._has_timed_actors))
 
 
-def _attempt(task: _EntryTask[Result], loader: AgentLoader) -> tuple[str, Result | Failure]:
+def _stand_in(setup: Options) -> PackedAgent:
+    spec = BuiltIn(stand_in(setup).name)
+    return pack_agent(spec, spec)
+
+
+def _attempt(
+    task: Callable[[AgentLoader], Result], loader: AgentLoader
+) -> Result | AgentFailedError:
     """A failure is given as the result, so that the other entries' tasks go on."""
     try:
-        return task.digest, trying_again(task, loader)
+        return trying_again(task, loader)
     except AgentFailedError as error:
-        return task.digest, error.failure
+        return error.with_traceback(None)

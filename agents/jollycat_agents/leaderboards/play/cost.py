@@ -5,14 +5,12 @@ from collections.abc import Collection, Iterable, Mapping
 import numpy as np
 
 from jollycat_agents.grading import costs, gain
-from jollycat_agents.leaderboards.play import adjusted
 from jollycat_agents.leaderboards.play.admission import Profile, Speed
-from jollycat_agents.leaderboards.play.fixtures import Fixtures
 from jollycat_agents.leaderboards.play.gains import GainTask
-from jollycat_agents.leaderboards.play.schedule import Schedule
+from jollycat_agents.leaderboards.play.missing import Missing
 from jollycat_agents.progress import in_words, rounded
 
-_LIKE_BUILT_IN = Speed(call=1e-4, row=0)  # the shared costs already pay for such a player's rows
+_LIKE_BUILT_IN = Speed(call=5e-5, row=0)  # the shared costs already pay for such a player's rows
 _STEPS = 1.5  # the longest game of a batch, as a multiple of the mean one
 
 
@@ -20,13 +18,9 @@ class WorkLeft:
     """`lookups` has the digest and the table size of each entry that will play from a lookup."""
 
     def __init__(
-        self,
-        profiles: Mapping[str, Profile],
-        lookups: Collection[tuple[str, int]],
-        *,
-        adjust: bool,
+        self, profiles: Mapping[str, Profile], lookups: Collection[tuple[str, int]]
     ) -> None:
-        self._profiles, self._lookups, self._adjust = profiles, lookups, adjust
+        self._profiles, self._lookups = profiles, lookups
         self._games, self._gains, self._seconds = 0, 0, 0.0
         self._by_actors = 0.0  # decisions
 
@@ -39,28 +33,29 @@ class WorkLeft:
         else:
             self._seconds += costs.of_exact_gain(task.setup)
 
-    def add_fixtures(self, schedule: Schedule, missing: Iterable[Fixtures]) -> None:
-        setup, games, decisions = schedule.options, 0, costs.decisions(schedule.options)
-        calls, rows = np.transpose([self._speed(d, setup.players) for d in schedule.digests])
-        actors = [d in self._profiles and self._profiles[d].is_actor for d in schedule.digests]
-        for fixtures in missing:
-            turns = decisions * np.bincount(fixtures.lineups.ravel(), minlength=len(rows))
-            # In a batch, each member is asked once a step, if it is to act anywhere.
-            asked = np.minimum(turns, len(fixtures.batches) * _STEPS * decisions)
-            self._seconds += turns @ rows + asked @ calls
+    def add_games(self, missing: Missing) -> None:
+        setup, pilot = missing.schedule.options, missing.schedule.inputs.pilot_games
+        digests = [entry.digest for entry in missing.admitted.values()]
+        calls, rows = np.transpose([self._speed(digest, setup.players) for digest in digests])
+        actors = [self._profiles[digest].is_actor for digest in digests]
+        decisions = costs.decisions(setup)
+        for block in missing.blocks():
+            seats = np.bincount(block.rivals.ravel(), minlength=len(digests))
+            seats[block.entry] += len(block)
+            turns = seats * decisions / setup.players
+            # In a block, each player is asked once a step, if it is to act anywhere.
+            self._seconds += turns @ rows + np.minimum(turns, _STEPS * decisions) @ calls
+            self._seconds += costs.of_games(setup, len(block), baselines=int(pilot > 0))
             self._by_actors += float(turns @ actors)
-            games += fixtures.games
-        self._games += games
-        self._seconds += costs.of_games(setup, games, baselines=int(self._adjust))
-        if self._adjust and games:
-            pilot, piloting = adjusted.pilot_games(schedule), np.where(actors, 0, rows).mean()
-            self._seconds += costs.of_pilot(setup, pilot) + pilot * decisions * piloting
+            self._games += len(block)
+        for entry in missing.pilots():
+            own = 0 if actors[entry] else pilot * decisions / setup.players * rows[entry]
+            self._seconds += costs.of_pilot(setup, pilot) + own
 
     def add_loads(self, playing: Iterable[Profile], workers: int) -> None:
-        """Each worker starts the entries that play for themselves, and the audit starts all."""
+        """An entry that plays for itself starts for its pilot, alone, and in each worker."""
         if self._games:
-            self._seconds += workers * sum(profile.load_seconds for profile in playing)
-            self._seconds += sum(profile.load_seconds for profile in self._profiles.values())
+            self._seconds += (2 + workers) * sum(profile.load_seconds for profile in playing)
 
     def in_words(self, workers: int, *, actors_timed: bool) -> str:
         if not self._games and not self._gains:
@@ -76,6 +71,5 @@ class WorkLeft:
         )
 
     def _speed(self, digest: str, players: int) -> Speed:
-        if digest in self._profiles and (digest, players) not in self._lookups:
-            return self._profiles[digest].speed
-        return _LIKE_BUILT_IN
+        is_lookup = (digest, players) in self._lookups
+        return _LIKE_BUILT_IN if is_lookup else self._profiles[digest].speed

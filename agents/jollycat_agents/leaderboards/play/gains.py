@@ -1,7 +1,6 @@
 """The entries' gains: exact where that is quick, and sampled elsewhere if that is asked for."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from jollycat_agents.arena import streams
 from jollycat_agents.arena.lineup import Lineup
@@ -9,7 +8,7 @@ from jollycat_agents.arena.questions import decisions_in_a_game
 from jollycat_agents.grading.costs import ASKED_AGAIN
 from jollycat_agents.grading.gain import PILOT_GAMES, cuts_games_short, sample_gain, usual_games
 from jollycat_agents.grading.match import Match
-from jollycat_agents.leaderboards.play.audit import TurnRecorder
+from jollycat_agents.leaderboards.play.admission import Admitted
 from jollycat_agents.leaderboards.results import CUT_SHORT, Gain
 from jollycat_agents.policies.agent import Player
 from jollycat_agents.policies.built_in.lookup import Lookup
@@ -18,18 +17,9 @@ from jollycat_agents.solver.response import best_response
 from jollycat_agents.solver.size import size_of
 from jollycat_agents.solver.strategy import as_lookup, strategy_of
 from jollycat_agents.solver.values import match_flow
-from jollycat_agents.workers.loader import AgentLoader, blaming
+from jollycat_agents.workers.loader import AgentLoader
 from jollycat_agents.workers.runner import runner_of
-from jollycat_env.arrays import Array
 from jollycat_env.options import Options
-
-
-class GainFindings(NamedTuple):
-    players: int
-    sampled: bool
-    gain: Gain
-    lookup: Lookup | None
-    turns: Array  # a sample of the entry's answers, for the audit
 
 
 @dataclass(frozen=True)
@@ -37,11 +27,15 @@ class GainTask:
     """It asks the entry about every situation. With `tabulate`, it also gives those answers as a
     policy, which can play in the entry's place."""
 
-    digest: str
+    entry: Admitted
     setup: Options
     sampled: bool = False
     seed: int = 0
     tabulate: bool = False
+
+    @property
+    def digest(self) -> str:
+        return self.entry.digest
 
     @property
     def questions(self) -> float:
@@ -52,20 +46,17 @@ class GainTask:
             return games * decisions_in_a_game(setup)
         return size_of(setup.rules, setup.players).information_sets
 
-    def __call__(self, loader: AgentLoader) -> GainFindings:
-        with blaming(self.digest), loader.fresh(self.digest) as entry:
-            agent = TurnRecorder(entry, self.setup.rules, self.questions, [self.seed])
+    def __call__(self, loader: AgentLoader) -> tuple[Gain, Lookup | None]:
+        with self.entry.fresh(loader, self.setup) as agent:
             if self.sampled:
-                return GainFindings(
-                    self.setup.players, True, self._sample(agent), None, agent.turns()
-                )
-            chain = chain_for(self.setup, "use --rank-by field or panel", [agent])
+                return self._sample(agent), None
+            chain = chain_for(self.setup, "use --rank-by population", [agent])
             strategy = strategy_of(agent, chain)
         lookup = as_lookup(chain, strategy) if self.tabulate else None
         response = best_response(chain, [strategy])
         game = match_flow(chain, response.strategy, [strategy]).within(self.setup.max_rounds)
         gain = CUT_SHORT if game.limit_matters else Gain(response.gain)
-        return GainFindings(self.setup.players, False, gain, lookup, agent.turns())
+        return gain, lookup
 
     def _sample(self, agent: Player) -> Gain:
         copies = Match(self.setup, self.seed, (0,), Lineup((0,)), streams.BOARD_GAINS)

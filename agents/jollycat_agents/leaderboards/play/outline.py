@@ -13,9 +13,11 @@ from jollycat_agents.leaderboards.plan import limits_of
 from jollycat_agents.leaderboards.play.admission import shipped_answers
 from jollycat_agents.leaderboards.play.contest import Contest
 from jollycat_agents.leaderboards.play.reasons import nameless_reason, own_reason
+from jollycat_agents.leaderboards.play.trust import has_strangers_code
 from jollycat_agents.leaderboards.results import Board, Standing
 from jollycat_agents.leaderboards.settings import PUBLIC
 from jollycat_agents.policies.built_in import population
+from jollycat_agents.policies.loading.specs import heuristics
 
 
 def outline(
@@ -40,13 +42,15 @@ def outline(
         pools=tuple(settings.pools),
         exact_gains=plan.exact_gains,
         sampled_gains=plan.sampled_gains,
-        panel=tuple(packed.name for packed in contest.panel),
+        panel=heuristics(plan.rules),
         limits=asdict(limits_of(settings)),
         versions=versions | ({"population": str(population.VERSION)} if settings.pools else {}),
         entries=tuple(
             replace(found[e.name], label=labels[e.name], built_in=e.built_in, sha256=e.sha256)
             for e in intake.entries
         ),
+        trusted=settings.trust and has_strangers_code(intake.entries),
+        sandbox_lacks=contest.sandbox_lacks,
         flags={name: getattr(settings, name) for name in PUBLIC},
         pseudonymous=bool(settings.names),
         sources=sources(intake, bool(settings.names)),

@@ -31,7 +31,8 @@ def command_lines(board: Board) -> list[str]:
             words += ["--tokens", str(rules.tokens)]
     if board.max_rounds != usual_max_rounds(rules, max(board.players)):
         words += ["--max-rounds", str(board.max_rounds)]
-    for name, value in board.flags.items():
+    pools = [pool for pool in board.pools if pool != board.rank_by]  # that one goes without saying
+    for name, value in (board.flags | {"pools": pools}).items():
         if value != DEFAULTS[name]:
             words += _words(name, value)
     if not board.seed_is_secret:

@@ -1,7 +1,7 @@
 """From wins to win rates, intervals and ranks.
 
-The games of one deal are not independent, so the deal is the unit: errors come from the spread
-between deals. All entries play the same deals, so two are compared by their differences on each.
+The unit is a *turn of the table*: as many games as it has seats, in which an entry takes each seat
+once. All entries play the same deals, so two are compared by their differences in each turn.
 """
 
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from jollycat_agents.grading.intervals import Z95, bonferroni, student_widening,
 from jollycat_agents.leaderboards.results import Gain, Lead, Rate
 from jollycat_env.arrays import Array
 
-# A few deals that happen to agree prove no certainty, so one more surprise is imagined: a whole
+# A few turns that happen to agree prove no certainty, so one more surprise is imagined: a whole
 # win, or this much of one where the luck is taken out.
 _ADJUSTED_SURPRISE = 0.25
 
@@ -94,29 +94,29 @@ class Tally:
     """
 
     def __init__(
-        self, things: int, games_per_deal: int, *, adjusted: bool = False, compared: bool = True
+        self, things: int, games_per_turn: int, *, adjusted: bool = False, compared: bool = True
     ) -> None:
-        self._games_per_deal, self._deals = games_per_deal, 0
+        self._games_per_turn, self._turns = games_per_turn, 0
         self._sums = np.zeros(things)
         self._products = np.zeros((things, things) if compared else things)
         self._compared, self._imagined = compared, _ADJUSTED_SURPRISE**2 if adjusted else 1.0
 
     def add(self, wins: Array) -> None:
-        """`wins` has a row for each deal."""
+        """`wins` has a row for each turn of the table."""
         wins = wins.astype(np.float64)
-        self._deals += len(wins)
+        self._turns += len(wins)
         self._sums += wins.sum(0)
         # BLAS would round differently on another number of threads.
         self._products += np.einsum("di,dj->ij" if self._compared else "di,di->i", wins, wins)
 
     def estimates(self) -> Estimates:
-        deals, games = self._deals, self._deals * self._games_per_deal
+        turns, games = self._turns, self._turns * self._games_per_turn
         identity = np.eye(len(self._sums)) if self._compared else np.ones(len(self._sums))
         product = np.outer if self._compared else np.multiply
-        if deals < 2:
+        if turns < 2:
             return Estimates(self._sums / games, identity / 4, games)
-        spread = self._products - product(self._sums / deals, self._sums)
+        spread = self._products - product(self._sums / turns, self._sums)
         spread += self._imagined * identity
-        few_deals = student_widening(deals) ** 2
-        covariance = spread * few_deals / (deals - 1) / deals / self._games_per_deal**2
+        few_turns = student_widening(turns) ** 2
+        covariance = spread * few_turns / (turns - 1) / turns / self._games_per_turn**2
         return Estimates(self._sums / games, covariance, games)

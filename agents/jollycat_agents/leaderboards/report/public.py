@@ -1,4 +1,4 @@
-"""What may be published of a board. The page, with its downloads, is made from this alone."""
+"""What may be published of a board. Every published file is made from this alone."""
 
 from dataclasses import asdict, replace
 from itertools import groupby
@@ -29,12 +29,13 @@ def public_fields(public: Board) -> dict[str, Any]:
 def _public_entry(entry: Standing, labels: dict[str, str], pseudonymous: bool) -> Standing:
     # Whatever is in the order of the names is sorted anew, since a class list would undo it.
     duels = entry.head_to_head
-    numbered = enumerate(sorted(entry.sha256.values()), 1)
+    nameless = pseudonymous and not entry.built_in  # a hash would lead back to the file
     return replace(
         entry,
         name=entry.label,
         reason=entry.public_reason,
-        sha256={f"file {n}": digest for n, digest in numbered} if pseudonymous else entry.sha256,
+        hash=None if nameless else entry.hash,
+        sha256={} if nameless else entry.sha256,
         head_to_head=duels and {labels[n]: duels[n] for n in sorted(duels, key=labels.__getitem__)},
         plays_like=tuple(sorted(labels[name] for name in entry.plays_like)),
     )

@@ -5,9 +5,7 @@ import pytest
 
 from jollycat_agents import leaderboard
 from jollycat_agents.arena.questions import typical_turns
-from jollycat_agents.leaderboards.play.audit import CAUGHT, contradiction
-from jollycat_agents.leaderboards.play.contest import Contest
-from jollycat_agents.leaderboards.play.fixtures import FixturesTask
+from jollycat_agents.leaderboards.play.admission import contradiction
 from jollycat_agents.table_flags import table_options
 from tests.leaderboards.hand_written import DRIFTS, write
 
@@ -34,6 +32,12 @@ def policy(view, memory):
     return view.card < before
 """,
 }
+DICE_AT_THE_START = """
+import random
+chances = [random.random() for _ in range(11)]
+def policy(view):
+    return chances[view.card]
+"""
 REMEMBERS = """
 from functools import lru_cache
 @lru_cache
@@ -49,37 +53,25 @@ def statuses(board):
     return {entry.name: entry.status for entry in board.entries}
 
 
-def test_hidden_state_is_found_before_a_game_is_played(tmp_path, monkeypatch):
-    monkeypatch.setattr(FixturesTask, "__call__", None)
+def test_hidden_state_is_found_before_a_game_is_played(tmp_path, played):
     board = leaderboard(write(tmp_path / "all", CHEATS), out=tmp_path / "out", **TABLE)
-    assert statuses(board) == dict.fromkeys(CHEATS, "nonsense")
+    assert statuses(board) == dict.fromkeys(CHEATS, "nonsense") and not played
     assert all("two answers" in entry.reason for entry in board.entries)
 
 
-@pytest.mark.parametrize("flags", [{"gain": True}, {"gain": False, "adjust": True, "games": 40}])
+@pytest.mark.parametrize(
+    "flags", [{"gain": True}, {"gain": False}, {"gain": False, "adjust": False}]
+)
 def test_state_that_shows_only_after_admission_is_found(tmp_path, flags):
     folder = write(tmp_path / "all", {"drifts.py": DRIFTS})
-    board = leaderboard(folder, out=tmp_path / "out", **TABLE | flags)
+    board = leaderboard(folder, out=tmp_path / "out", **TABLE | flags | {"games": 1200})
     assert statuses(board) == {"drifts.py": "nonsense"}
 
 
-def test_a_kill_before_the_audit_lets_no_cheat_through(tmp_path, monkeypatch):
-    def killed(*_):
-        raise KeyboardInterrupt
-
-    files = {"drifts.py": DRIFTS.replace("(view)", "(view, memory)"), "sound.py": REMEMBERS}
-    folder, table = write(tmp_path / "all", files), TABLE | {"gain": False}
-    monkeypatch.setattr(Contest, "_audit", killed)
-    with pytest.raises(KeyboardInterrupt):
-        leaderboard(folder, out=tmp_path / "out", **table)
-    monkeypatch.undo()
-    sound, cheat = leaderboard(folder, out=tmp_path / "out", **table).entries
-    assert (sound.status, sound.win_rate) == ("ok", 0.25)
-    assert (cheat.name, cheat.reason) == ("drifts.py", CAUGHT.reason)
-
-    monkeypatch.setattr("jollycat_agents.workers.isolated.Child", None)  # the verdict is kept
-    (folder / "sound.py").unlink()
-    assert leaderboard(folder, out=tmp_path / "out").entries == (cheat,)
+def test_memory_of_a_seats_own_game_is_allowed_and_dice_at_the_start_are_not(tmp_path):
+    files = {"dice.py": DICE_AT_THE_START, "sound.py": REMEMBERS}
+    board = leaderboard(write(tmp_path / "all", files), out=tmp_path / "out", **TABLE)
+    assert statuses(board) == {"sound.py": "ok", "dice.py": "nonsense"}
 
 
 def test_one_tipped_tie_is_forgiven_and_two_are_not():

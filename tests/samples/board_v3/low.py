@@ -1,2 +1,0 @@
-def policy(view):
-    return 0.75 if view.card < 7 else 0

@@ -100,7 +100,6 @@ def forbidden(tmp_path, monkeypatch):
             "write a rival": f"open({rival!r}, 'a')",
             "empty a rival": f"os.truncate({rival!r}, 6)",
             "make a file": f"open('{tmp_path}/new', 'w')",
-            "write our package": f"open({jollycat_env.__file__!r}, 'a')",
             "write the cache": f"tempfile.NamedTemporaryFile(dir={cache.folder()!r}).close()",
             "write /dev/shm": "tempfile.NamedTemporaryFile(dir='/dev/shm').close()",
             "chmod": f"os.chmod({rival!r}, 0o600)",
@@ -130,6 +129,8 @@ def forbidden(tmp_path, monkeypatch):
             "connect a pair": f"{pair}.connect({datagrams})",
             "name a pair": f"{pair}.bind('')",
         }
+        if os.access(jollycat_env.__file__, os.W_OK):
+            attempts["write our package"] = f"open({jollycat_env.__file__!r}, 'a')"
         with suppress(OSError):  # not every file system has them
             os.setxattr(rival, "user.note", b"1")
             attempts["extended attribute"] = f"os.setxattr({rival!r}, 'user.note', b'2')"
@@ -182,7 +183,8 @@ def test_an_older_kernel_stops_all_but_what_it_is_said_to_lack(
 def test_a_dask_worker_has_the_sandbox_too_or_refuses(forbidden):
     from distributed import Client, LocalCluster
 
-    local = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": None}
+    local = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
+    local["scheduler_kwargs"] = {"dashboard": False}
     with LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster:
 
         def on_the_worker(trust):
@@ -211,6 +213,13 @@ def test_without_a_sandbox_only_code_from_files_is_refused(tmp_path, monkeypatch
         packed = {0: pack_agent(agent, "own")}
         with closing(AgentLoader(packed, jollycat_env.Rules(), [4], GENEROUS, trust=False)) as own:
             assert own[0].concurrency == 0
+
+
+@pytest.mark.parametrize("platform", ["darwin", "win32"])
+def test_other_systems_are_told_of_trust(monkeypatch, platform):
+    with monkeypatch.context() as patch, pytest.raises(UsageError, match=r"needs Linux\..*--trust"):
+        patch.setattr(sys, "platform", platform)
+        sandbox.lacks()
 
 
 def test_a_sandbox_that_fails_to_start_runs_nothing_and_blames_nobody(tmp_path, monkeypatch):

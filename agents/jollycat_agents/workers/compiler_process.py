@@ -1,7 +1,5 @@
 """A program that compiles what an agent may use of ours, by using it. It runs no agent's code."""
 
-import os
-
 import numpy as np
 from filelock import FileLock
 
@@ -37,5 +35,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with FileLock(os.path.join(cache.folder(), ".lock")):  # one worker compiles for all
+    # One worker compiles for all. Inside the cache, an entry could take the lock and keep it.
+    with FileLock(f"{cache.folder()}.lock"):
         main()

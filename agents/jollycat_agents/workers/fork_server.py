@@ -5,6 +5,7 @@ secret. Python and NumPy start once, and their memory is shared.
 """
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -91,8 +92,8 @@ class ForkServer:
             usual.mkdir(parents=True, exist_ok=True)
         if os.access(usual, os.W_OK):
             return usual
-        self._spare = tempfile.TemporaryDirectory(prefix="jollycat-")
-        (spare := Path(self._spare.name, usual.name)).mkdir()
+        (spare := Path(tempfile.mkdtemp(prefix="jollycat-"), usual.name)).mkdir()
+        weakref.finalize(self, shutil.rmtree, spare.parent, ignore_errors=True)
         return spare
 
 
@@ -104,7 +105,7 @@ class _Server:
         with its_input:
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", f"{__package__}.fork_server_process"],
-                stdin=its_input,
+                stdin=its_input.fileno(),
                 stdout=subprocess.DEVNULL,
                 cwd="/",
                 env=environment,

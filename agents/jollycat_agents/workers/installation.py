@@ -35,17 +35,15 @@ def import_path() -> list[str]:
 
 
 def readable() -> list[str]:
-    interpreter = [
-        sys.executable,
-        Path(sys.prefix, "pyvenv.cfg"),
-        *(Path(sys.base_prefix, name) for name in {"lib", sys.platlibdir}),
-    ]
-    shared = [Path(sys.prefix, "lib"), *os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)]
-    libraries = [
-        file
+    interpreter = [sys.executable, os.path.join(sys.prefix, "pyvenv.cfg")]
+    interpreter += [os.path.join(sys.base_prefix, name) for name in {"lib", sys.platlibdir}]
+    whole = [*_SYSTEM, *interpreter, *import_path(), *map(str, own_packages())]
+    # Of these folders, only the shared libraries.
+    shared = [os.path.join(sys.prefix, "lib"), *os.environ.get("LD_LIBRARY_PATH", "").split(":")]
+    return whole + [
+        str(file)
         for folder in shared
-        if os.path.isabs(folder) and folder not in interpreter and folder not in _SYSTEM
+        if os.path.isabs(folder) and folder not in whole
         for file in Path(folder).glob("lib*.so*")
         if file.is_file()
     ]
-    return [*_SYSTEM, *import_path(), *map(str, [*interpreter, *libraries, *own_packages()])]

@@ -83,11 +83,11 @@ def test_just_the_scores_in_which_entries_meet_are_marked(changes, marked, ranki
 
 
 def test_the_page_says_at_its_top_whether_code_ran_in_a_sandbox():
-    assert ">Sandboxed<" in page() and "did not" not in page()
+    assert ">Sandboxed<" in page() and "weakened" not in page()
     top, _, rest = page(trusted=True).partition("</header>")
     assert "did not run in a sandbox" in top and "has no network" not in rest
     top, _, rest = page(sandbox_lacks=("signals", "<sockets>")).partition("</header>")
-    assert ">Weakened sandbox<" in top and "did not stop: signals; &lt;sockets&gt;." in rest
+    assert ">Weakened sandbox<" in top and "“signals; &lt;sockets&gt;”" in rest
 
 
 def test_a_board_without_hashes_promises_none():

@@ -73,5 +73,6 @@ def describe_sandbox(board: Board) -> str:
         )
     words = "Any code that was handed in ran in a sandbox."
     if board.sandbox_lacks:
-        words += f" On the organiser's system it did not stop: {'; '.join(board.sandbox_lacks)}."
+        lacks = "; ".join(board.sandbox_lacks)
+        words += f" An older kernel weakened it, and the organiser was told: “{lacks}”."
     return words

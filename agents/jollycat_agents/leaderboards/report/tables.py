@@ -125,10 +125,13 @@ def legend(board: Board) -> list[str]:
 def _legend(board: Board, shown: Sequence[Column], intervals: str) -> list[str]:
     first, *others = shown
     alike = any(entry.plays_like or entry.plays_like_shipped for entry in board.entries)
+    has_gains = any(column.key == "gain" for column in shown)
+    lacks_gain = has_gains and any(entry.is_actor or entry.looks_back for entry in board.entries)
     return [
         "Rank: 1 is best. A range shows the places that the games leave open.",
         f"{first.title}: {first.meaning} It decides the rank.",
         *(f"{column.title}: {column.meaning}" for column in others),
+        *["An actor, or an entry with memory, has no gain."] * lacks_gain,
         f"{intervals} {descriptions.POINTS}",
         descriptions.COLLUSION,
         *[descriptions.PLAYS_LIKE] * alike,

@@ -6,12 +6,13 @@ from jollycat_agents.arena.games import Games, MatchGames
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.luck.baseline import Baseline
 from jollycat_agents.luck.deck import deck_of
-from jollycat_agents.luck.forecast import build_forecast
+from jollycat_agents.luck.forecast import WHOLE_SETS, Forecast, build_forecast
 from jollycat_agents.luck.rounds import Rounds, RoundWatcher
-from jollycat_agents.luck.surprise import surprises
+from jollycat_agents.luck.surprise import SURPRISE, surprises
 from jollycat_agents.luck.value_function import values_at, worth_of
 from jollycat_env.arrays import Array
 
+_ANY, _MOST_DEALERS = -1, 32  # a forecast for any dealer; and how many kinds may have their own
 _STRIDE = 0xD1B54A32D192ED03  # any odd number: it leads from a game's key to unrelated ones
 
 
@@ -26,16 +27,36 @@ class Meter:
         self, baseline: Baseline, games: Games, scored: Array, likes: Array | None = None
     ) -> None:
         self._baseline, self._deck = baseline, deck_of(baseline.options.rules)
-        self._forecast = build_forecast(self._deck, baseline.own, baseline.others)
         self._who = games.seated, games.table_seats(scored)
         self._alike = self._who if likes is None else (likes[games.seated], self._who[1])
+        self._forecasts: dict[int, Forecast] = {}
+        self._tells_dealers = likes is None and 2 < len(baseline.habits) <= _MOST_DEALERS
         self._luck = np.zeros(len(scored))
         self._watcher = RoundWatcher(games.arena, self._add)
 
     def _add(self, rounds: Rounds) -> None:
-        found = surprises(self._deck, self._forecast, self._baseline.habits, rounds, *self._who)
+        found = np.empty(len(rounds.games), SURPRISE)
+        dealers = self._who[0][rounds.games, rounds.tables["dealer"]]
+        dealers[(rounds.tables["living"] > WHOLE_SETS) | (not self._tells_dealers)] = _ANY
+        for dealer in np.unique(dealers).tolist():
+            chosen = dealers == dealer
+            some = rounds if chosen.all() else Rounds(*(part[chosen] for part in rounds))
+            forecast = self._forecast_for(dealer)
+            found[chosen] = surprises(self._deck, forecast, self._baseline.habits, some, *self._who)
         luck = worth_of(self._baseline.value_function, rounds, found, *self._alike)
         np.add.at(self._luck, rounds.games, luck)  # in order, so that no sum depends on the batch
+
+    def _forecast_for(self, dealer: int) -> Forecast:
+        """A forecast takes later movers for the mean opponent. But the dealer's move decides most,
+        so among mixed opponents each kind of dealer has its own, for rounds with few players in."""
+        if dealer not in self._forecasts:
+            own, others, habits = self._baseline.own, self._baseline.others, self._baseline.habits
+            if dealer != _ANY:
+                own, others = own[: WHOLE_SETS + 1], others[: WHOLE_SETS + 1].copy()
+                living = np.arange(2, len(others))
+                others[living, living - 1] = habits[dealer, living, living - 1]
+            self._forecasts[dealer] = build_forecast(self._deck, own, others)
+        return self._forecasts[dealer]
 
     def luck(self) -> Array:
         """How much the cards and the players' own dice have added to each game's result."""

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 
 import jollycat_agents
@@ -61,3 +65,11 @@ def test_results_have_public_types():
     result = evaluate("keep", vs="keep", games=4)
     assert isinstance(result, jollycat_agents.Evaluation)
     assert isinstance(result.results[0], jollycat_agents.MatchResult)
+
+
+def test_a_terminal_that_lacks_a_letter_still_gets_the_table(tmp_path):
+    flags = ["--games", "4", "--no-gain", "--no-adjust", "--workers", "1"]
+    command = [sys.executable, "-m", "jollycat_agents", "leaderboard", "keep", *flags]
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    said = subprocess.check_output([*command, "--out", tmp_path / "board"], env=ascii_only)
+    assert rb"Mixed tables\u2020" in said

@@ -1,5 +1,6 @@
 """The entry point: dispatch to a command, and turn a user's mistake into one line."""
 
+import io
 import os
 import sys
 import traceback
@@ -46,6 +47,8 @@ for order, command in enumerate(_COMMANDS):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a letter of a name
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")

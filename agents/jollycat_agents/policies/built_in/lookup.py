@@ -127,7 +127,8 @@ class Lookup(OwnPolicy):
         keys = _keys(self.rules, layout.as_rows(observations, self.rules))
         chances = np.full(keys.shape[1], np.nan)
         for living, page in self.pages.items():
-            _look_up(living, keys, *vars(page).values(), chances)
+            mixed = page.mixed_cells, page.mixed_chances
+            _look_up(living, keys, page.states, page.situations, page.exchanges, *mixed, chances)
         if np.isnan(chances).any():
             raise UsageError(
                 "this observation is not in the lookup, which has the seat to act "

@@ -11,6 +11,7 @@ from tests.leaderboards.classes import AGENT, RAISES, WEIGHTS, tarred, write, zi
 
 A, B, C = (f"{AGENT}# {letter}\n" for letter in "abc")
 MOODLE = "assignsubmission_file"
+CLUTTER = (".DS_Store", "Thumbs.db", ".idea/workspace.xml")
 BLACKBOARD = {
     "HW_3_j_li_attempt_2025-03-01-10-00-00_agent.py": RAISES,
     "HW_3_j_li_attempt_2025-03-01-10-00-00.txt": "Name: Jo Li (j_li)\n",
@@ -53,6 +54,10 @@ EXPORTS = {
         {"Ada Abel": A, "Bo Berg": None},
     ),
     "Moodle 4.0 teams": (TEAMS, {"Red-Team": A, "Red-Crew": B, "Team 3": A}),
+    "Moodle 4.0 teams, once a file manager has shown one": (
+        TEAMS | {f"Red-Team-Ada Abel_1001_{MOODLE}_/{name}": "" for name in CLUTTER},
+        {"Red-Team": A, "Red-Crew": B, "Team 3": A},
+    ),
     "Moodle 4.1 teams": (
         {
             f"Team-1_5_{MOODLE}/agent.py": A,
@@ -162,6 +167,21 @@ def test_names_that_only_look_like_canvas_are_entries_under_those_names(tmp_path
 def test_an_archives_own_name_does_not_make_it_one_entry(tmp_path):
     write(tmp_path, {"cs_101_3_all.zip": zipped({"ann.py": A, "ben.py": B})})
     assert len(gather([tmp_path / "cs_101_3_all.zip"], Rules()).entries) == 2
+
+
+@pytest.mark.parametrize(
+    ("files", "pattern", "who"),
+    [
+        ({"first/ada_1_2_agent.py": A, "late/ada_LATE_1_3_agent.py": B}, "*", "ada"),
+        ({"ada_1_2_agent.py": A, "ada_1_3_old.py": B, "bo_2_4_agent.py": C}, "*", "ada"),
+        ({"c/ada.zip": zipped({"agent.py": A}), "c/ada/agent.py": B, "c/bo.py": C}, "c", "c/ada"),
+    ],
+    ids=["two exports", "a shell's pattern", "unpacked beside its archive"],
+)
+def test_a_sender_who_is_given_twice_is_named(tmp_path, files, pattern, who):
+    with pytest.warns(UserWarning) as said:
+        gather([*sorted(write(tmp_path, files).glob(pattern)), "keep", "keep"], Rules())
+    assert [str(each.message).partition(":")[0] for each in said] == [f"{who} has 2 entries"]
 
 
 def test_a_few_files_of_an_export_among_plain_ones_are_refused(tmp_path):

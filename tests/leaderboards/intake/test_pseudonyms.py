@@ -54,6 +54,8 @@ def test_the_file_is_read_as_spreadsheets_save_it(tmp_path, content):
         ("Identifier,Full name\nParticipant 1001,Éva Öst", "line 2: the label Éva Öst is a name"),
         ("1001;Ost, Eva", "the label Ost, Eva is a name in the export"),
         ("1001,eva.ost@example.org", "is a name in the export"),
+        ("1001,Éva Maria Öst", "is a name in the export"),
+        ("2002,Bo J. Berg", "is a name in the export"),
         ("2002,Bo Berg", "the label Bo Berg is a name in the export"),
         ("Who,Label\n1001,Owl\n2002,Al Li", "the label Al Li is a name in the export"),
         ("Id,Name,Label\n1001,bergbo,Owl", "line 2: bergbo is bergbo_.*, but 1001 is "),

@@ -2,7 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -91,8 +92,25 @@ def gather(
     for entry in entries.values():
         if entry.not_ranked and not for_check:
             warnings.warn(f"{entry.name}: {entry.note}", stacklevel=3)
+    for note in _doubles(entries.values()):
+        warnings.warn(note, stacklevel=3)
     passed_over = sorted(set(map(escaped, reader.passed_over)))
     return Intake(given, list(entries.values()), passed_over, reader.classes)
+
+
+def _doubles(entries: Iterable[Entry]) -> Iterator[str]:
+    """A sender in two of the given specs, or an archive beside a folder of its name.
+
+    An organiser may want both, so as to compare them, and so both play.
+    """
+    by_sender = defaultdict[Sender, list[Entry]](list)
+    for entry in entries:
+        title = entry.titles[-1]
+        by_sender[entry.sender or Sender(title.removesuffix(suffix_of(title)))].append(entry)
+    for sender, own in by_sender.items():
+        if len(own) > 1 and (own[0].sender or len({entry.titles for entry in own}) > 1):
+            names = finding.in_short([entry.name for entry in own])
+            yield f"{sender.owner} has {len(own)} entries: {names}. Leave out any that is not meant"
 
 
 def _check_count(count: int) -> None:

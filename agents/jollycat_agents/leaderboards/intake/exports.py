@@ -8,19 +8,14 @@ from typing import Literal
 from jollycat_agents.leaderboards.intake import finding
 from jollycat_agents.leaderboards.intake.archives import open_archive, suffix_of
 from jollycat_agents.leaderboards.intake.file_trees import File, Folder, Member, Unread, shown
+from jollycat_agents.leaderboards.intake.file_trees import is_clutter as is_clutter
 from jollycat_agents.leaderboards.intake.hand_ins import HandIn, candidates_in
 from jollycat_agents.leaderboards.intake.platforms import Part, Sender, parts_of
 from jollycat_agents.policies.loading.specs import FOLDER_AGENT, RUN_POLICY
 from jollycat_env.errors import UsageError
 
-_CLUTTER = ("__pycache__", "__macosx", "thumbs.db", "desktop.ini")
 _NOTE = re.compile(r"(license|readme)(\.pdf|\.html|/)?|.*\.(md|txt|rst|toml|csv)", re.I | re.S)
 _MOST_WRAPPERS = 8
-
-
-def is_clutter(name: str) -> bool:
-    """Whether a system or a tool left it there."""
-    return name.startswith(".") or name.lower() in _CLUTTER
 
 
 def exported(folder: Folder) -> list[Part]:

@@ -17,6 +17,7 @@ MAX_CLASS_BYTES = 2**30
 MAX_CLASS_FILES = 200_000
 MAX_DEPTH = 64
 _TOOLS_FOLDERS = (*NO_PART, "__MACOSX", "node_modules")
+_CLUTTER = ("__pycache__", "__macosx", "thumbs.db", "desktop.ini")
 _SIGNS_OF_A_BOARD = (
     {private.MARK},
     {"index.html", "results.json", "results.csv", "results.md"},
@@ -80,6 +81,11 @@ def sifted(name: str, names: Collection[str], member: Callable[[str], Member]) -
     folder = {name: member(name) for name in sorted(names)}
     only_boards = folder and all(each is Unread.BOARD for each in folder.values())
     return Unread.BOARD if only_boards else folder
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a system or a tool left it there."""
+    return name.startswith(".") or name.lower() in _CLUTTER
 
 
 def walk(folder: Folder, prefix: str = "") -> Iterator[tuple[str, File | Unread]]:

@@ -74,9 +74,10 @@ def _labels(text: str, entries: Sequence[Entry]) -> dict[str, str]:
 
 
 def _is_among(label: str, names: set[str]) -> bool:
-    """Also with the surname first, as in Canvas's `abelada`, or as in `ada.abel@example.org`."""
+    """Also with the surname first, as in Canvas's `abelada`, or among other words, as in
+    `Ada M. Abel` and `ada.abel@example.org`."""
     words = _words(_key(label))[:MAX_LABEL_LENGTH]
-    runs = [words, *map(list, itertools.pairwise(words))]
+    runs = [words, *map(list, itertools.combinations(words, 2))]
     return any("".join(run[k:] + run[:k]) in names for run in runs for k in range(len(run)))
 
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from jollycat_agents.leaderboards.intake.file_trees import File, Folder, walk
+from jollycat_agents.leaderboards.intake.file_trees import File, Folder, is_clutter, walk
 from jollycat_env.errors import UsageError
 
 _GRADESCOPE_LIST = "submission_metadata.yml"
@@ -81,7 +81,7 @@ def _moodle_teams(parts: list[Part], export: Folder) -> list[Part]:
     files = defaultdict(set)
     for part in parts:
         for path, file in walk({part.file: export[part.name]}):
-            if isinstance(file, File):
+            if isinstance(file, File) and not any(map(is_clutter, path.split("/"))):
                 content = file.read() if file.size <= _MOST_COMPARED else b""
                 files[part.sender].add((path, file.size, hashlib.sha256(content).digest()))
     senders = sorted({part.sender for part in parts}, key=lambda each: (each.owner, each.number))

@@ -258,6 +258,7 @@ def test_what_entries_really_use_works_inside(tmp_path):
         "Numba": "import own; assert own.double(2) == 4",
         "threads": "from concurrent.futures import ThreadPoolExecutor; "
         "assert ThreadPoolExecutor(2).submit(abs, -1).result() == 1",
+        "scikit-learn's limits": "import threadpoolctl; assert threadpoolctl.threadpool_info()",
         "a fork": "import multiprocessing as mp; here, there = mp.Pipe(); "
         "mp.get_context('fork').Process(target=there.send, args=[1]).start(); here.recv()",
         "a program": "subprocess.run([sys.executable, '-c', 'import numpy'], check=True)",

@@ -18,6 +18,7 @@ from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 
 import numpy as np
+import threadpoolctl
 
 from jollycat_agents.policies.blame import IN_SANDBOX
 from jollycat_agents.workers import agent_process, installation, sandbox
@@ -32,6 +33,8 @@ _REMOVE = 'rm -rf -- "$0" 2>/dev/null || { chmod -R u+rwx -- "$0"; rm -rf -- "$0
 def main() -> None:
     sandbox.version()  # loads the library, once for all
     sys.path = installation.import_path()
+    # scikit-learn calls it to predict. It must list libraries without /proc, which no entry reads.
+    threadpoolctl._HAS_PROCFS = False
     gc.freeze()  # or each fork's collector would copy the memory that they share
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # the system then reaps the keepers
     requests = socket.socket(fileno=0)

@@ -56,7 +56,7 @@ def leaderboard(
         contest = Contest(intake.entries, plan, seed, store)
         contest.play()
         unscored = outline(contest, intake, labels, seed_was_drawn=drawn)
-        store.keep_outline(unscored, contest.schedule_inputs)
+        store.keep_outline(unscored, contest.field.schedule_inputs)
         board = stored_board(store)
         publish(folders.out, folders.private, board)
     return board

@@ -12,6 +12,7 @@ from jollycat_agents.leaderboards.intake.sources import sources
 from jollycat_agents.leaderboards.plan import limits_of
 from jollycat_agents.leaderboards.play.admission import shipped_answers
 from jollycat_agents.leaderboards.play.contest import Contest
+from jollycat_agents.leaderboards.play.field import Field
 from jollycat_agents.leaderboards.play.reasons import nameless_reason, own_reason
 from jollycat_agents.leaderboards.play.trust import has_strangers_code
 from jollycat_agents.leaderboards.results import Board, Standing
@@ -26,7 +27,7 @@ def outline(
     """The board of a contest that has been played, with entries that have no scores yet."""
     plan, settings = contest.plan, contest.plan.settings
     versions = extras.versions() | {"environment": "JollyCat-v1"}
-    found = {each.name: each for each in (*_passed(contest), *_failed(contest))}
+    found = {each.name: each for each in (*_passed(contest.field), *_failed(contest.field))}
     return Board(
         seed=contest.seed,
         seed_is_secret=seed_was_drawn and not settings.final,
@@ -58,10 +59,10 @@ def outline(
     )
 
 
-def _passed(contest: Contest) -> Iterator[Standing]:
-    profiles = {packed.name: contest.profiles[packed.digest] for packed in contest.running}
-    shipped = shipped_answers(contest.plan.setups) if profiles else {}
-    for packed in contest.running:
+def _passed(field: Field) -> Iterator[Standing]:
+    profiles = {packed.name: field.profiles[packed.digest] for packed in field.running}
+    shipped = shipped_answers(field.plan.setups) if profiles else {}
+    for packed in field.running:
         profile = profiles[packed.name]
         chart = profile.chart
         alike = [name for name, other in profiles.items() if profile.is_like(other.answers)]
@@ -78,12 +79,12 @@ def _passed(contest: Contest) -> Iterator[Standing]:
         )
 
 
-def _failed(contest: Contest) -> Iterator[Standing]:
-    pseudonymous = bool(contest.plan.settings.names)
-    for entry in contest.entries:
+def _failed(field: Field) -> Iterator[Standing]:
+    pseudonymous = bool(field.plan.settings.names)
+    for entry in field.entries:
         digest = entry.packed.digest if entry.packed else None
-        if failure := entry.failure or contest.failures.get(digest or ""):
-            reason = own_reason(entry, failure, contest.entries)
+        if failure := entry.failure or field.failures.get(digest or ""):
+            reason = own_reason(entry, failure, field.entries)
             yield Standing(
                 name=entry.name,
                 hash=digest,

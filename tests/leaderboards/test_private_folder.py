@@ -74,6 +74,35 @@ def test_a_board_that_is_renamed_with_its_private_folder_goes_on():
     os.rename("board", "autumn")
     os.rename("board.private", "autumn.private")
     assert leaderboard("keep", out="autumn/", workers=1) == board
+    shutil.copytree("autumn", "copy")
+    shutil.copytree("autumn.private", "copy.private")
+    assert leaderboard("keep", out="copy", workers=1) == board
+
+
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_no_board_takes_over_anothers_private_folder(overwrite):
+    first = leaderboard("keep", out="site/board", private="board.private", **QUICK)
+    with pytest.raises(UsageError, match="belongs to the board in"):
+        leaderboard("keep", out="board", overwrite=overwrite, **QUICK)
+    second = leaderboard("keep", out="board", private="other", overwrite=overwrite, **QUICK)
+    assert second.seed != first.seed
+    assert leaderboard("keep", out="site/board", private="board.private", workers=1) == first
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ({"out": "board", "private": "board.private/2025"}, "would lie in a board's folder"),
+        ({"out": "board/week2"}, "would lie in a board's folder"),
+        ({"out": "board.private"}, "is a board's private folder"),
+        ({"out": "board", "names": "board/names.csv"}, "would be published"),
+    ],
+)
+def test_a_slip_that_would_lose_or_publish_a_secret_is_refused(flags, cause):
+    board = leaderboard("keep", out="board", **QUICK)
+    with pytest.raises(UsageError, match=cause):
+        leaderboard("keep", **flags, **QUICK)
+    assert leaderboard("keep", out="board", workers=1) == board
 
 
 @pytest.mark.parametrize(

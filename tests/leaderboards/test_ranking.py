@@ -114,7 +114,7 @@ def test_a_new_board_draws_a_seed_and_keeps_it(tmp_path, played):
     assert not played
     assert leaderboard(FIVE, out=tmp_path / "b", games=400, **QUICK).seed != first.seed
     assert leaderboard(FIVE, out=tmp_path / "c", games=400, seed=first.seed, **QUICK) == first
-    with pytest.raises(ValueError, match=f"has seed = {first.seed}, not"):
+    with pytest.raises(ValueError, match="has another seed, not"):
         leaderboard(FIVE, out=tmp_path / "a", seed=first.seed + 1, **QUICK)
     with pytest.raises(ValueError, match="has tokens = 1, not 2"):
         leaderboard(FIVE, out=tmp_path / "a", **(QUICK | {"tokens": 2}))

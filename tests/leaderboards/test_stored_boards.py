@@ -85,7 +85,7 @@ def test_games_that_were_played_wrongly_are_not_revived(sample):
 
 def test_a_request_that_is_refused_leaves_an_old_board_as_it_was(sample):
     sample("board_v1")
-    with pytest.raises(ValueError, match="seed = 1, not 2"):
+    with pytest.raises(ValueError, match="another seed, not 2"):
         leaderboard("keep", out="board", seed=2)
     whole = (SAMPLES / "board_v1/games.sqlite").read_bytes()
     assert Path("board/games.sqlite").read_bytes() == whole and not Path("board.private").exists()

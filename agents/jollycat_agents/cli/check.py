@@ -88,7 +88,7 @@ def _fields(result: "Check", entry: "Entry") -> dict[str, Any]:
 
 def say_passed_over(paths: Sequence[str]) -> None:
     from jollycat_agents.leaderboards.intake.entries import NOT_RANKED
-    from jollycat_agents.leaderboards.intake.exports import is_clutter
+    from jollycat_agents.leaderboards.intake.file_trees import is_clutter
 
     paths = [path for path in paths if not path.endswith(NOT_RANKED)]  # each entry's note has those
     meant = [path for path in paths if not any(map(is_clutter, path.split("/")[1:]))]

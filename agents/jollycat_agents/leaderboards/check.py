@@ -15,7 +15,7 @@ from jollycat_agents.grading.match import Match, check_games
 from jollycat_agents.grading.results import MatchResult, summarise
 from jollycat_agents.grading.trial import Trial
 from jollycat_agents.leaderboards.intake.entries import Entry, Intake, gather
-from jollycat_agents.leaderboards.intake.exports import is_clutter
+from jollycat_agents.leaderboards.intake.file_trees import is_clutter
 from jollycat_agents.leaderboards.intake.labels import own_labels
 from jollycat_agents.leaderboards.plan import limits_of, setups_of
 from jollycat_agents.leaderboards.play.admission import Admitted, Profile, ProfileTask

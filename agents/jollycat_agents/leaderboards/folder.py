@@ -2,7 +2,6 @@
 
 import filecmp
 import json
-import os
 import secrets
 import shutil
 import warnings
@@ -17,9 +16,12 @@ from jollycat_agents.leaderboards import store
 from jollycat_agents.leaderboards.plan import BoardPlan
 from jollycat_agents.leaderboards.private import (
     MARK,
+    PAGE,
     check_private,
     make_private,
     move,
+    note_owner,
+    owner_of,
     private_folder,
 )
 from jollycat_agents.leaderboards.results import VERSION
@@ -29,8 +31,7 @@ from jollycat_env import checks, layout
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import KEYS, from_mapping
 
-PAGE, REPORTS = "index.html", ("results.json", "results.csv", "results.md")
-_OWNER = "board.txt"  # in a private folder: the way from there to its board
+REPORTS = ("results.json", "results.csv", "results.md")
 _SEED_BITS = 53  # too many to be searched for from an entry's cards, and exact in any JSON reader
 
 
@@ -49,12 +50,8 @@ class Folders:
 def find_folders(out: storage.PathLike, given: storage.PathLike | None) -> Folders:
     folder, private = storage.folder_path(out), private_folder(out, given)
     check_private(private, folder)
-    if given is not None and (private / _OWNER).is_file():
-        way = os.fsdecode((private / _OWNER).read_bytes()).removesuffix("\n")
-        owner = (private.resolve() / way).resolve()
-        if owner != folder.resolve() and (owner / PAGE).exists():
-            raise UsageError(f"{private} belongs to the board in {owner}: choose another --private")
-    places = (private, private_folder(out), folder)  # the last, if an earlier release made it
+    usual = [private_folder(out)] * (owner_of(private_folder(out)) in (None, folder.resolve()))
+    places = (private, *usual, folder)  # the last, if an earlier release made it
     first, *others = [each for each in places if (each / store.FILE).exists()] or [private]
     stored_in = first
     for other in (each for each in others if each.resolve() != first.resolve()):
@@ -118,8 +115,7 @@ def open_board(folders: Folders, plan: BoardPlan) -> Iterator[tuple[store.Store,
         make_private(private)
         with storage.sole_writer(private):
             _move_to_private(folders)
-            owner = os.path.relpath(folders.out.resolve(), private.resolve())
-            storage.write_atomically(private / _OWNER, os.fsencode(f"{owner}\n"))
+            note_owner(private, folders.out)
             with store.open_store(private) as games:
                 header, drawn = _begin(games, folders, plan)
                 if header.get("version", VERSION) < VERSION:
@@ -148,7 +144,8 @@ def _move_to_private(folders: Folders) -> None:
     files = sorted(old.rglob("*"), key=lambda path: path.name == store.FILE)
     kept = (path for path in files if path.name != MARK and not storage.is_leftover(path))
     move((path, new / path.relative_to(old)) for path in kept)
-    shutil.rmtree(old)
+    shutil.rmtree(old.resolve())
+    old.unlink(missing_ok=True)  # a link to it
 
 
 def _begin(games: store.Store, folders: Folders, plan: BoardPlan) -> tuple[dict[str, Any], bool]:
@@ -165,8 +162,9 @@ def _begin(games: store.Store, folders: Folders, plan: BoardPlan) -> tuple[dict[
         games.begin(stored)
     for key, value in (shared | ({} if seed is None else {"seed": seed})).items():
         if stored.get(key) != value:
+            has = "another seed" if key == "seed" else f"{key} = {stored.get(key)}"  # a secret
             raise UsageError(
-                f"the board in {folders.out} has {key} = {stored.get(key)}, not {value}: "
+                f"the board in {folders.out} has {has}, not {value}: "
                 "choose another --out, or pass --overwrite"
             )
     drawn = (games.flags() or {}).get("seed_was_drawn", seed is None)

@@ -9,6 +9,8 @@ from jollycat_agents import storage
 from jollycat_env.errors import UsageError
 
 MARK = "DO-NOT-PUBLISH.txt"  # intake passes over any folder that holds this file
+PAGE = "index.html"
+_OWNER = "board.txt"  # the way from a private folder to its board, unless that lies beside it
 _NOTICE = "This folder has a Jolly Cat board's secret seed, its real names and its stored games.\n"
 
 
@@ -22,10 +24,33 @@ def private_folder(out: storage.PathLike, given: storage.PathLike | None = None)
     return folder.parent / f"{folder.name}.private"
 
 
+def owner_of(private: Path) -> Path | None:
+    """The published board whose private folder this is, if there still is one."""
+    real, beside = private.resolve(), private.parent / private.name.removesuffix(".private")
+    if not (real / _OWNER).is_file():
+        return None
+    way = os.fsdecode((real / _OWNER).read_bytes()).removesuffix("\n")
+    board = (real / way if way else beside).resolve()
+    return board if (board / PAGE).exists() else None
+
+
+def refuse_if_published(path: Path, out: Path) -> None:
+    if path.resolve().is_relative_to(out.resolve()):
+        raise UsageError(f"{path} would be published with all of --out {out}: keep them apart")
+
+
 def check_private(private: Path, out: Path) -> None:
-    inner, outer = (Path(os.path.realpath(folder)) for folder in (private, out))
-    if inner.is_relative_to(outer) or outer.is_relative_to(inner):
+    own, public, usual = private.resolve(), out.resolve(), private_folder(out).resolve()
+    if (out / MARK).exists():
+        raise UsageError(f"--out {out} is a board's private folder: give the board's own")
+    if own.is_relative_to(public) or public.is_relative_to(own):
         raise UsageError(f"--private {private} and --out {out} must not lie inside one another")
+    for parent in own.parents:
+        is_a_board = (parent / PAGE).exists() and (parent / "results.json").exists()
+        if is_a_board or (parent == usual and (parent / MARK).exists()):
+            raise UsageError(f"{private} would lie in a board's folder: choose another --private")
+    if (owner := owner_of(private)) not in (None, public):
+        raise UsageError(f"{private} belongs to the board in {owner}: choose another --private")
     if private.is_file():
         raise UsageError(f"{private} is a file, not a folder")
     taken = private.is_dir() and not all(map(storage.is_leftover, private.iterdir()))
@@ -40,6 +65,13 @@ def make_private(folder: Path) -> None:
     for name, text in ((MARK, _NOTICE), (".gitignore", "*\n")):
         if not (folder / name).exists():
             storage.write_atomically(folder / name, text)
+
+
+def note_owner(private: Path, out: Path) -> None:
+    """So that no other board takes it. Two folders side by side may be renamed or copied."""
+    is_beside = private.resolve() == private_folder(out).resolve()
+    way = "" if is_beside else os.path.relpath(out.resolve(), private.resolve())
+    storage.write_atomically(private / _OWNER, os.fsencode(f"{way}\n"))
 
 
 def move(files: Iterable[tuple[Path, Path]]) -> None:

@@ -14,6 +14,7 @@ from jollycat_agents.leaderboards.plan import announce_changes, plan_board
 from jollycat_agents.leaderboards.play.contest import Contest
 from jollycat_agents.leaderboards.play.outline import outline
 from jollycat_agents.leaderboards.play.trust import needs_sandbox
+from jollycat_agents.leaderboards.private import refuse_if_published
 from jollycat_agents.leaderboards.report.publish import publish
 from jollycat_agents.leaderboards.report.standings import stored_board
 from jollycat_agents.leaderboards.results import Board
@@ -44,6 +45,7 @@ def leaderboard(
     agents = [spec for each in entries for spec in listed(each)]
     intake = gather(agents, plan.rules, folders.out, plan.settings.folders)
     if names := plan.settings.names:
+        refuse_if_published(Path(names), folders.out)
         labels = given_labels(intake.entries, read_names(Path(names), intake.entries))
     else:
         labels = own_labels(intake.entries)

@@ -107,6 +107,14 @@ class Store:
         if self.answers(identity, players) is None:
             self._add((f"profile {identity} {players}", answers.tobytes()))
 
+    def limits(self, identity: str) -> list[list[float]]:
+        """All those under which an entry has played."""
+        return list(map(json.loads, self._read(f"limits {identity}")))
+
+    def keep_limits(self, identity: str, limits: Sequence[float]) -> None:
+        if list(limits) not in self.limits(identity):
+            self._add((f"limits {identity}", json.dumps(limits).encode()))
+
     def changes(self, digest: str) -> int:
         """How often the play of these files has changed."""
         return len(self._read(f"changed {digest}"))

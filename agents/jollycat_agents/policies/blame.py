@@ -37,7 +37,8 @@ def place_of(function: Any) -> str:
 
 
 def _is_own(file: str) -> bool:
-    return not (_LIBRARY.search(file) or file.startswith(_STANDARD))
+    is_cython = file.endswith((".pyx", ".pxd"))  # a library's, though its path is relative
+    return not (_LIBRARY.search(file) or file.startswith(_STANDARD) or is_cython)
 
 
 def _place(file: str, line: int | None) -> str:

@@ -98,3 +98,14 @@ def test_games_that_were_played_on_trust_do_not_count_as_sandboxed(tmp_path, pla
     sandboxed = leaderboard(entry, **table)
     assert (trusted.trusted, sandboxed.trusted, len(played)) == (True, False, 2 * games)
     assert replace(trusted, trusted=False) == sandboxed
+
+
+@pytest.mark.filterwarnings("ignore:this run changes")
+def test_only_a_lower_limit_plays_an_entry_again(tmp_path, played):
+    entry = write(tmp_path, {"timid.py": "def policy(view): return 0\n"}) / "timid.py"
+    table, counts = QUICK | {"out": tmp_path / "board", "games": 8, "adjust": False}, []
+    for seconds in (10, 20, 10, 5, 5):
+        played.clear()
+        leaderboard(entry, time_limit=seconds, **table)
+        counts.append(bool(played))
+    assert counts == [True, False, True, True, False]

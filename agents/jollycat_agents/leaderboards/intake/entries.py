@@ -23,6 +23,7 @@ from jollycat_agents.leaderboards.intake.hand_ins import (
     spelled,
 )
 from jollycat_agents.leaderboards.intake.platforms import Sender
+from jollycat_agents.leaderboards.private import refuse_if_published
 from jollycat_agents.policies.loading import specs
 from jollycat_agents.policies.loading.specs import AgentLike, Spec
 from jollycat_agents.workers.limits import Failure
@@ -153,10 +154,8 @@ class _Reader:
             return
         path = Path(os.path.abspath(spec.path))
         titles = _titles(path.parts[1:] or ("entries",), spec.argument)
-        if self.out and os.path.realpath(self.out) == os.path.realpath(path):
-            raise UsageError(
-                f"agent {typed}: --out {self.out} would put the board's files among its own"
-            )
+        if self.out:
+            refuse_if_published(path, self.out)
         folders = "entries" if alone else self.folders
         try:
             yield from self._read_path(agent, path, titles, folders)

@@ -7,8 +7,14 @@ from typing import Literal
 
 from jollycat_agents.leaderboards.intake import finding
 from jollycat_agents.leaderboards.intake.archives import open_archive, suffix_of
-from jollycat_agents.leaderboards.intake.file_trees import File, Folder, Member, Unread, shown
-from jollycat_agents.leaderboards.intake.file_trees import is_clutter as is_clutter
+from jollycat_agents.leaderboards.intake.file_trees import (
+    File,
+    Folder,
+    Member,
+    Unread,
+    is_clutter,
+    shown,
+)
 from jollycat_agents.leaderboards.intake.hand_ins import HandIn, candidates_in
 from jollycat_agents.leaderboards.intake.platforms import Part, Sender, parts_of
 from jollycat_agents.policies.loading.specs import FOLDER_AGENT, RUN_POLICY

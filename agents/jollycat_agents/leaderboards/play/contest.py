@@ -2,11 +2,11 @@
 
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from itertools import chain, islice, product, tee
 
 from jollycat_agents.leaderboards.intake.entries import Entry
-from jollycat_agents.leaderboards.plan import BoardPlan
+from jollycat_agents.leaderboards.plan import BoardPlan, limits_of
 from jollycat_agents.leaderboards.play.admission import Admitted, Profile, ProfileTask, Speed
 from jollycat_agents.leaderboards.play.baselines import PilotTask
 from jollycat_agents.leaderboards.play.cost import WorkLeft
@@ -15,6 +15,7 @@ from jollycat_agents.leaderboards.play.gains import GainTask
 from jollycat_agents.leaderboards.play.games import AloneTask, MeetingTask, Results
 from jollycat_agents.leaderboards.play.identities import (
     answers_have_changed,
+    limits_have_dropped,
 )
 from jollycat_agents.leaderboards.play.trust import announce_lacks, needs_sandbox
 from jollycat_agents.leaderboards.play.worker_budget import (
@@ -96,9 +97,13 @@ class Contest:
         )
         for task, has_changed in self.field.attempt(runner, list(filter(None, replays))):
             changed |= {task.digest} if has_changed else set()
+        limits = limits_of(self._settings)
         for digest, packed in self.field.distinct.items():
-            if digest in changed:
+            is_held_tighter = limits_have_dropped(self._store, self.field.identity(digest), limits)
+            if digest in changed or (packed.is_code and is_held_tighter):
                 self._store.add_change(digest)
+            self._store.keep_limits(self.field.identity(digest), astuple(limits))
+            if digest in changed:
                 warnings.warn(
                     f"{packed.name} plays differently now, though its files are the same: "
                     "its games are played again",

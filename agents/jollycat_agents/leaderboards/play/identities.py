@@ -2,10 +2,10 @@
 
 All that is stored of an entry is filed under its *identity*: the digest of its files, whether it
 ran without the sandbox, and how often its play has changed though those files did not, as it can
-with another version of a package.
+with another version of a package. A lower limit on its time or memory counts as such a change.
 """
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from jollycat_agents.arena.questions import typical_turns
 from jollycat_agents.leaderboards.play.admission import Answers, contradiction
 from jollycat_agents.leaderboards.play.games import AloneTask, Results
 from jollycat_agents.leaderboards.store import Store
+from jollycat_agents.workers.limits import Limits
 from jollycat_agents.workers.loader import AgentLoader
 from jollycat_agents.workers.packing import PackedAgent
 from jollycat_env.arrays import Array
@@ -29,6 +30,11 @@ def answers_have_changed(store: Store, identity: str, answers: Answers) -> bool:
         before is not None and contradiction(typical_turns(setup), before, answers[setup])
         for setup, before in stored.items()
     )
+
+
+def limits_have_dropped(store: Store, identity: str, limits: Limits) -> bool:
+    """The entry's stored games then do not show that it keeps to them."""
+    return any(np.less(astuple(limits), before).any() for before in store.limits(identity))
 
 
 @dataclass(frozen=True)

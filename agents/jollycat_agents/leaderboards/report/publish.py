@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from jollycat_agents import storage
-from jollycat_agents.leaderboards.folder import PAGE, REPORTS
+from jollycat_agents.leaderboards.folder import REPORTS
+from jollycat_agents.leaderboards.private import PAGE
 from jollycat_agents.leaderboards.report.page import as_page
 from jollycat_agents.leaderboards.report.public import public_board, public_fields
 from jollycat_agents.leaderboards.report.tables import as_csv, as_markdown

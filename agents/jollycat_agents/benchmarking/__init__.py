@@ -1,0 +1,1 @@
+"""`benchmark`: one agent's three scores, or learning methods compared over their seeds."""

@@ -4,10 +4,13 @@ import platform
 from importlib import metadata
 from importlib.util import find_spec
 
+ENVIRONMENT = "JollyCat-v1"
+POOLS_VERSION = 1  # of the built-in pools, which `policies/built_in/population.py` lists
 _MODULES = {
     "train": ("torch", "stable_baselines3", "sb3_contrib", "tensorboard"),
     "render": ("pygame",),
     "cluster": ("distributed",),
+    "frames": ("pandas",),
 }
 
 
@@ -22,5 +25,10 @@ def require(extra: str, purpose: str) -> None:
 
 
 def versions(*packages: str) -> dict[str, str]:
+    """All that a figure depends on besides its settings, for whoever cites or repeats it."""
     names = ("jollycat", "numpy", "numba", *packages)
-    return {"python": platform.python_version()} | {name: metadata.version(name) for name in names}
+    return (
+        {"python": platform.python_version()}
+        | {name: metadata.version(name) for name in names}
+        | {"environment": ENVIRONMENT, "population": str(POOLS_VERSION)}
+    )

@@ -17,7 +17,6 @@ from jollycat_agents.leaderboards.play.reasons import nameless_reason, own_reaso
 from jollycat_agents.leaderboards.play.trust import has_strangers_code
 from jollycat_agents.leaderboards.results import Board, Standing
 from jollycat_agents.leaderboards.settings import PUBLIC
-from jollycat_agents.policies.built_in import population
 from jollycat_agents.policies.loading.specs import heuristics
 
 
@@ -26,7 +25,6 @@ def outline(
 ) -> Board:
     """The board of a contest that has been played, with entries that have no scores yet."""
     plan, settings = contest.plan, contest.plan.settings
-    versions = extras.versions() | {"environment": "JollyCat-v1"}
     found = {each.name: each for each in (*_passed(contest.field), *_failed(contest.field))}
     return Board(
         seed=contest.seed,
@@ -45,7 +43,7 @@ def outline(
         sampled_gains=plan.sampled_gains,
         panel=heuristics(plan.rules),
         limits=asdict(limits_of(settings)),
-        versions=versions | ({"population": str(population.VERSION)} if settings.pools else {}),
+        versions=extras.versions(),
         entries=tuple(
             replace(found[e.name], label=labels[e.name], built_in=e.built_in, sha256=e.sha256)
             for e in intake.entries

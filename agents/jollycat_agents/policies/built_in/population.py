@@ -2,7 +2,6 @@
 
 from jollycat_agents.policies.built_in.spec import BuiltIn
 
-VERSION = 1
 TRAINING, HELD_OUT = BuiltIn("population"), BuiltIn("population:test")
 _STYLES = {
     TRAINING: "sound timid very_timid timid_dealer bold very_bold bold_dealer careless "

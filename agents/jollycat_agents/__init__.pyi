@@ -5,6 +5,10 @@ from .analysis.explain import explain as explain
 from .analysis.exploit import Exploitation as Exploitation
 from .analysis.exploit import exploit as exploit
 from .arena.pool import Pool as Pool
+from .benchmarking.benchmark import benchmark as benchmark
+from .benchmarking.results import AgentScores as AgentScores
+from .benchmarking.results import Benchmark as Benchmark
+from .benchmarking.results import Method as Method
 from .errors import UsageError as UsageError
 from .grading.compare import Comparison as Comparison
 from .grading.compare import compare as compare

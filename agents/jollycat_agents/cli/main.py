@@ -11,7 +11,7 @@ from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
-from jollycat_agents.cli import analysis, check, compare, evaluate, playing, ranking, train
+from jollycat_agents.cli import analysis, benchmark, check, compare, evaluate, playing, ranking, train
 from jollycat_agents.cli.numbers import convert_flag
 from jollycat_agents.printable import printable
 
@@ -25,6 +25,7 @@ _COMMANDS: list[Callable[..., Any]] = [
     analysis.solve,
     analysis.explain,
     compare.compare,
+    benchmark.benchmark,
     ranking.leaderboard,
     check.check,
     playing.play,

@@ -48,11 +48,43 @@ def skewed(powers: Array, games: int, unseen: float) -> tuple[Array, Array]:
     return means - errors, means + errors + (skews * (2 * Z95**2 + 1) / 6 + unseen) / games
 
 
+def student(mean: float, variance: float, samples: int) -> Interval:
+    """Of the mean of a few samples, from their own variance."""
+    half = _t95(samples - 1) * math.sqrt(variance / samples)
+    return mean - half, mean + half
+
+
+def student_on_logs(mean: float, variance: float, samples: int) -> Interval:
+    """The same for the logarithm of a positive mean, by the delta method.
+
+    Gains differ between seeds by factors. Under such skew the plain interval holds too seldom, and
+    can reach below 0.
+    """
+    if mean <= 0:
+        return student(mean, variance, samples)
+    factor = math.exp(min(student(0, variance, samples)[1] / mean, 100))
+    return mean / factor, mean * factor
+
+
+def welch(difference: float, *groups: tuple[float, int]) -> Interval:
+    """Of a difference of means (Welch, 1947), from each group's variance and number of samples."""
+    total = sum(variance / samples for variance, samples in groups)
+    if not total:
+        return difference, difference
+    freedom = 1 / sum((variance / n / total) ** 2 / (n - 1) for variance, n in groups)
+    half = _t95(freedom) * math.sqrt(total)
+    return difference - half, difference + half
+
+
 def student_widening(samples: int) -> float:
     """How many times wider Student's interval is than the normal one."""
+    return _t95(samples - 1) / Z95
+
+
+def _t95(freedom: float) -> float:
     from scipy import special  # slow to import
 
-    return float(special.stdtrit(samples - 1, 0.975)) / Z95
+    return float(special.stdtrit(freedom, 0.975))
 
 
 def bonferroni(comparisons: int) -> float:

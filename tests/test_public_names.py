@@ -5,10 +5,10 @@ import pytest
 PUBLIC = {
     "jollycat_env": "BatchEnv BatchStep LastRound Move Rules UsageError View decode describe env "
     "parallel_env redeal",
-    "jollycat_agents": "Actor "
+    "jollycat_agents": "Actor AgentScores Benchmark "
     "Board Chart Comparison Evaluation Explanation Exploitation MatchResult "
-    "Mistake Policy Pool Rate SeatAdvantages Solution Standing Training UsageError "
-    "compare evaluate explain exploit leaderboard load_policy "
+    "Method Mistake Policy Pool Rate SeatAdvantages Solution Standing Training UsageError "
+    "benchmark compare evaluate explain exploit leaderboard load_policy "
     "save_policy seat_advantages solve torch_policy train",
     "jollycat_agents.sb3": "SelfPlayPPO SelfPlayVecEnv",
     "jollycat_env.openspiel": "JollyCatGame",

@@ -67,7 +67,8 @@ def plain_coverage(seeds: range, games: int, **table: Any) -> dict[str, float]:
         )
         with tempfile.TemporaryDirectory() as folder:
             out = f"{folder}/board"
-            board = leaderboard(odd, [usual] * players, out=out, gain=False, workers=1, **sample)
+            field: dict[str, Any] = {"rank_by": "field", "gain": False, "workers": 1}
+            board = leaderboard(odd, [usual] * players, out=out, **field, **sample)
         entries: dict[str, Any] = {entry.name: entry for entry in board.entries}
         count("board: mixed tables", entries[odd].ci95, truth)
         count("board: mixed tables, a copy", entries[usual].ci95, copy_truth)

@@ -1,7 +1,7 @@
 """An agent's scores. Each plays a fixed number of games, so its time is bounded however weak the
 agent is."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 from jollycat_agents import extras

@@ -29,11 +29,11 @@ def method_of(name: str, checkpoints: Sequence[Checkpoint], seeds: int, note: st
         name=name,
         seeds=seeds,
         steps=curve[-1].steps,
-        gain=gain and gain.value,
-        gain_ci95=gain and gain.ci95,
+        gain=gain.value if gain else None,
+        gain_ci95=gain.ci95 if gain else None,
         gain_at_least=bool(gain and gain.at_least),
-        win_rate=rate and rate.value,
-        win_rate_ci95=rate and rate.ci95,
+        win_rate=rate.value if rate else None,
+        win_rate_ci95=rate.ci95 if rate else None,
         curve=tuple(curve),
         checkpoints=tuple(checkpoints),
         note=note,
@@ -69,7 +69,9 @@ def _difference(a: Method, b: Method) -> Difference:
     score = "gain" if by_gain else "win_rate"
 
     def without_verdict(reason: str, value: float | None = None) -> Difference:
-        return Difference(a.name, b.name, score, value, None, None if value is None else bound, None, reason)
+        return Difference(
+            a.name, b.name, score, value, None, None if value is None else bound, None, reason
+        )
 
     first, second = ([each.gain if by_gain else each.win_rate for each in c] for c in last)
     ours, theirs = list(filter(None, first)), list(filter(None, second))

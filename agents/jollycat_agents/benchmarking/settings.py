@@ -20,7 +20,7 @@ else:
 @dataclass(frozen=True, kw_only=True)
 class BenchmarkSettings(Shown, TableSettings):
     out: PathLike | None = None
-    """For methods: the folder for the figure, the tables and the JSON. A later run goes on from it."""
+    """For methods: the report's folder. A later run grades only what is missing there."""
     seed: int = 271_828
     """The seed of the deals."""
     workers: int | None = None

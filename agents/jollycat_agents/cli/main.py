@@ -11,7 +11,16 @@ from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
-from jollycat_agents.cli import analysis, benchmark, check, compare, evaluate, playing, ranking, train
+from jollycat_agents.cli import (
+    analysis,
+    benchmark,
+    check,
+    compare,
+    evaluate,
+    playing,
+    ranking,
+    train,
+)
 from jollycat_agents.cli.numbers import convert_flag
 from jollycat_agents.printable import printable
 

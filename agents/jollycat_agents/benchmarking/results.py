@@ -1,9 +1,13 @@
 """What `benchmark` finds. Gains and win rates are fractions."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from jollycat_agents.display import Displayed, Part
 from jollycat_agents.grading.intervals import Interval
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 FORMAT, VERSION = "jollycat-benchmark", 1
 
@@ -27,7 +31,7 @@ class Score:
 
 
 @dataclass(frozen=True, kw_only=True)
-class AgentScores:
+class AgentScores(Displayed):
     """One agent's three scores.
 
     Attributes:
@@ -45,6 +49,21 @@ class AgentScores:
     seed: int
     rules: dict[str, Any]
     versions: dict[str, str]
+
+    def parts(self) -> list[Part]:
+        from jollycat_agents.benchmarking.report import tables
+
+        return [tables.three_scores(self), "", *tables.three_scores_notes(self)]
+
+    def records(self) -> list[dict[str, Any]]:
+        from jollycat_agents.benchmarking.report import records
+
+        return records.of_scores(self)
+
+    def plot(self) -> "Figure":
+        from jollycat_agents.benchmarking.report.score_figure import draw_scores
+
+        return draw_scores(self)
 
 
 @dataclass(frozen=True)
@@ -129,7 +148,7 @@ class Difference:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Benchmark:
+class Benchmark(Displayed):
     """Learning methods, compared over their seeds. `results.json` has these fields.
 
     Attributes:
@@ -147,3 +166,19 @@ class Benchmark:
     seed: int
     rules: dict[str, Any]
     versions: dict[str, str]
+
+    def parts(self) -> list[Part]:
+        from jollycat_agents.benchmarking.report import tables
+
+        spaced: list[Part] = [part for table in tables.comparison(self) for part in (table, "")]
+        return [*spaced, *tables.comparison_notes(self)]
+
+    def records(self) -> list[dict[str, Any]]:
+        from jollycat_agents.benchmarking.report import records
+
+        return records.of_methods(self)
+
+    def plot(self) -> "Figure":
+        from jollycat_agents.benchmarking.report.figure import draw
+
+        return draw(self)

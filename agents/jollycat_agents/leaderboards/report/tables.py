@@ -1,20 +1,13 @@
 """Reports of a board: CSV for programs, Markdown for documents, and a summary for terminals."""
 
-import csv
-import io
-import re
 from collections.abc import Callable, Sequence
 
 from jollycat_agents.leaderboards.report import columns, descriptions
 from jollycat_agents.leaderboards.report.columns import MISSING, Column, Figure
 from jollycat_agents.leaderboards.results import Board, Standing
-from jollycat_agents.printable import printable
+from jollycat_agents.printable import csv_text, markdown_text, printable
 
 _Cells = dict[str, list[object]]  # by heading, with an item for each entry
-_BYTE_ORDER_MARK = "\ufeff"  # without it, Excel reads UTF-8 in a local code page
-_FORMULA_SIGNS = ("=", "+", "-", "@")
-_MARKUP = re.compile(r"[\\`*_{}\[\]()<>|~&#!$^]")
-_BARE_LINK = re.compile(r"\S*(?:://|www\.|@)\S*", re.IGNORECASE)
 
 
 def as_csv(board: Board) -> str:
@@ -61,10 +54,7 @@ def as_csv(board: Board) -> str:
         table |= figures(f"score_at_{column.key}", column)
     for column in columns.field_by_size(board):
         table |= figures(f"win_rate_at_{column.key}", column)
-    text = io.StringIO()
-    rows = [table, *zip(*table.values(), strict=True)]
-    csv.writer(text, lineterminator="\n").writerows(map(_inert, row) for row in rows)
-    return _BYTE_ORDER_MARK + text.getvalue()
+    return csv_text([table, *zip(*table.values(), strict=True)])
 
 
 def _kind_of_gain(entry: Standing) -> str | None:
@@ -85,7 +75,7 @@ def as_markdown(board: Board) -> str:
         alike = descriptions.look_alikes(board, entry)
         note = entry.reason or (f"plays like {', '.join(alike)}" if alike else "")
         cells = (_cell(column, entry, _span) for column in shown)
-        lines.append([_literal(entry.label), _place(entry), *cells, _literal(note)])
+        lines.append([markdown_text(entry.label), _place(entry), *cells, markdown_text(note)])
     table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
     notes = [
         *_legend(board, shown, "Brackets hold 95% intervals."),
@@ -159,29 +149,3 @@ def _margin(column: Column, figure: Figure) -> str:
     """The interval's wider side, which takes half the room of its two ends."""
     widest = max(abs(end - figure.value) for end in figure.ci95 or ())
     return f"±{100 * widest:.{column.places}f}"
-
-
-def _inert(cell: object) -> object:
-    """A leading apostrophe makes a spreadsheet show text that it would otherwise run."""
-    if not isinstance(cell, str):
-        return cell
-    text = printable(cell)
-    # Where the list separator is a semicolon, a spreadsheet begins a new cell after each.
-    return ";".join(
-        f"'{part}" if part.lstrip(' "').startswith(_FORMULA_SIGNS) else part
-        for part in text.split(";")
-    )
-
-
-def _literal(text: str) -> str:
-    """Markdown that shows as the text itself.
-
-    GitHub links a bare address even if it is escaped, so text with one is set as code.
-    """
-    text = printable(text)
-    if _BARE_LINK.search(text):
-        fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-        # A backslash before a pipe's escape would undo it for some renderers.
-        inside = re.sub(r"(\\*)\|", r"\1\1\\|", text)
-        return f"{fence} {inside} {fence}"
-    return _MARKUP.sub(lambda sign: "&lt;" if sign[0] == "<" else f"\\{sign[0]}", text)

@@ -1,0 +1,1 @@
+"""What a benchmark shows and writes: its tables, its figure and its JSON."""

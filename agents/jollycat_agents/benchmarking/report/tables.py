@@ -43,7 +43,7 @@ def has_failed(method: Method, steps: int | None) -> bool:
 
 
 def has_memory(method: Method) -> bool:
-    """Such a method is the only kind with a win rate and no gain."""
+    """Or is an actor: only these have a win rate and no gain."""
     return any(point.win_rate and not point.gain for point in method.curve)
 
 
@@ -73,7 +73,7 @@ def comparison(result: Benchmark) -> list[FigureTable]:
             list(map(_pair, result.differences)),
             range(3, 4),
         ),
-        FigureTable(["Baseline", *scores], baselines, range(1, 5)),
+        FigureTable(["Baseline", *scores[:-1]], [row[:-1] for row in baselines], range(1, 4)),
     ]
     return [table for table in tables if table.rows]
 
@@ -83,7 +83,9 @@ def comparison_notes(result: Benchmark) -> list[str]:
     methods = result.methods.values()
     notes = [
         f"Gain: what a best response wins above the fair share at {result.players} players "
-        "(exploitability); lower is better. Win rate: against population:test. Steps are decisions."
+        "(exploitability); lower is better.",
+        f"Win rate: against population:test, where the fair share is {1 / result.players:.2%}. "
+        "Steps are decisions.",
     ]
     if any(each.seeds > 1 for each in (*methods, *result.baselines.values())):
         notes.append("Each figure is a mean over seeds, with its 95% interval over seeds.")
@@ -92,7 +94,7 @@ def comparison_notes(result: Benchmark) -> list[str]:
     if any(each.gain_at_least for each in methods):
         notes.append("At least: the mean includes a lower bound, so the true gain may be higher.")
     if remembering := [each.name for each in methods if has_memory(each)]:
-        notes.append(f"An agent with memory has no gain: {', '.join(remembering)}.")
+        notes.append(f"An actor, or an agent with memory, has no gain: {', '.join(remembering)}.")
     return [*notes, *(f"{mark} {note}" for note, mark in marks(result).items()), *result.notes]
 
 
@@ -100,15 +102,8 @@ def three_scores(scores: AgentScores) -> FigureTable:
     def row(title: str, score: Score | None) -> list[str]:
         if score is None:
             return [title, MISSING, MISSING, MISSING, MISSING]
-        figure = _figure(score.value, None if score.method == "exact" else score.ci95)
         games = f"{score.games:,}" if score.games else MISSING
-        return [
-            title,
-            str(score.players),
-            "at least " * score.at_least + figure,
-            games,
-            score.method,
-        ]
+        return [title, str(score.players), score_cell(score), games, score.method]
 
     rows = [
         row("Gain (points)", scores.gain),
@@ -116,6 +111,11 @@ def three_scores(scores: AgentScores) -> FigureTable:
         row("Win rate (%)", scores.win_rate),
     ]
     return FigureTable(["Score", "Players", scores.agent, "Games", "Method"], rows, range(1, 4))
+
+
+def score_cell(score: Score) -> str:
+    interval = None if score.method == "exact" else score.ci95
+    return "at least " * score.at_least + _figure(score.value, interval)
 
 
 def three_scores_notes(scores: AgentScores) -> list[str]:

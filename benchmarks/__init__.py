@@ -31,6 +31,7 @@ ONLY_WHEN_NAMED = (
     "agents.tasks",
     "agents.adapting",
     "agents.ceiling",
+    "baselines",
     "hard_use.soak",
     "hard_use.crashes",
     "hard_use.busy",

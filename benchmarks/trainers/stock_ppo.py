@@ -13,6 +13,19 @@ from stable_baselines3.common.utils import LinearSchedule
 from jollycat_agents import seat_advantages
 from jollycat_agents.sb3 import SelfPlayVecEnv
 
+SETTINGS: dict[str, Any] = {
+    "tables": 1024,
+    "reward": "win",
+    "n_steps": 128,
+    "batch_size": 4096,
+    "n_epochs": 1,
+    "learning_rate": 3e-3,  # falls to 0
+    "gamma": 1.0,
+    "gae_lambda": 0.0,
+    "ent_coef": 0.02,
+    "vf_coef": 4,
+}
+
 
 class SeatBuffer(MaskableRolloutBuffer):
     def reset(self) -> None:
@@ -21,7 +34,9 @@ class SeatBuffer(MaskableRolloutBuffer):
 
     def compute_returns_and_advantage(self, last_values: torch.Tensor, dones: Any) -> None:
         seats, rewards, ended = (np.array(column) for column in zip(*self.steps, strict=True))
-        credit = seat_advantages(seats, rewards, ended, self.values, gamma=1, gae_lambda=0)
+        credit = seat_advantages(
+            seats, rewards, ended, self.values, gamma=self.gamma, gae_lambda=self.gae_lambda
+        )
         self.advantages = credit.advantages
         self.returns = self.values + credit.advantages
 
@@ -45,24 +60,19 @@ class Seats(BaseCallback):
         return True
 
 
-def train_stock(steps: int, seed: int) -> tuple[MaskablePPO, float]:
+def train_stock(steps: int, seed: int, **changes: Any) -> tuple[MaskablePPO, float]:
     torch.distributions.Distribution.set_default_validate_args(False)
-    env = SelfPlayVecEnv(1024, by_seat=True)
+    settings = SETTINGS | changes
+    env = SelfPlayVecEnv(settings.pop("tables"), reward=settings.pop("reward"), by_seat=True)
     model = MaskablePPO(
         "MlpPolicy",
         env,
-        n_steps=128,
-        batch_size=4096,
-        n_epochs=1,
-        learning_rate=LinearSchedule(3e-3, 0, 1),
-        gamma=1,
-        gae_lambda=0,
-        ent_coef=0.02,
-        vf_coef=4,
+        learning_rate=LinearSchedule(settings.pop("learning_rate"), 0, 1),
         rollout_buffer_class=SeatBuffer,
         policy_kwargs={"net_arch": [64, 64], "activation_fn": torch.nn.ReLU},
         seed=seed,
         device="cpu",
+        **settings,
     )
     start = perf_counter()
     model.learn(steps, Seats(env))

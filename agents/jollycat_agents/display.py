@@ -88,6 +88,17 @@ class Displayed(ABC):
         return f'<div class="tex2jax_ignore mathjax_ignore">\n{body}\n</div>'
 
 
+def record(**values: Any) -> dict[str, Any]:
+    """A row for `records`. Each `ci95` becomes two columns, and other collections are left out."""
+    row = {}
+    for name, value in values.items():
+        if name.endswith("ci95"):
+            row[f"{name}_low"], row[f"{name}_high"] = value or (None, None)
+        elif not isinstance(value, tuple | dict):
+            row[name] = value
+    return row
+
+
 def write(parts: Iterable[Part], stream: TextIO | None = None) -> None:
     """As text, by default to standard output."""
     stream = stream or sys.stdout

@@ -1,19 +1,19 @@
 """The picture of two strategies side by side: position by card."""
 
-import io
 from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
 
+from jollycat_agents.figures import ResultFigure
 from jollycat_agents.printable import printable
 from jollycat_agents.solver.mistakes import Chart
 
 
-def draw_charts(charts: Sequence[tuple[str, Chart]]) -> bytes:
+def draw_charts(charts: Sequence[tuple[str, Chart]]) -> Figure:
     positions, ranks = np.shape(np.array(charts[0][1].untouched, float))
     size = (max(ranks, 11) * 0.42 * len(charts) + 1.2, positions * 0.8 + 2.2)
-    figure = Figure(size, dpi=110, layout="constrained")
+    figure = ResultFigure(size, dpi=110, layout="constrained")
     figure.suptitle("How often it trades or draws (%), while everyone is in")
     panels = figure.subplots(2, len(charts), sharex=True, sharey=True, squeeze=False)
     for (name, chart), column in zip(charts, panels.T, strict=True):
@@ -30,6 +30,4 @@ def draw_charts(charts: Sequence[tuple[str, Chart]]) -> bytes:
             panel.set_yticks(range(positions), [*map(str, range(1, positions)), "dealer"])
         column[-1].set_xlabel("card")
     figure.supylabel("position in the turn order", fontsize=10)
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png")
-    return picture.getvalue()
+    return figure

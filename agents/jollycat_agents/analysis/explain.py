@@ -1,14 +1,18 @@
 """`explain`: an agent's costliest mistakes, in a player's words."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 from jollycat_agents import storage
-from jollycat_agents.analysis import sampling
+from jollycat_agents.analysis import sampling, text
 from jollycat_agents.analysis.cost import announce_exact, announce_sampled
 from jollycat_agents.analysis.sampled_mistakes import SampledLosses, sample_charts
 from jollycat_agents.analysis.wording import describe
 from jollycat_agents.arena.hidden_state import Suspect, without_hidden_state
+from jollycat_agents.citable import Citable, origin
+from jollycat_agents.display import Displayed, Part, record
 from jollycat_agents.grading import costs
 from jollycat_agents.grading.intervals import Interval
 from jollycat_agents.grading.roster import Roster, checked
@@ -21,6 +25,9 @@ from jollycat_agents.solver.response import best_response
 from jollycat_agents.solver.strategy import strategy_of
 from jollycat_env import checks
 from jollycat_env.options import Options
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,7 @@ class Mistake:
 
 
 @dataclass(frozen=True)
-class Explanation:
+class Explanation(Citable, Displayed):
     """An agent among copies of itself, beside the best response to it.
 
     Attributes:
@@ -61,6 +68,19 @@ class Explanation:
     ci95: Interval | None = None
     games: int | None = None
     too_low: bool = False
+
+    def parts(self) -> Iterator[Part]:
+        return text.of_explanation(self)
+
+    def records(self) -> list[dict[str, Any]]:
+        """A row for each mistake."""
+        return [record(agent=self.agent, **vars(mistake)) for mistake in self.mistakes]
+
+    def plot(self) -> "Figure":
+        """Its strategy beside the best response's."""
+        from jollycat_agents.analysis.chart import draw_charts
+
+        return draw_charts([(self.agent, self.chart), ("best response", self.response_chart)])
 
 
 @takes(ExplainSettings)
@@ -100,12 +120,11 @@ def explain(settings: ExplainSettings) -> Explanation:
             announce_exact(roster, settings.progress)
         result = result or _exactly(subject, options)
     if path:
-        from jollycat_agents.analysis.chart import draw_charts
+        from jollycat_agents.figures import as_png
 
-        charts = [(subject.name, result.chart), ("best response", result.response_chart)]
-        storage.write_atomically(path, draw_charts(charts))
+        storage.write_atomically(path, as_png(result.plot()))
     rest = result.other_cost + sum(mistake.cost for mistake in result.mistakes[top:])
-    return replace(result, mistakes=result.mistakes[:top], other_cost=rest)
+    return replace(result, mistakes=result.mistakes[:top], other_cost=rest, **origin(options.rules))
 
 
 def _exactly(subject: Agent, options: Options) -> Explanation:

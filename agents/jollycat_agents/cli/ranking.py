@@ -6,7 +6,7 @@ from cyclopts import Parameter
 
 import jollycat_agents
 from jollycat_agents.cli import flags, output
-from jollycat_agents.cli.check import say_passed_over
+from jollycat_agents.display import write
 from jollycat_agents.settings import Switch
 
 if TYPE_CHECKING:
@@ -40,21 +40,8 @@ def leaderboard(
     if json:
         return output.print_json(board)
     from jollycat_agents.leaderboards.private import private_folder
-    from jollycat_agents.leaderboards.report.descriptions import look_alikes
-    from jollycat_agents.leaderboards.report.tables import caption, legend, summary
 
-    output.say(caption(board))
-    output.print_table(*summary(board))
-    for line in ("", *legend(board), ""):
-        output.say(line)
-    for entry in board.entries:
-        known = not board.pseudonymous or entry.built_in
-        who = entry.label if known else f"{entry.label} ({entry.name})"
-        if entry.reason:
-            output.say(f"{who} failed ({entry.status}): {entry.reason}")
-        if alike := look_alikes(board, entry):
-            output.say(f"{who} plays almost exactly like {', '.join(alike)}.")
-    say_passed_over(board.passed_over)
+    write(board.parts())
     output.say(f"See {out}/index.html. All of that folder may be published.")
     private = private_folder(out, settings.private)
     output.say(f"Keep {private} to yourself: it has the seed, the real names and the games.")

@@ -1,7 +1,12 @@
 """`compare`: which of two agents is better, on the same deals."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
+from jollycat_agents.citable import Citable, origin
+from jollycat_agents.display import Displayed, Part, record
+from jollycat_agents.grading import text
 from jollycat_agents.grading.intervals import Interval, bonett_price, games_to_show, wilson
 from jollycat_agents.grading.results import MatchResult
 from jollycat_agents.grading.roster import Roster, checked
@@ -12,11 +17,14 @@ from jollycat_agents.policies.loading.specs import usual_opponent
 from jollycat_agents.settings import takes
 from jollycat_env.errors import UsageError
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _ROUNDING = 1e-12  # exact win rates that differ by less are equal
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Citable, Displayed):
     """A against B, each beside the same line-up.
 
     Attributes:
@@ -34,6 +42,7 @@ class Comparison:
         decisions: How many each made; `None` for an exact result.
         illegal_actions: How many of each actor's were forbidden, and counted as keep.
         partial: Whether it was stopped, and these are the figures of its games so far.
+        among_copies: Whether the line-up is copies of `opponent`, and not a pool or a seating.
     """
 
     agents: tuple[str, str]
@@ -56,6 +65,30 @@ class Comparison:
     decisions: tuple[int, ...] | None = None
     illegal_actions: tuple[int, ...] = (0, 0)
     partial: bool = False
+    among_copies: bool = False
+
+    def parts(self) -> Iterator[Part]:
+        return text.of_comparison(self)
+
+    def records(self) -> list[dict[str, Any]]:
+        """A row for each agent, where `difference` is its win rate less the other's."""
+        shared = {name: getattr(self, name) for name in ("opponent", "players", "games", "method")}
+        low, high = self.ci95
+        leads = [(self.difference, (low, high)), (-self.difference, (-high, -low))]
+        rows = zip(self.agents, self.win_rates, self.win_rates_ci95, leads, strict=True)
+        return [
+            record(agent=name, win_rate=rate, ci95=ci95, difference=lead, difference_ci95=ends)
+            | shared
+            for name, rate, ci95, (lead, ends) in rows
+        ]
+
+    def plot(self) -> "Figure":
+        """Both win rates. The title has their difference, whose interval decides the verdict."""
+        from jollycat_agents.figures import Dot, dot_plot
+
+        dots = list(map(Dot, self.agents, self.win_rates, self.win_rates_ci95))
+        title = f"Against {self.opponent}{' (partial)' * self.partial}. {text.difference(self)}"
+        return dot_plot(title, dots)
 
 
 @takes(CompareSettings)
@@ -76,13 +109,16 @@ def compare(settings: CompareSettings) -> Comparison:
     if len(matches) > 1:
         raise UsageError(f"vs must be one opponent, not {len(matches)}: or pass seats, or a Pool")
     a, b = (roster.agents[key].name for key in roster.scored)
+    copies = settings.seats is None and not matches[0].lineup.weights
 
     def comparison(figures: list[Figures], partial: bool) -> Comparison:
         (scores,) = figures
         if not isinstance(scores, Scores):
-            return _exactly((a, b), settings.seed, *scores)
-        plain = replace(_in_games_won((a, b), scores), partial=partial)
-        return _adjusted(plain, scores) if scores.adjustment.baselines else plain
+            result = _exactly((a, b), settings.seed, *scores)
+        else:
+            plain = replace(_in_games_won((a, b), scores), partial=partial)
+            result = _adjusted(plain, scores) if scores.adjustment.baselines else plain
+        return replace(result, among_copies=copies, **origin(roster.options.rules))
 
     return score_matches(roster, matches, settings, comparison)
 

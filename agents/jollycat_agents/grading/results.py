@@ -1,13 +1,20 @@
 """An agent's result against one line-up."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
+from jollycat_agents.display import Displayed, Part, record
+from jollycat_agents.grading import text
 from jollycat_agents.grading.intervals import Interval, wilson
 from jollycat_agents.grading.scores import Scores
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 
 @dataclass(frozen=True)
-class MatchResult:
+class MatchResult(Displayed):
     """One agent's result against one line-up.
 
     Attributes:
@@ -47,6 +54,21 @@ class MatchResult:
     truncated_share: float = 0.0
     decisions: int | None = None
     illegal_actions: int = 0
+
+    def parts(self) -> Iterator[Part]:
+        yield text.match_table([self])
+
+    def records(self) -> list[dict[str, Any]]:
+        return [record(**{k: x for k, x in vars(self).items() if not k.startswith("seat_")})]
+
+    def plot(self) -> "Figure":
+        """The win rate in each seat."""
+        from jollycat_agents.figures import Dot, dot_plot
+
+        seats = enumerate(zip(self.seat_win_rates, self.seat_ci95, strict=True), 1)
+        dots = [Dot(f"seat {seat}", rate, ci95) for seat, (rate, ci95) in seats]
+        title = f"Against {self.opponent}, by seat from the first dealer's right"
+        return dot_plot(title, dots, fair_share=self.fair_share)
 
 
 def summarise(scores: Scores) -> MatchResult:

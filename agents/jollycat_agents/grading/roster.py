@@ -1,6 +1,7 @@
 """From a command's settings to loaded agents, and the matches between them."""
 
 import numbers
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -16,6 +17,7 @@ from jollycat_agents.policies.loading.specs import (
     listed,
     load_agent,
     name_of,
+    unused_name,
 )
 from jollycat_agents.policies.loading.training_size import judged_size
 from jollycat_agents.table_flags import table_options
@@ -49,6 +51,7 @@ class Roster:
         size = check_one_lineup(vs, self._seats, settings.players)
         size = judged_size([*scored, *_members(self._vs)], size)
         self.options = table_options(size, settings.rules, settings.tokens, max_rounds)
+        self._names = _live_names([*scored, *(self._seats or ()), *_members(self._vs)], self._vs)
         self.specs: dict[Key, AgentLike] = {}
         self.agents: dict[Key, Agent] = {}
         self.scored = tuple(map(self._add, scored))
@@ -62,7 +65,12 @@ class Roster:
         elif isinstance(self._vs, Mapping):
             named = [self._against(one, _check_name(name, one)) for name, one in self._vs.items()]
         else:
-            named = [self._against(one) for one in listed(usual if self._vs is None else self._vs)]
+            named = []
+            for one in listed(usual if self._vs is None else self._vs):
+                name, lineup = self._against(one)
+                if isinstance(one, Pool):  # each names its own members, so two may sound alike
+                    name = unused_name(name, dict(named))
+                named.append((name, lineup))
         if not named:
             raise UsageError("vs lists no opponent")
         return [
@@ -79,8 +87,11 @@ class Roster:
 
     def _add(self, spec: AgentLike, name: str | None = None) -> Key:
         agent, key = load_agent(spec, self.options.rules, self.options.players), len(self.agents)
-        self.specs[key], self.agents[key] = spec, Agent(name or agent.name, agent.policy)
+        self.specs[key], self.agents[key] = spec, Agent(name or self._name(spec), agent.policy)
         return key
+
+    def _name(self, spec: AgentLike) -> str:
+        return self._names.get(id(spec)) or name_of(spec)
 
     def _seating(self, seats: list[AgentLike]) -> tuple[str, Lineup[Key]]:
         if len(seats) != self.options.players - 1:
@@ -93,7 +104,7 @@ class Roster:
         keys = {
             mark: self._add(spec) for mark, spec in dict(zip(marks, seats, strict=True)).items()
         }
-        return ", ".join(map(name_of, seats)), Lineup(tuple(keys[mark] for mark in marks))
+        return ", ".join(map(self._name, seats)), Lineup(tuple(keys[mark] for mark in marks))
 
     def _against(self, opponent: Any, name: str | None = None) -> tuple[str, Lineup[Key]]:
         if built_in_pool(opponent):
@@ -146,6 +157,26 @@ def check_one_lineup(vs: object, seats: object, players: int | None) -> int | No
 def _members(vs: Any) -> Iterator[object]:
     for opponent in vs.values() if isinstance(vs, Mapping) else listed(vs):
         yield from opponent._specs.values() if isinstance(opponent, Pool) else [opponent]
+
+
+def _live_names(agents: Sequence[Any], vs: Any) -> dict[int, str]:
+    """A name of its own for each live object, by its id, since a class gives all its objects one.
+
+    Specs, a pool's members and the opponents in a dictionary keep the names that they have.
+    """
+    given = list(vs.items()) if isinstance(vs, Mapping) else []
+    for pool in vs.values() if isinstance(vs, Mapping) else listed(vs):
+        given += pool._specs.items() if isinstance(pool, Pool) else []
+    live = [agent for agent in agents if not isinstance(agent, str | os.PathLike)]
+    taken = {name for name, _ in given}
+    taken |= {name_of(agent) for agent in agents if isinstance(agent, str | os.PathLike)}
+    names: dict[int, str] = {}
+    for agent in live:
+        if id(agent) not in names:
+            own = {name for name, one in given if one is agent}
+            names[id(agent)] = unused_name(name_of(agent), taken - own)
+            taken.add(names[id(agent)])
+    return names
 
 
 def _check_name(name: object, opponent: object) -> str:

@@ -46,7 +46,9 @@ def score_matches(
         done = [each for each in scoring.figures if not isinstance(each, Scores) or each.games]
         if kept and done and not isinstance(error, HiddenStateError):
             vars(error)["partial"] = partial = summarise(done, True)
-            error.add_note(f"The games so far, which this error holds as `partial`, gave {partial}")
+            error.add_note(
+                f"The games so far, which this error holds as `partial`, gave:\n{partial}"
+            )
         raise
     return summarise(scoring.figures, False)
 

@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.streams import BOARD_STRIDE
+from jollycat_agents.display import Displayed, Part, Table
 from jollycat_agents.grading import costs
 from jollycat_agents.grading.match import Match, check_games
 from jollycat_agents.grading.results import MatchResult, summarise
@@ -24,6 +26,7 @@ from jollycat_agents.leaderboards.play.reasons import own_reason
 from jollycat_agents.leaderboards.play.trust import announce_lacks, needs_sandbox
 from jollycat_agents.leaderboards.results import mean_gain
 from jollycat_agents.leaderboards.settings import CheckSettings
+from jollycat_agents.percentages import points, span
 from jollycat_agents.policies import advice
 from jollycat_agents.policies.loading import specs
 from jollycat_agents.printable import printable
@@ -35,11 +38,14 @@ from jollycat_agents.workers.packing import PackedAgent
 from jollycat_agents.workers.runner import runner_of
 from jollycat_env.options import Options, check_seed
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _LONG = 60  # seconds
 
 
 @dataclass(frozen=True)
-class Check:
+class Check(Displayed):
     """`path` is that of the agent in the hand-in, and `sha256` is as a board gives it."""
 
     name: str
@@ -53,6 +59,29 @@ class Check:
     path: str | None = None
     sha256: dict[str, str] | None = None
     is_actor: bool = False
+
+    def parts(self) -> Iterator[Part]:
+        if self.status != "ok":
+            yield f"{self.name} would fail ({self.status}): {self.reason}"
+            return
+        found = f" Its agent is {self.path}." if self.path and self.path not in self.name else ""
+        yield f"{self.name} is ok, at {self.games_per_second:,.0f} games a second.{found}"
+        if self.gain is not None:
+            yield f"Exact gain: {points(self.gain)}."
+        yield Table(
+            ["Opponents", "Players", "Win rate", "95% interval"],
+            [[r.opponent, r.players, f"{r.win_rate:.2%}", span(r.ci95)] for r in self.results],
+        )
+
+    def records(self) -> list[dict[str, Any]]:
+        return [{"agent": self.name} | row for each in self.results for row in each.records()]
+
+    def plot(self) -> "Figure":
+        """The win rate against each member of the panel, at each table size."""
+        from jollycat_agents.figures import Dot, dot_plot
+
+        dots = [Dot(f"{r.players - 1} x {r.opponent}", r.win_rate, r.ci95) for r in self.results]
+        return dot_plot(f"{self.name} against the panel", dots)
 
 
 def check(

@@ -1,13 +1,17 @@
 """A finished board. `results.json` is the fields of `Board`, as they stand here."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from jollycat_agents.display import Displayed, Part
 from jollycat_agents.grading.intervals import Interval
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 FORMAT, VERSION = "jollycat-leaderboard", 3
 PANEL_VERSION = 1  # the five heuristics; a change to them is a new version
@@ -136,7 +140,7 @@ class Standing:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Board:
+class Board(Displayed):
     """The entries in order of rank, with those that failed last, and all that reproduces them.
 
     Attributes:
@@ -184,3 +188,23 @@ class Board:
     pseudonymous: bool = False
     sources: tuple[str, ...] | None = field(default=None, compare=False)
     passed_over: tuple[str, ...] = field(default=(), compare=False)
+
+    # The reports are made from this class, so they are imported only when one is asked for.
+
+    def parts(self) -> Iterator[Part]:
+        from jollycat_agents.leaderboards.report.text import of_board
+
+        return of_board(self)
+
+    def records(self) -> list[dict[str, Any]]:
+        """The rows of the organiser's `results.csv`."""
+        from jollycat_agents.leaderboards.report.tables import by_column
+
+        table = by_column(self)
+        return [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
+
+    def plot(self) -> "Figure":
+        """The scores that decide the ranks."""
+        from jollycat_agents.leaderboards.report.plot import plot_scores
+
+        return plot_scores(self)

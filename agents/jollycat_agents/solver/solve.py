@@ -1,10 +1,14 @@
 """`solve`: an equilibrium, certified by an exact best response."""
 
 import numbers
+from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from jollycat_agents import storage
+from jollycat_agents.citable import Citable, origin
+from jollycat_agents.display import Displayed, Part
 from jollycat_agents.policies.interface import Policy
 from jollycat_agents.policies.loading import files
 from jollycat_agents.progress import progress_bar
@@ -20,17 +24,21 @@ from jollycat_agents.table_flags import table_options
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _SMALL_GAME = 10_000  # information sets; an iteration then takes about a millisecond
 
 
 @dataclass(frozen=True)
-class Solution:
+class Solution(Citable, Displayed):
     """A solved game.
 
     Attributes:
         gain: What an exact best response gains against `policy`.
         seat_values: Each seat's win rate, counted from the first dealer's right.
         converged: Whether `gain` met the target before the iterations ran out.
+        out: The file that holds `policy`, if it was saved.
     """
 
     players: int
@@ -39,6 +47,33 @@ class Solution:
     iterations: int
     converged: bool
     policy: Policy
+    out: str | None = None
+
+    def parts(self) -> Iterator[Part]:
+        verdict = "" if self.converged else ", which misses the target"
+        yield f"Certified gain after {self.iterations} iterations: {self.gain:.1e}{verdict}."
+        values = ", ".join(f"{value:.4%}" for value in self.seat_values)
+        yield f"Seats win, from the first dealer's right: {values}."
+        yield (
+            f"Saved to {self.out}."
+            if self.out
+            else "Pass --out FILE.safetensors to save the policy."
+        )
+
+    def records(self) -> list[dict[str, Any]]:
+        """A row for each seat, from the first dealer's right."""
+        return [
+            {"seat": seat, "win_rate": value, "gain": self.gain, "converged": self.converged}
+            for seat, value in enumerate(self.seat_values, 1)
+        ]
+
+    def plot(self) -> "Figure":
+        """What each seat wins."""
+        from jollycat_agents.figures import Dot, dot_plot
+
+        dots = [Dot(f"seat {seat}", value) for seat, value in enumerate(self.seat_values, 1)]
+        title = f"Seats from the first dealer's right, at a gain of {self.gain:.1e}"
+        return dot_plot(title, dots, fair_share=1 / self.players)
 
 
 @takes(SolveSettings)
@@ -82,4 +117,6 @@ def solve(settings: SolveSettings) -> Solution:
         if path:
             storage.new_file(path, overwrite=overwrite, suffix=files.SUFFIX)  # still free?
             files.write_policy(path, policy, gain=gain, iterations=search.iterations)
-    return Solution(chain.players, gain, seat_values, search.iterations, gain <= target, policy)
+    figures = (gain, seat_values, search.iterations, gain <= target)
+    saved = None if out is None else str(out)
+    return Solution(chain.players, *figures, policy, saved, **origin(options.rules))

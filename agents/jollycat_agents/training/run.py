@@ -1,20 +1,25 @@
 """`train`: start a run in a folder, or go on with the one that is there."""
 
 import sys
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from jollycat_agents import extras, storage
+from jollycat_agents.citable import Citable, origin
+from jollycat_agents.display import Displayed, Part
 from jollycat_agents.migrations.runs import upgraded_keywords
 from jollycat_agents.policies.loading.files import Tensors
 from jollycat_agents.policies.loading.specs import RUN_POLICY
 from jollycat_agents.printable import printable
 from jollycat_agents.training.config import RunConfig, make_config, settings_from
 from jollycat_agents.training.cost import announce_steps
+from jollycat_agents.training.curve import draw_curve
 from jollycat_agents.training.fingerprints import fingerprints_of, refuse_replaced
 from jollycat_agents.training.method import ignores_the_limit
 from jollycat_agents.training.metrics import Metrics, measure
 from jollycat_agents.training.run_folder import (
+    LIBRARIES,
     RESUME,
     SETTINGS,
     Progress,
@@ -22,14 +27,18 @@ from jollycat_agents.training.run_folder import (
 )
 from jollycat_agents.training.start import check_widths, defaults_from, load_start
 from jollycat_agents.training.stored_settings import as_keywords, stored_form
+from jollycat_agents.training.text import of_training
 from jollycat_env.errors import UsageError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 # What a resumed run may change: nothing that its saved state or its metrics depend on.
 _CHANGEABLE = ("steps", "threads", "device")
 
 
 @dataclass(frozen=True)
-class Training:
+class Training(Citable, Displayed):
     """A run as it ended, with the metrics of its last policy.
 
     Attributes:
@@ -41,6 +50,7 @@ class Training:
         gain_too_low: Whether the gain is only a lower bound, as a weak policy's sampled gain is.
         by_size: A row of metrics for each table size that was measured, from the smallest.
         paired: Whether it was paired training, and not plain PPO.
+        metrics: The rows of `metrics.csv`, which follow the smallest size along the run.
     """
 
     out: str
@@ -57,6 +67,23 @@ class Training:
     gain_too_low: bool | None = None
     by_size: tuple[Metrics, ...] = ()
     paired: bool = True
+    metrics: tuple[Metrics, ...] = field(default=(), repr=False)
+
+    def parts(self) -> Iterator[Part]:
+        return of_training(self)
+
+    def records(self) -> list[dict[str, Any]]:
+        """The metrics along the run, and at its end those of each table size."""
+        return [dict(vars(row)) for row in (*self._earlier, *self.by_size)]
+
+    def plot(self) -> "Figure":
+        """The run's `curve.png`."""
+        sizes = self.by_size if len(self.by_size) > 1 else ()
+        return draw_curve([*self._earlier, self.by_size[0]], sizes, self.opponent)
+
+    @property
+    def _earlier(self) -> list[Metrics]:
+        return [row for row in self.metrics if row.step < self.steps]
 
 
 def train(
@@ -141,6 +168,8 @@ def train(
         gain_too_low=last.gain_too_low,
         by_size=rows,
         paired=bool(config.settings.paired),
+        metrics=done.metrics,
+        **origin(config.eval_setup.rules, *LIBRARIES),
     )
 
 

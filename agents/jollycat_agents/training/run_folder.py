@@ -29,6 +29,7 @@ from jollycat_env.options import Options
 FORMAT, VERSION = "jollycat-run", 3
 SETTINGS, RESUME, METRICS, CURVE = "settings.json", "resume.safetensors", "metrics.csv", "curve.png"
 BY_SIZE, CHECKPOINTS, TENSORBOARD = "metrics_by_size.csv", "checkpoints", "tensorboard"
+LIBRARIES = ("torch", "stable-baselines3", "sb3-contrib")  # whose versions a run records
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class RunFolder:
                 path.unlink()
 
     def write_settings(self, settings: Settings, fingerprints: list[Fingerprint]) -> None:
-        versions = extras.versions("torch", "stable-baselines3", "sb3-contrib")
+        versions = extras.versions(*LIBRARIES)
         run = asdict(StoredRun(stored_form(settings), fingerprints))
         content = {"format": FORMAT, "version": VERSION, **run, "versions": versions}
         storage.write_json(self.path / SETTINGS, content)

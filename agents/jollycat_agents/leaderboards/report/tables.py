@@ -12,6 +12,11 @@ _Cells = dict[str, list[object]]  # by heading, with an item for each entry
 
 def as_csv(board: Board) -> str:
     """A row for each entry, with rates as fractions. What an entry lacks is left empty."""
+    table = by_column(board)
+    return csv_text([table, *zip(*table.values(), strict=True)])
+
+
+def by_column(board: Board) -> _Cells:
     entries = board.entries
     scores = {column.key: column for column in columns.scores(board)}
 
@@ -54,7 +59,7 @@ def as_csv(board: Board) -> str:
         table |= figures(f"score_at_{column.key}", column)
     for column in columns.field_by_size(board):
         table |= figures(f"win_rate_at_{column.key}", column)
-    return csv_text([table, *zip(*table.values(), strict=True)])
+    return table
 
 
 def _kind_of_gain(entry: Standing) -> str | None:

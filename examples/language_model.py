@@ -44,7 +44,7 @@ def main(argv: list[str] | None = None) -> MatchResult:
     args = parser.parse_args(argv)
 
     actor = language_model(runpy.run_path(args.file)["ask"], args.concurrency)
-    result = evaluate(actor, vs="odds", games=args.games, progress=True).results[0]
+    result = evaluate(actor, vs="odds", games=args.games)
     low, high = result.ci95
     print(f"Against odds: {result.win_rate:.1%} ({low:.1%} to {high:.1%})")
     print(f"Invalid replies, played as keep: {result.illegal_actions:,} of {result.decisions:,}")

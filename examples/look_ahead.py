@@ -48,7 +48,7 @@ def main(argv: list[str] | None = None) -> float:
     args = parser.parse_args(argv)
 
     actor = Actor(partial(LookAhead, worlds=args.worlds))
-    result = evaluate(actor, vs="random", games=args.games, seed=args.seed).results[0]
+    result = evaluate(actor, vs="random", games=args.games, seed=args.seed)
     low, high = result.ci95
     print(f"Against random: {result.win_rate:.1%} ({low:.1%} to {high:.1%})")
     return result.win_rate

@@ -24,7 +24,7 @@ def main(argv: list[str] | None = None) -> float:
 
     agent = from_openspiel(policy, game)
     table = {"players": 2, "rules": "le_her"}
-    rate = evaluate(agent, vs="random", exact=True, **table).results[0].win_rate
+    rate = evaluate(agent, vs="random", exact=True, **table).win_rate
     gain = exploit(agent, **table).gain
     print(f"Against random it wins exactly {rate:.1%}")
     print(f"A best response gains {100 * gain:.3f} points")

@@ -30,7 +30,7 @@ def main(argv: list[str] | None = None) -> float:
         pool.add(checkpoint, weight=2**generation, name=checkpoint.stem)
     print("The pool's weights:", pool.weights)
 
-    result = evaluate(checkpoint, vs="random", games=args.games).results[0]
+    result = evaluate(checkpoint, vs="random", games=args.games)
     low, high = result.ci95
     print(f"Against random: {result.win_rate:.2%} ({low:.2%} to {high:.2%})")
     gain = exploit(checkpoint, method="exact").gain  # exploitability: 0 is perfect play

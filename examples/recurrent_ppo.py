@@ -39,7 +39,7 @@ def main(argv: list[str] | None = None) -> float:
 
     fresh = args.seed + 10**6  # deals that training has not seen
     for name, opponents in (("the pool", pool), ("random", "random")):
-        result = evaluate(model, vs=opponents, games=args.games, seed=fresh).results[0]
+        result = evaluate(model, vs=opponents, games=args.games, seed=fresh)
         low, high = result.ci95
         print(f"Against {name}: {result.win_rate:.2%} ({low:.2%} to {high:.2%})")
     return result.win_rate

@@ -35,7 +35,7 @@ def main(argv: list[str] | None = None) -> float:
     model.learn(args.steps)
 
     fresh = args.seed + 10**6  # deals that training has not seen
-    result = evaluate(model, vs="random", games=args.games, seed=fresh).results[0]
+    result = evaluate(model, vs="random", games=args.games, seed=fresh)
     low, high = result.ci95
     print(f"Against random: {result.win_rate:.2%} ({low:.2%} to {high:.2%})")
     gain = exploit(model, method="exact").gain  # exploitability: 0 is perfect play

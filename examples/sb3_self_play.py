@@ -28,7 +28,7 @@ def main(argv: list[str] | None = None) -> float:
     model.learn(args.steps // 2, reset_num_timesteps=False)
     saved = save_policy(model, args.out / "policy.safetensors")  # plays with NumPy alone
 
-    result = evaluate(saved, vs="random", games=args.games).results[0]
+    result = evaluate(saved, vs="random", games=args.games)
     low, high = result.ci95
     print(f"Against random: {result.win_rate:.2%} ({low:.2%} to {high:.2%})")
     gain = exploit(saved, method="exact").gain  # exploitability: 0 is perfect play

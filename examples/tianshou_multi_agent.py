@@ -67,7 +67,7 @@ def main(argv: list[str] | None = None) -> float:
 
     fresh = args.seed + 10**6  # deals that training has not seen
     agent = torch_policy(network, outputs="values", on_illegal="mask")
-    result = evaluate(agent, vs="random", games=args.games, seed=fresh).results[0]
+    result = evaluate(agent, vs="random", games=args.games, seed=fresh)
     low, high = result.ci95
     print(f"Against random: {result.win_rate:.2%} ({low:.2%} to {high:.2%})")
     gain = exploit(agent, method="exact").gain  # exploitability: 0 is perfect play

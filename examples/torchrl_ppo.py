@@ -71,7 +71,7 @@ def main(argv: list[str] | None = None) -> float:
 
     fresh = args.seed + 10**6  # deals that training has not seen
     policy = torch_policy(layers, outputs="logits", on_illegal="keep")  # trained without masks
-    result = evaluate(policy, vs="random", games=args.games, seed=fresh).results[0]
+    result = evaluate(policy, vs="random", games=args.games, seed=fresh)
     low, high = result.ci95
     print(f"Against random: {result.win_rate:.2%} ({low:.2%} to {high:.2%})")
     gain = exploit(policy, method="exact").gain  # exploitability: 0 is perfect play

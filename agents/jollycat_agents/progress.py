@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from typing import TypeAlias
 
 from rich.console import Console
@@ -16,6 +16,8 @@ from rich.progress import (
     TimeRemainingColumn,
 )
 from rich.text import Text
+
+from jollycat_agents.watching import current_watch
 
 Report: TypeAlias = Callable[[int, str], None]  # the work done so far, and a note
 _SECONDS_BETWEEN_LINES, _WORTH_SAYING = 15, 4
@@ -48,11 +50,16 @@ def is_long(seconds: float) -> bool:
 
 
 def remark(text: str) -> None:
-    Console(stderr=True).print(text, markup=False, highlight=False, soft_wrap=True)
+    if watch := current_watch():
+        watch.remarks.append(text)
+    else:
+        Console(stderr=True).print(text, markup=False, highlight=False, soft_wrap=True)
 
 
 @contextmanager
-def progress_bar(title: str, total: int | None, unit: str, *, show: bool) -> Iterator[Report]:
+def progress_bar(
+    title: str, total: int | None, unit: str, *, show: bool | None
+) -> Iterator[Report]:
     """A bar with speed and time left. Into a file or a pipe, a line now and then instead."""
     console = Console(stderr=True, quiet=not show)
     if not console.is_terminal:
@@ -65,7 +72,8 @@ def progress_bar(title: str, total: int | None, unit: str, *, show: bool) -> Ite
         TimeRemainingColumn(),
         TextColumn("{task.fields[note]}", markup=False),
     )
-    live = show and console.is_terminal
+    watch = current_watch() if show else None
+    live = bool(show and console.is_terminal and not watch)
     bar = Progress(*columns, console=console, disable=not live, refresh_per_second=4)
     task = bar.add_task(title, total=total, unit=unit, note="")
 
@@ -75,9 +83,13 @@ def progress_bar(title: str, total: int | None, unit: str, *, show: bool) -> Ite
         nonlocal said
         is_news = note not in ("", bar.tasks[0].fields["note"])
         bar.update(task, completed=done, note=note)
-        if not live and (is_news or time.monotonic() - said > _SECONDS_BETWEEN_LINES):
+        if not (live or watch) and (is_news or time.monotonic() - said > _SECONDS_BETWEEN_LINES):
             said = time.monotonic()
             console.print(bar.make_tasks_table(bar.tasks))
 
-    with bar if live else nullcontext():
+    with ExitStack() as stack:
+        if watch:
+            stack.enter_context(watch.stage(lambda: bar.make_tasks_table(bar.tasks)))
+        elif live:
+            stack.enter_context(bar)
         yield report

@@ -42,8 +42,13 @@ class RoundLimit:
 
 @dataclass(frozen=True, kw_only=True)
 class Shown:
-    progress: Annotated[bool, Parameter(parse=False)] = False
-    """Show progress on standard error, as the commands always do."""
+    progress: Annotated[bool | None, Parameter(parse=False)] = None
+    """Show progress, as the commands always do. By default a long call does if it is watched."""
+
+    @property
+    def shown(self) -> bool:
+        """`progress`, once `watching.shows_progress` has settled its default."""
+        return bool(self.progress)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -33,7 +33,7 @@ def announce_sampled(roster: Roster, match: Match, settings: GradingSettings) ->
     for key in match.lineup.members:
         asked = games * costs.decisions(match.options) * costs.ASKED_AGAIN
         work.ask(key, asked / len(match.lineup.members))
-    Announcer(roster.agents, roster.options, settings.workers, settings.progress).announce(work)
+    Announcer(roster.agents, roster.options, settings.workers, settings.shown).announce(work)
 
 
 class SampleProgress:

@@ -23,6 +23,7 @@ from jollycat_agents.solver.answers import chain_for
 from jollycat_agents.solver.mistakes import Chart, find_losses
 from jollycat_agents.solver.response import best_response
 from jollycat_agents.solver.strategy import strategy_of
+from jollycat_agents.watching import shows_progress
 from jollycat_env import checks
 from jollycat_env.options import Options
 
@@ -83,6 +84,7 @@ class Explanation(Citable, Displayed):
         return draw_charts([(self.agent, self.chart), ("best response", self.response_chart)])
 
 
+@shows_progress
 @takes(ExplainSettings)
 def explain(settings: ExplainSettings) -> Explanation:
     """The `top` mistakes of `agent`, by the win rate that each loses. `out` saves a PNG chart.
@@ -114,10 +116,10 @@ def explain(settings: ExplainSettings) -> Explanation:
     if sampled := method != "exact" and exact > sampling.QUICK:
         announce_sampled(roster, roster.matches(settings.seed)[0], settings)
     else:
-        announce_exact(roster, settings.progress)
+        announce_exact(roster, settings.shown)
     with without_hidden_state([subject], options) as suspects:
         if sampled and not (result := _by_sampling(roster, suspects, settings, exact)):
-            announce_exact(roster, settings.progress)
+            announce_exact(roster, settings.shown)
         result = result or _exactly(subject, options)
     if path:
         from jollycat_agents.figures import as_png

@@ -69,7 +69,7 @@ def sample(
     weigh: Weigh = gain.tally_of,
 ) -> tuple[Sampler, SampledGain] | None:
     """The gain, and the sampler that was fitted for it. `None` if the `exact` seconds are fewer."""
-    with sample_progress(settings.progress) as progress:
+    with sample_progress(settings.shown) as progress:
         prepared = _prepare(runner, match, settings, exact, progress)
         if prepared is None:
             return None

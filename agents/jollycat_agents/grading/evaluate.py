@@ -16,6 +16,7 @@ from jollycat_agents.grading.scoring import Figures, score_matches
 from jollycat_agents.grading.settings import EvaluateSettings
 from jollycat_agents.policies.loading.specs import heuristics
 from jollycat_agents.settings import takes
+from jollycat_agents.watching import shows_progress
 from jollycat_env.errors import UsageError
 
 if TYPE_CHECKING:
@@ -96,6 +97,7 @@ class Evaluation(Citable, Displayed):
         return dot_plot(title + " (partial)" * self.partial, dots, fair_share=first.fair_share)
 
 
+@shows_progress
 @takes(EvaluateSettings)
 def evaluate(settings: EvaluateSettings) -> Evaluation:
     """Play `agent` among copies of each opponent in `vs`, by default the five heuristics.

@@ -1,5 +1,6 @@
 """A roster's runner, with workers whose copies of a user's agents play as the originals do."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -7,7 +8,7 @@ from functools import partial
 from jollycat_agents.arena.consistency import HiddenStateError
 from jollycat_agents.arena.hidden_state import FirstAnswers, Suspect
 from jollycat_agents.grading.roster import Roster
-from jollycat_agents.progress import remark
+from jollycat_agents.printable import printable
 from jollycat_agents.settings import WorkSettings
 from jollycat_agents.workers.runner import Key, Players, Runner, trusting_runner
 
@@ -28,7 +29,8 @@ def open_checked_runner(
                 if changed := _first_change(roster, suspects, runner):
                     raise changed
                 return
-        remark(f"Agent {differing.agent.name} plays differently in a worker, so it is played here.")
+        name = printable(differing.agent.name)
+        print(f"Agent {name} plays differently in a worker, so it is played here.", file=sys.stderr)
     yield Runner(roster.agents)
 
 

@@ -36,7 +36,7 @@ def score_matches(
     After Ctrl-C or an actor's failure, the error carries the result so far as `partial`.
     `recorded` games of each match are kept as replays.
     """
-    announcer = Announcer(roster.agents, roster.options, settings.workers, settings.progress)
+    announcer = Announcer(roster.agents, roster.options, settings.workers, settings.shown)
     scoring = _Scoring(roster, settings, recorded, announcer)
     try:
         scoring.run(matches)
@@ -46,9 +46,7 @@ def score_matches(
         done = [each for each in scoring.figures if not isinstance(each, Scores) or each.games]
         if kept and done and not isinstance(error, HiddenStateError):
             vars(error)["partial"] = partial = summarise(done, True)
-            error.add_note(
-                f"The games so far, which this error holds as `partial`, gave:\n{partial}"
-            )
+            error.add_note(f"This error holds the games so far as `partial`:\n{partial}")
         raise
     return summarise(scoring.figures, False)
 
@@ -98,7 +96,7 @@ class _Scoring:
             whole, watch = settings.max_rounds is None, self.announcer.watch
             trials = [Trial(runner, match, whole, watch) for match in matches]
             plans: list[Plan] = []  # all of them first, so that a refusal wastes no scored games
-            show = settings.progress and not settings.exact and settings.adjust is not False
+            show = settings.shown and not settings.exact and settings.adjust is not False
             with progress_bar("Preparing", len(trials), "matches", show=show) as report:
                 for trial in trials:
                     plans.append(make_plan(trial, settings, roster, may_be_exact=not self.recorded))
@@ -109,9 +107,7 @@ class _Scoring:
             exact = [match for match, plan in zip(matches, plans, strict=True) if not plan.games]
             computed = iter(self._exactly(exact) if exact else ())
             done, total = 0, sum(plan.games or 0 for plan in plans)
-            with progress_bar(
-                "Playing", total, "games", show=settings.progress and total > 0
-            ) as bar:
+            with progress_bar("Playing", total, "games", show=settings.shown and total > 0) as bar:
                 for trial, plan in zip(trials, plans, strict=True):
                     if plan.games is None:
                         self.figures.append(next(computed))
@@ -126,7 +122,7 @@ class _Scoring:
     def _exactly(self, matches: Sequence[Match]) -> list[Figures]:
         from jollycat_agents.grading.exact import exact_matches  # loads SciPy
 
-        roster, show = self.roster, self.settings.progress
+        roster, show = self.roster, self.settings.shown
         named = [(match.name, roster.loaded(match)) for match in matches]
         results = [
             exact_matches(roster.options, roster.agents[key], named, show) for key in roster.scored

@@ -20,9 +20,11 @@ from jollycat_agents.leaderboards.report.standings import stored_board
 from jollycat_agents.leaderboards.results import Board
 from jollycat_agents.leaderboards.settings import BoardSettings, GivenSettings
 from jollycat_agents.policies.loading.specs import AgentLike, listed
+from jollycat_agents.watching import shows_progress
 from jollycat_agents.workers import sandbox
 
 
+@shows_progress
 def leaderboard(
     *entries: AgentLike | Sequence[AgentLike] | Mapping[str, AgentLike],
     out: storage.PathLike,

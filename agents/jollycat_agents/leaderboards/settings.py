@@ -88,7 +88,7 @@ class BoardSettings(EntrySettings):
     overwrite: Switch = False
     """Replace the board that is there."""
     progress: Annotated[bool, Parameter(parse=False)] = False
-    """Show progress on standard error, as the command does."""
+    """Show progress, as the command does. Left out, a long call does if it is watched."""
 
 
 DEFAULTS = vars(BoardSettings())

@@ -21,6 +21,7 @@ from jollycat_agents.solver.settings import SolveSettings
 from jollycat_agents.solver.size import size_of
 from jollycat_agents.solver.strategy import as_lookup
 from jollycat_agents.table_flags import table_options
+from jollycat_agents.watching import shows_progress
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
 
@@ -76,6 +77,7 @@ class Solution(Citable, Displayed):
         return dot_plot(title, dots, fair_share=1 / self.players)
 
 
+@shows_progress
 @takes(SolveSettings)
 def solve(settings: SolveSettings) -> Solution:
     """Search until the gain is at most `target`, or for `iterations`, and save the policy to `out`.
@@ -93,11 +95,11 @@ def solve(settings: SolveSettings) -> Solution:
     small = sum(block.count * len(block.graph.keys) for block in chain.blocks) < _SMALL_GAME
     target = target or (1e-10 if small else 1e-6)
     size = size_of(options.rules, options.players).information_sets
-    cost = FirstIterations(min(usual_iterations(target), iterations), size, settings.progress)
+    cost = FirstIterations(min(usual_iterations(target), iterations), size, settings.shown)
     search, lowest = Search.start(chain), 1.0
     with (
         checkpoint_beside(path, chain) if path else nullcontext() as checkpoint,
-        progress_bar("Solving", None, "iterations", show=settings.progress) as report,
+        progress_bar("Solving", None, "iterations", show=settings.shown) as report,
     ):
 
         def on_iteration(estimate: float, resumable: bool) -> None:

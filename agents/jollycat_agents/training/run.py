@@ -28,6 +28,7 @@ from jollycat_agents.training.run_folder import (
 from jollycat_agents.training.start import check_widths, defaults_from, load_start
 from jollycat_agents.training.stored_settings import as_keywords, stored_form
 from jollycat_agents.training.text import of_training
+from jollycat_agents.watching import shows_progress
 from jollycat_env.errors import UsageError
 
 if TYPE_CHECKING:
@@ -86,12 +87,13 @@ class Training(Citable, Displayed):
         return [row for row in self.metrics if row.step < self.steps]
 
 
+@shows_progress
 def train(
     out: storage.PathLike,
     *,
     resume: bool = False,
     overwrite: bool = False,
-    progress: bool = False,
+    progress: bool | None = None,
     callback: Any = None,
     **settings: Any,
 ) -> Training:
@@ -146,7 +148,7 @@ def train(
                 _explain(config)
                 if progress and resume:
                     announce_steps(config, done.steps)
-                done = learn(config, folder, learner, done, callbacks, progress)
+                done = learn(config, folder, learner, done, callbacks, bool(progress))
             else:
                 folder.publish(config, learner.network(), done)
     rows = done.latest_by_size or done.metrics[-1:]

@@ -5,11 +5,13 @@ import sys
 import tempfile
 import traceback
 
+from jollycat_agents.watching import stay_silent
 from jollycat_agents.workers.channel import read_message, take_standard_streams, write_message
 
 
 def main(folder: str) -> None:
     inbox, outbox = take_standard_streams(quiet=False)
+    stay_silent()
     tempfile.tempdir = folder  # so that nothing is left behind when this process is killed
     opening, players = read_message(inbox) or b"", None
     write_message(outbox, b"")

@@ -11,7 +11,9 @@ from jollycat_agents.leaderboards.results import Board
 
 
 def of_board(board: Board) -> Iterator[Part]:
-    yield from (caption(board), Table(*summary(board)), "", *legend(board), "")
+    yield caption(board)
+    yield Table(*summary(board))
+    yield from ("", *legend(board), "")
     for entry in board.entries:
         known = not board.pseudonymous or entry.built_in
         who = entry.label if known else f"{entry.label} ({entry.name})"

@@ -36,6 +36,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
 
+_NAME, _FIGURE = "text-align: left", "text-align: right; padding-left: 1.5em"  # styles of cells
+
 
 @dataclass(frozen=True)
 class Table:
@@ -79,8 +81,9 @@ class Displayed(ABC):
         write(self.parts(), text := io.StringIO())
         return text.getvalue().removesuffix("\n")
 
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(str(self))
+    def __init_subclass__(cls) -> None:
+        # IPython prefers a dataclass's own `__repr__` to a `_repr_pretty_` that it inherits.
+        cls._repr_pretty_ = lambda self, printer, _: printer.text(str(self))  # type: ignore[attr-defined]
 
     def _repr_html_(self) -> str:
         # The classes keep a notebook from reading what stands between two $ as mathematics.
@@ -139,7 +142,7 @@ def _as_html(part: Part) -> str:
 
 def _html_row(tag: str, cells: Sequence[object]) -> str:
     row = "".join(
-        f'<{tag} style="text-align: {"right" if column else "left"}">{_escaped(cell)}</{tag}>'
+        f'<{tag} style="{_FIGURE if column else _NAME}">{_escaped(cell)}</{tag}>'
         for column, cell in enumerate(cells)
     )
     return f"<tr>{row}</tr>"

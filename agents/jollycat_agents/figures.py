@@ -46,7 +46,7 @@ def dot_plot(
     title: str, dots: Sequence[Dot], *, fair_share: float | None = None, in_points: bool = False
 ) -> Figure:
     """A row for each win rate, or `in_points` for each gain, with its interval and its number."""
-    lines = fill(literal(title), 72, max_lines=3)
+    lines = fill(literal(title), 80, max_lines=3)
     figure = new_figure(7.5, 1.3 + 0.2 * lines.count("\n") + 0.3 * len(dots))
     figure.suptitle(lines, fontsize=11)
     panel, numbers = figure.subplots(), []

@@ -14,8 +14,10 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any, ParamSpec, TypeVar
 
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.live import Live
+from rich.padding import Padding
+from rich.segment import Segments
 from rich.text import Text
 
 Arguments = ParamSpec("Arguments")
@@ -30,7 +32,7 @@ class Watch:
     """Drawn by a thread of its own, since a stage may report nothing for a long time.
 
     Attributes:
-        remarks: Lines that are yet to be printed.
+        remarks: Lines to show above the stage.
     """
 
     def __init__(self, delay: float) -> None:
@@ -63,36 +65,38 @@ class Watch:
     def _follow(self) -> None:
         if self._delay and self._ended.wait(self._delay):
             return
-        self._say_remarks()
         with self._in_notebook() if self._console.is_jupyter else self._in_terminal() as draw:
-            while True:
+            while not self._ended.is_set():
                 stages = self._stages[-1:]
                 draw(stages[0]() if stages else Text(f"Working, {self._elapsed()} so far"))
-                ended = self._ended.wait(_BETWEEN_UPDATES)
-                self._say_remarks()
-                if ended:
-                    break
+                self._ended.wait(_BETWEEN_UPDATES)
             draw(Text(f"{'Done in' if self._succeeded else 'Stopped after'} {self._elapsed()}."))
 
     def _elapsed(self) -> str:
         return f"{time.monotonic() - self._began:,.0f} s"
 
-    def _say_remarks(self) -> None:
-        while self.remarks:
-            self._console.print(self.remarks.pop(0), markup=False, highlight=False, soft_wrap=True)
-
     @contextmanager
     def _in_terminal(self) -> Iterator[Callable[[RenderableType], None]]:
-        # What the caller's own code prints must still go where it went.
+        """What the caller prints still goes where it went. A second line here would erase it."""
+        console = self._console
+
+        def draw(picture: RenderableType) -> None:
+            while self.remarks:
+                console.print(Text(self.remarks.pop(0)), soft_wrap=True)
+            line, *_ = console.render_lines(picture, console.options.update_width(200), pad=False)
+            live.update(Segments(line), refresh=True)
+
         with Live(
-            console=self._console, auto_refresh=False, redirect_stdout=False, redirect_stderr=False
+            console=console, auto_refresh=False, redirect_stdout=False, redirect_stderr=False
         ) as live:
-            yield functools.partial(live.update, refresh=True)
+            yield draw
 
     @contextmanager
     def _in_notebook(self) -> Iterator[Callable[[RenderableType], None]]:
         """One output that is updated in place. Rich's own way would need ipywidgets."""
-        yield import_module("IPython.display").display(Text(), display_id=True).update
+        output = import_module("IPython.display").display(Text(), display_id=True)
+        # A notebook can show a `Padding`, and not a bare `Group`.
+        yield lambda picture: output.update(Padding(Group(*map(Text, self.remarks), picture), 0))
 
 
 def current_watch() -> Watch | None:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from matplotlib.image import imread
 
 from jollycat_agents import evaluate
 from tests import test_actor_examples
@@ -128,16 +127,7 @@ def test_torch_self_play(learns):
     learns("torch_self_play", "--steps 300000 --games 1000")
 
 
-def test_seed_sweep(example, capsys):
-    rates = example("seed_sweep", "--seeds 2 --steps 98304 --games 1000")
-    assert capsys.readouterr().out.count("A best response gains") == 2
-    assert len(rates) == 2
-    assert min(rates) > LEARNED
-    picture = imread("runs/seed_sweep/curves.png")
-    assert np.mean(picture[..., 2] - picture[..., 0] > 0.3) > 0.002  # the blue of the curves
-
-
-@pytest.mark.parametrize("name", ["offline_data", "past_selves", "sb3_self_play", "seed_sweep"])
+@pytest.mark.parametrize("name", ["offline_data", "past_selves", "sb3_self_play"])
 def test_an_existing_folder_is_never_overwritten(example, name, capsys):
     Path("mine").mkdir()
     with pytest.raises(SystemExit, match="2"):

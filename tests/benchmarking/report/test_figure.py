@@ -77,6 +77,7 @@ def test_a_lower_bound_has_an_arrow_that_the_legend_explains():
     assert legend_of(figure) == ["bound", "exact", "at least"]
     (arrow,) = (line for line in figure.axes[0].lines if line.get_label().startswith("_"))
     assert arrow.get_xydata().tolist() == [[1, 20]]
+    np.testing.assert_allclose(figure.axes[0].collections[0].get_segments(), [[[1, 15], [1, 20]]])
 
 
 def test_methods_with_memory_get_a_panel_of_win_rates():

@@ -39,8 +39,8 @@ def test_one_seed_says_that_it_has_no_interval_or_verdict():
 def test_a_lower_bound_says_at_least():
     pair = difference("x", "y", bound="at most")
     shown = result(method("ppo", {10: 0.02}, at_least=True), differences=[pair])
-    assert row(shown, "ppo")[3] == "at least 2.00 (1.50 to 2.50)"
-    assert row(shown, "x")[3] == "at most -1.20 (-2.00 to -0.40)"
+    assert row(shown, "ppo")[3] == "at least 2.00 (1.50 or more)"
+    assert row(shown, "x")[3] == "at most -1.20 (-0.40 or less)"
     assert shown.to_frame()["gain_at_least"][0]
 
 
@@ -71,7 +71,7 @@ def test_an_agents_scores_say_how_each_was_found():
     assert row(scores(), "Gain (") == ["Gain (points)", "4", "0.052", "-", "exact"]
     assert row(scores(), "Gain at")[1:] == [
         "10",
-        "at least 1.10 (0.90 to 1.30)",
+        "at least 1.10 (0.90 or more)",
         "20,000",
         "sampled",
     ]

@@ -33,7 +33,7 @@ class Curve:
 
 def draw_gains(panel: Axes, curves: Sequence[Curve], across: LogAxis) -> LogAxis:
     means = [mean for curve in curves for mean in curve.means("gain") if mean]
-    ends = [100 * end for mean in means for end in mean.ci95 or ()]
+    ends = [100 * end for mean in means if mean.ci95 for end in _ends(mean)]
     up = LogAxis.around([100 * mean.value for mean in means], ends)
     for curve in curves:
         _draw_curve(panel, curve, "gain", across, up.place)
@@ -60,7 +60,7 @@ def _draw_curve(
         if not places:  # a single agent is level from edge to edge
             places, marked = list(np.geomspace(*across.limits, 7)), np.array([1, 3, 5])
             stretch = stretch * len(places)
-        figures = [(mean.value, *(mean.ci95 or (math.nan, math.nan))) for _, mean in stretch]
+        figures = [(mean.value, *_ends(mean)) for _, mean in stretch]
         values, lows, highs = np.array([[height(100 * x) for x in row] for row in figures]).T
         panel.plot(places, values, markevery=marked.astype(int), label=curve.label, **curve.style)
         if curve.quiet or len(places) == 1:
@@ -69,6 +69,12 @@ def _draw_curve(
             panel.fill_between(places, lows, highs, color=colour, alpha=0.17, linewidth=0)
         if bounds := [k for k, (_, mean) in enumerate(stretch) if mean.at_least]:
             panel.plot(np.take(places, bounds), values[bounds], color=colour, **AT_LEAST)
+
+
+def _ends(mean: Mean) -> tuple[float, float]:
+    """Above a lower bound the interval is open, which its arrow shows."""
+    low, high = mean.ci95 or (math.nan, math.nan)
+    return low, mean.value if mean.at_least and mean.ci95 else high
 
 
 def _stretches(curve: Curve, score: str) -> list[_Stretch]:

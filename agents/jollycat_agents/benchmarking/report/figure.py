@@ -149,7 +149,9 @@ def _add_legend(
 ) -> Legend:
     entries = [(Line2D([], [], **curve.style), curve.label) for curve in methods]
     if has_bounds:
-        entries.append((Line2D([], [], color="black", **AT_LEAST | {"ms": 11}), "at least"))
+        arrow = Line2D([], [], color="black", **AT_LEAST)
+        arrow.set_markersize(11)
+        entries.append((arrow, "at least"))
     blank = (Line2D([], [], linestyle=""), "")
     entries += [blank] * (len(baselines) - len(entries))  # the baselines get a column of their own
     entries += [(Line2D([], [], **curve.style), curve.label) for curve in baselines]

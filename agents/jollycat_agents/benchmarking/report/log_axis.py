@@ -64,7 +64,8 @@ class LogAxis:
     def _mark_break(panel: Axes, name: str, place: float) -> None:
         on_x = name == "x"
         sign = panel.text(
-            *((place, 0) if on_x else (0, place)),
+            place if on_x else 0,
+            0 if on_x else place,
             "//",
             transform=panel.get_xaxis_transform() if on_x else panel.get_yaxis_transform(),
             rotation=0 if on_x else 90,

@@ -21,7 +21,8 @@ def draw_scores(scores: AgentScores) -> Figure:
     for panel, (title, group) in zip(panels, groups.items(), strict=True):
         for row, score in enumerate(group):
             panel.barh(row, 100 * score.value, color="#56B4E9")
-            panel.hlines(row, 100 * score.ci95[0], 100 * score.ci95[1], color="black")
+            high = score.value if score.at_least else score.ci95[1]
+            panel.hlines(row, 100 * score.ci95[0], 100 * high, color="black")
             beside = panel.get_yaxis_transform()
             panel.text(1.02, row, score_cell(score), va="center", transform=beside)
         panel.set_yticks(range(len(group)), [f"{score.players} players" for score in group])

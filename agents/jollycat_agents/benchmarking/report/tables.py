@@ -18,6 +18,7 @@ from jollycat_agents.grading.intervals import Interval
 
 MISSING = "-"
 _MARKS = "†‡§¶"
+_AT_LEAST = "at least"
 _MOST_PLACES = 5
 
 
@@ -115,7 +116,7 @@ def three_scores(scores: AgentScores) -> FigureTable:
 
 def score_cell(score: Score) -> str:
     interval = None if score.method == "exact" else score.ci95
-    return "at least " * score.at_least + _figure(score.value, interval)
+    return _figure(score.value, interval, _AT_LEAST if score.at_least else None)
 
 
 def three_scores_notes(scores: AgentScores) -> list[str]:
@@ -133,7 +134,7 @@ def _row(name: str, method: Method, point: Point) -> list[str]:
     def cell(mean: Mean | None) -> str:
         if mean is None:
             return "failed" if has_failed(method, point.steps) else MISSING
-        return "at least " * mean.at_least + _figure(mean.value, mean.ci95)
+        return _figure(mean.value, mean.ci95, _AT_LEAST if mean.at_least else None)
 
     steps = MISSING if point.steps is None else f"{point.steps:,}"
     return [name, str(method.seeds), steps, cell(point.gain), cell(point.win_rate)]
@@ -142,14 +143,23 @@ def _row(name: str, method: Method, point: Point) -> list[str]:
 def _pair(pair: Difference) -> list[str]:
     figure = MISSING
     if pair.difference is not None:
-        figure = f"{pair.bound or ''} {_figure(pair.difference, pair.ci95)}".lstrip()
+        figure = _figure(pair.difference, pair.ci95, pair.bound)
     return [pair.a, pair.b, pair.score.replace("_", " "), figure, pair.verdict]
 
 
-def _figure(value: float, ci95: Interval | None) -> str:
-    """In hundredths, with two places, or enough for two digits of it and one of its interval."""
+def _figure(value: float, ci95: Interval | None, bound: str | None) -> str:
+    """In hundredths, with two places, or enough for two digits of it and one of its interval.
+
+    The interval of a `bound` is open on one side.
+    """
     sizes = [100 * abs(value), 1000 * (ci95[1] - ci95[0]) if ci95 else 0]
     needed = [1 - math.floor(math.log10(size)) for size in sizes if size > 10**-_MOST_PLACES]
     places = min(max([2, *needed]), _MOST_PLACES)
-    mean, *ends = (f"{100 * x:z.{places}f}" for x in (value, *(ci95 or ())))
-    return f"{mean} ({' to '.join(ends)})" if ends else mean
+    mean, low, high = (f"{100 * x:z.{places}f}" for x in (value, *(ci95 or (0, 0))))
+    span = f"{low} to {high}"
+    if bound:
+        mean, span = (
+            f"{bound} {mean}",
+            f"{low} or more" if bound == _AT_LEAST else f"{high} or less",
+        )
+    return f"{mean} ({span})" if ci95 else mean

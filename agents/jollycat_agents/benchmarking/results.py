@@ -50,8 +50,6 @@ class AgentScores(Displayed):
     rules: dict[str, Any]
     versions: dict[str, str]
 
-    _repr_pretty_ = Displayed._repr_pretty_  # else IPython prefers the dataclass's own repr
-
     def parts(self) -> list[Part]:
         from jollycat_agents.benchmarking.report import tables
 
@@ -168,8 +166,6 @@ class Benchmark(Displayed):
     seed: int
     rules: dict[str, Any]
     versions: dict[str, str]
-
-    _repr_pretty_ = Displayed._repr_pretty_  # else IPython prefers the dataclass's own repr
 
     def parts(self) -> list[Part]:
         from jollycat_agents.benchmarking.report import tables

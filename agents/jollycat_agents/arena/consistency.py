@@ -56,9 +56,9 @@ def _departure(
 ) -> str | None:
     """Rounding can tip a network that plays its highest value. That is rare, and it repeats."""
     again = ask()
-    changed = np.unique(rows[abs(again - first) > ROUNDING], axis=0)
-    if not len(changed):
+    if not (differs := abs(again - first) > ROUNDING).any():
         return None
+    changed = np.unique(rows[differs], axis=0)
     if len(changed) <= 1 + len(rows) // _ANSWERS_FOR_A_TIE and np.array_equal(ask(), again):
         return None
     return change_of_mind(rules, rows, first, again)

@@ -104,12 +104,13 @@ class Suspect:
 def suspects_among(agents: Sequence[Agent]) -> list[Suspect]:
     distinct = {id(agent.policy): agent for agent in agents}
     return [
-        Suspect(agent) for agent in distinct.values() if not (_is_ours(agent) or is_actor(agent))
+        Suspect(agent) for agent in distinct.values() if not (is_ours(agent) or is_actor(agent))
     ]
 
 
-def _is_ours(agent: Agent) -> bool:
-    kind = type(agent.policy)
+def is_ours(player: Player) -> bool:
+    """Whether it runs only our code, which has no hidden state."""
+    kind = type(player.policy if isinstance(player, Agent) else player)
     return kind in (Network, Lstm) or kind.__module__.startswith(built_in.__name__)
 
 

@@ -158,5 +158,6 @@ def _can_force(graph: RoundGraph, allowed: Array) -> bool:
     """Whether, whatever is dealt, some moves make sure of one of the allowed results."""
     safe = graph.results @ ~allowed == 0
     for layer in reversed(graph.layers):
-        safe = (safe[layer.keep] | safe[layer.exchange] | (layer.chance == 0)).all(1)
+        risky = np.repeat(~(safe[layer.keep] | safe[layer.exchange]), np.diff(layer.starts))
+        safe = np.bincount(layer.node[risky], minlength=layer.nodes) == 0
     return bool(safe[0])

@@ -19,7 +19,7 @@ from jollycat_agents.solver import sweeps
 from jollycat_agents.solver.chain import Block, Chain
 from jollycat_agents.solver.response import TIE, best_response
 from jollycat_agents.solver.strategy import Strategy
-from jollycat_agents.solver.values import flow_of, self_play_flow
+from jollycat_agents.solver.values import flow_of, match_flow
 from jollycat_env.arrays import Array
 from jollycat_env.kernel.compiled import compiled
 
@@ -51,7 +51,7 @@ def find_equilibrium(
     `on_iteration` gets an estimate of the gain: what deviating in single rounds adds up to. It is
     also told whether a search that started here would go on as this one will.
     """
-    flow, certify_below = self_play_flow(chain, search.strategy), target
+    flow, certify_below = match_flow(chain, search.strategy, [search.strategy]), target
     while True:
         estimate = 0.0
         if search.iterations < most_iterations:

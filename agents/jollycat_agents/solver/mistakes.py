@@ -21,7 +21,7 @@ from jollycat_agents.solver import sweeps
 from jollycat_agents.solver.chain import Block, Chain
 from jollycat_agents.solver.response import Response
 from jollycat_agents.solver.strategy import Strategy
-from jollycat_agents.solver.values import self_play_flow
+from jollycat_agents.solver.values import match_flow
 from jollycat_env.arrays import Array
 from jollycat_env.kernel.records import Record
 from jollycat_env.layout import BLOCKED, TRADE
@@ -94,7 +94,7 @@ def find_losses(
     chain: Chain, strategy: Strategy, response: Response
 ) -> tuple[list[Loss], Chart, Chart]:
     """The losses, costliest first; then the agent's chart and the response's."""
-    visits = self_play_flow(chain, strategy).visits().reshape(-1, chain.players)
+    visits = match_flow(chain, strategy, [strategy]).visits().reshape(-1, chain.players)
     sums = chain.map(partial(_weigh, strategy, response, visits))
     losses: list[Loss] = []
     for living in range(2, chain.players + 1):

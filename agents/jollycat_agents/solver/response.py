@@ -17,11 +17,11 @@ import numpy as np
 from jollycat_agents.solver import sweeps
 from jollycat_agents.solver.chain import Block, Chain
 from jollycat_agents.solver.strategy import Strategy
-from jollycat_agents.solver.values import flow_of, match_flow, results_among, self_play_flow
+from jollycat_agents.solver.values import flow_of, results_among, turns_among
 from jollycat_env.arrays import Array
 
 TIE = 1e-13  # an exchange that adds less than this is rounding error, and the response keeps
-_SETTLED = 1e-11
+_SETTLED = 1e-8  # each pass adds about the square of what the last did, so the next adds nothing
 
 
 @dataclass(frozen=True)
@@ -44,22 +44,31 @@ def best_response(
     chain: Chain, others: Sequence[Strategy], on_pass: Callable[[], None] = lambda: None
 ) -> Response:
     """`others` is one strategy for all the other seats, or one for each from the right."""
-    first, copies = others[0], len(others) == 1
-    response = [np.zeros_like(chances) for chances in first]
-    values = (self_play_flow(chain, first) if copies else match_flow(chain, first, others)).values()
+    response = [chances.copy() for chances in others[0]]
+    results = chain.map(partial(results_among, others[0], others))
+    values = flow_of(chain, results).values()
     while True:
-        results = chain.map(partial(_improve, response, others, values))
+        chain.map(partial(_improve, response, results, others, values))
         before, values = values, flow_of(chain, results).values()
         on_pass()
         if (values - before).max() < _SETTLED:
             return Response(response, values, tuple(values[chain.opening].tolist()))
 
 
-def _improve(response: Strategy, others: Sequence[Strategy], values: Array, block: Block) -> Array:
-    def choose(position: int, theirs: Array, reach: Array) -> Array:
-        graph, own = block.graph, response[block.number]
+def _improve(
+    response: Strategy,
+    results: list[Array],
+    others: Sequence[Strategy],
+    values: Array,
+    block: Block,
+) -> None:
+    """Take the better move everywhere, and add what that changes to the chances of the results."""
+    graph, own = block.graph, response[block.number]
+    for position, theirs, reach in turns_among(others, block):
         _, lead = sweeps.choices(graph, position, theirs, reach, block.stakes(position, values))
+        change = (lead > TIE) - own[graph.spans[position]]
         own[graph.spans[position]] = lead > TIE
-        return own
-
-    return results_among(block, others, choose)
+        if change.any():
+            moved = sweeps.shift(graph, position, change, reach)
+            ended = sweeps.finish(graph, position + 1, theirs, moved)
+            results[block.number][block.seats[position], :, sweeps.EACH_LANE] += ended.T

@@ -6,7 +6,8 @@ player then sees, and the two nodes that keeping and exchanging lead to. After t
 node is just a distribution over the results of the showdown.
 
 Nodes with the same future are merged, from the last layer back. That shrinks a five-player round
-from millions of histories to tens of thousands of nodes, and needs no knowledge of the rules.
+from millions of histories to tens of thousands of nodes, and needs no knowledge of the rules. Edges
+that differ only in their node and chance then form one *branch*, whose move is weighed just once.
 """
 
 from dataclasses import dataclass
@@ -24,12 +25,15 @@ from jollycat_env.rules import Rules
 
 
 class Layer(NamedTuple):
-    """Arrays of shape (nodes, ranks)."""
+    """Branch b has the edges from `starts[b]` up to `starts[b + 1]`."""
 
-    chance: Array
-    situation: Array
+    nodes: int
+    situation: Array  # by branch, counted within the position's own; then the two nodes it leads to
     keep: Array
     exchange: Array
+    starts: Array
+    node: Array  # by edge
+    chance: Array
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class RoundGraph:
     spans: list[slice]  # the situations of each position
 
     def nodes(self, layer: int) -> int:
-        return len(self.layers[layer].chance) if layer < self.living else int(self.results.shape[0])
+        return self.layers[layer].nodes if layer < self.living else int(self.results.shape[0])
 
 
 @compiled
@@ -129,6 +133,18 @@ def _stage(rules: Array, tables: Array, copies: Array, position: int, edges: Arr
         _then_deal(rules[0], tables[row], copies, history, position, card, left)
 
 
+def _in_branches(chances: Array, situations: Array, children: Array) -> Layer:
+    """From arrays by node and rank."""
+    node, rank = np.nonzero(chances)
+    ends = np.stack([situations[node, rank], *children[node, rank].T]).astype(np.uint32)
+    order = np.lexsort(ends[::-1])
+    node, rank, ends = node[order], rank[order], ends[:, order]
+    starts = np.flatnonzero(np.r_[True, (ends[:, 1:] != ends[:, :-1]).any(0), True])
+    situation, keep, exchange = np.ascontiguousarray(ends[:, starts[:-1]])
+    edges = starts.astype(np.uint32), node.astype(np.uint32), chances[node, rank]
+    return Layer(len(chances), situation, keep, exchange, *edges)
+
+
 @lru_cache(maxsize=16)
 def round_graph(rules: Rules, living: int) -> RoundGraph:
     copies, ranks, cards = np.array(rules.copies, np.int64), len(rules.copies), sum(rules.copies)
@@ -163,8 +179,7 @@ def round_graph(rules: Rules, living: int) -> RoundGraph:
 
     layers, spans, start = [], [], 0
     for chances, numbers, children, _, distinct in found:
-        indices = (numbers + start, children[..., 0], children[..., 1])
-        layers.append(Layer(chances, *(index.astype(np.uint32, order="C") for index in indices)))
+        layers.append(_in_branches(chances, numbers, children))
         spans.append(slice(start, start := start + len(distinct)))
     situations = np.concatenate([part[3] for part in found], dtype=found[0][3].dtype)
     keys = np.concatenate([part[4] for part in found])

@@ -6,6 +6,8 @@ from typing import TypeAlias
 import numpy as np
 
 from jollycat_agents.arena.consistency import require_same_answers
+from jollycat_agents.arena.hidden_state import is_ours
+from jollycat_agents.arena.match_loop import joined_tables
 from jollycat_agents.policies.agent import Player
 from jollycat_agents.policies.built_in.lookup import Lookup, LookupPage
 from jollycat_agents.solver.chain import Block, Chain
@@ -66,6 +68,8 @@ def _ask(agent: Player, chain: Chain, block: Block) -> Array:
         lanes = slice(first, min(first + together, block.count))
         answers = agent.exchange_chances(*observations(chain, block.tables[lanes], situations))
         strategy[:, lanes] = answers.reshape(-1, len(situations)).T
+    if is_ours(agent):
+        return strategy
     # Ask again: every situation, in a few states of each block.
     for lane in range(block.number % min(block.count, 8), block.count, 8):
         asked = observations(chain, block.tables[lane : lane + 1], situations)
@@ -78,7 +82,7 @@ def as_lookup(chain: Chain, strategy: Strategy) -> Lookup:
     for living in range(2, chain.players + 1):
         blocks = [block for block in chain.blocks if block.graph.living == living]
         graph = blocks[0].graph
-        tables = np.concatenate([b.tables[: b.count] for b in blocks], dtype=graph.situations.dtype)
+        tables = joined_tables([block.tables[: block.count] for block in blocks])
         rows, _ = observations(chain, tables, graph.situations[:1])
         chances = np.concatenate([strategy[block.number].T[: block.count] for block in blocks])
         pages[living] = LookupPage.build(chain.rules, rows, graph.keys, chances)

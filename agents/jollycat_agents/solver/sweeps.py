@@ -9,52 +9,78 @@ import numpy as np
 
 from jollycat_agents.solver.round_graph import Layer, RoundGraph
 from jollycat_env.arrays import Array
-from jollycat_env.kernel.compiled import compiled
+from jollycat_env.kernel.compiled import compiled, compiled_allocating
 
 LANES = 32
+EACH_LANE = np.arange(LANES)
 # Every move keeps this much probability. It is far too little to change any value, but a situation
 # that play never reaches still gets sensible beliefs, and so a sensible action.
 _TREMBLE = 1e-20
 
 
 @compiled
-def _forward(layer: Layer, strategy: Array, reach: Array, after: Array) -> None:
-    for node in range(len(reach)):
-        for card in range(layer.chance.shape[1]):
-            weight, seen = layer.chance[node, card], layer.situation[node, card]
-            kept, moved = layer.keep[node, card], layer.exchange[node, card]
-            if weight:
-                for lane in range(strategy.shape[1]):
-                    keeps = max(1 - strategy[seen, lane], _TREMBLE)
-                    after[kept, lane] += weight * reach[node, lane] * keeps
-                for lane in range(strategy.shape[1]):
-                    exchanges = max(strategy[seen, lane], _TREMBLE)
-                    after[moved, lane] += weight * reach[node, lane] * exchanges
+def _reach_of(layer: Layer, branch: int, reach: Array, is_reached: Array, total: Array) -> bool:
+    """The chance of coming to a branch, from those of the layer's nodes; and whether it has any."""
+    found = False
+    for edge in range(layer.starts[branch], layer.starts[branch + 1]):
+        weight, node = layer.chance[edge], layer.node[edge]
+        if is_reached[node] and found:
+            for lane in range(len(total)):
+                total[lane] += weight * reach[node, lane]
+        elif is_reached[node]:
+            for lane in range(len(total)):
+                total[lane] = weight * reach[node, lane]
+            found = True
+    return found
 
 
-@compiled
+@compiled_allocating
+def _forward(layer: Layer, keeps: Array, exchanges: Array, reach: Array, after: Array) -> None:
+    chance, is_reached, matters = np.empty(reach.shape[1]), _any(reach), _any(exchanges)
+    for branch, seen in enumerate(layer.situation):
+        kept, moved = layer.keep[branch], layer.exchange[branch]
+        if matters[seen] and _reach_of(layer, branch, reach, is_reached, chance):
+            for lane in range(len(chance)):
+                after[kept, lane] += chance[lane] * keeps[seen, lane]
+            for lane in range(len(chance)):
+                after[moved, lane] += chance[lane] * exchanges[seen, lane]
+
+
+@compiled_allocating
+def _any(rows: Array) -> Array:
+    found = np.zeros(len(rows), np.bool_)
+    for row in range(len(rows)):
+        for number in rows[row]:
+            if number:
+                found[row] = True
+                break
+    return found
+
+
+@compiled_allocating
 def _backward(layer: Layer, strategy: Array, after: Array, values: Array) -> None:
-    for node in range(len(values)):
-        for card in range(layer.chance.shape[1]):
-            weight, seen = layer.chance[node, card], layer.situation[node, card]
-            kept, moved = layer.keep[node, card], layer.exchange[node, card]
-            if weight:
-                for lane in range(strategy.shape[1]):
-                    lead = after[moved, lane] - after[kept, lane]
-                    values[node, lane] += weight * (after[kept, lane] + strategy[seen, lane] * lead)
+    value = np.empty(values.shape[1])
+    for branch, seen in enumerate(layer.situation):
+        kept, moved = layer.keep[branch], layer.exchange[branch]
+        for lane in range(len(value)):
+            lead = after[moved, lane] - after[kept, lane]
+            value[lane] = after[kept, lane] + strategy[seen, lane] * lead
+        for edge in range(layer.starts[branch], layer.starts[branch + 1]):
+            weight, node = layer.chance[edge], layer.node[edge]
+            for lane in range(len(value)):
+                values[node, lane] += weight * value[lane]
 
 
-@compiled
-def _leads(layer: Layer, reach: Array, after: Array, first: int, seen: Array, lead: Array) -> None:
-    for node in range(len(reach)):
-        for card in range(layer.chance.shape[1]):
-            weight, row = layer.chance[node, card], np.uint32(layer.situation[node, card] - first)
-            kept, moved = layer.keep[node, card], layer.exchange[node, card]
-            if weight:
-                for lane in range(reach.shape[1]):
-                    chance = weight * reach[node, lane]
-                    seen[row, lane] += chance
-                    lead[row, lane] += chance * (after[moved, lane] - after[kept, lane])
+@compiled_allocating
+def _leads(layer: Layer, reach: Array, after: Array, seen: Array, lead: Array) -> None:
+    chance, is_reached = np.empty(reach.shape[1]), _any(reach)
+    for branch, row in enumerate(layer.situation):
+        kept, moved = layer.keep[branch], layer.exchange[branch]
+        if _reach_of(layer, branch, reach, is_reached, chance):
+            for lane in range(len(chance)):
+                seen[row, lane] += chance[lane]
+            for lane in range(len(chance)):
+                lead[row, lane] += chance[lane] * (after[moved, lane] - after[kept, lane])
 
 
 def start() -> Array:
@@ -64,8 +90,24 @@ def start() -> Array:
 
 def forward(graph: RoundGraph, position: int, strategy: Array, reach: Array) -> Array:
     """The chances of the next layer's nodes, once this position has moved."""
+    own = strategy[graph.spans[position]]
+    keeps, exchanges = np.maximum(1 - own, _TREMBLE), np.maximum(own, _TREMBLE)
+    return _onward(graph, position, keeps, exchanges, reach)
+
+
+def shift(graph: RoundGraph, position: int, change: Array, reach: Array) -> Array:
+    """How those chances change with the chance of exchanging in each of a position's situations.
+
+    A change in a few situations reaches a few nodes, and only those are followed further.
+    """
+    return _onward(graph, position, -change, change, reach)
+
+
+def _onward(
+    graph: RoundGraph, position: int, keeps: Array, exchanges: Array, reach: Array
+) -> Array:
     after = np.zeros((graph.nodes(position + 1), LANES))
-    _forward(graph.layers[position], strategy, reach, after)
+    _forward(graph.layers[position], keeps, exchanges, reach, after)
     return after
 
 
@@ -100,11 +142,11 @@ def _values_after(graph: RoundGraph, position: int, strategy: Array, stakes: Arr
     values: Array = graph.results @ stakes
     for mover in range(graph.living - 1, position, -1):
         after, values = values, np.zeros((graph.nodes(mover), LANES))
-        _backward(graph.layers[mover], strategy, after, values)
+        _backward(graph.layers[mover], strategy[graph.spans[mover]], after, values)
     return values
 
 
 def _by_situation(layer: Layer, span: slice, reach: Array, values: Array) -> tuple[Array, Array]:
     seen, lead = np.zeros((2, span.stop - span.start, LANES))
-    _leads(layer, reach, values, span.start, seen, lead)
+    _leads(layer, reach, values, seen, lead)
     return seen, lead / seen

@@ -7,8 +7,9 @@ With P the hero's chances of going from place to place in a round, and w those o
     value = P value + w,    visits = P' visits + opening.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -101,48 +102,47 @@ def _sum_rounds(onward: Any, first: Array) -> Array:
     return np.asarray(spsolve(system, first))
 
 
-def self_play_flow(chain: Chain, strategy: Strategy) -> Flow:
-    def play(block: Block) -> Array:
-        return sweeps.finish(block.graph, 0, strategy[block.number], sweeps.start())
-
-    return flow_of(chain, chain.map(play))
-
-
 def match_flow(chain: Chain, hero: Strategy, others: Sequence[Strategy]) -> Flow:
-    def play(block: Block) -> Array:
-        return results_among(block, others, lambda *_: hero[block.number])
-
-    return flow_of(chain, chain.map(play))
+    return flow_of(chain, chain.map(partial(results_among, hero, others)))
 
 
-def results_among(
-    block: Block, others: Sequence[Strategy], choose: Callable[[int, Array, Array], Array]
-) -> Array:
-    """The chance of each result for a hero in each seat.
+def results_among(hero: Strategy, others: Sequence[Strategy], block: Block) -> Array:
+    """The chance of each result for a hero in each seat."""
+    graph, players = block.graph, len(block.successors)
 
-    `choose(position, the others' strategy, the chances of the nodes there)` gives the hero's.
-    """
-    graph, players, copies = block.graph, len(block.successors), len(others) == 1
-    theirs, reach, by_position = others[0][block.number], sweeps.start(), []
-    for position in range(graph.living):
-        if not copies:  # who has moved before the hero then depends on where it sits
-            theirs, reach = _around(block, others, block.seats[position]), sweeps.start()
-            for mover in range(position):
-                reach = sweeps.forward(graph, mover, theirs, reach)
-        moved = sweeps.forward(graph, position, choose(position, theirs, reach), reach)
-        by_position.append(sweeps.finish(graph, position + 1, theirs, moved))
-        reach = sweeps.forward(graph, position, theirs, reach)
+    def without_hero(seat: int) -> Array:
+        return sweeps.finish(graph, 0, _around(block, others, seat), sweeps.start())
+
+    if len(others) == 1 and hero is others[0]:
+        return np.repeat(without_hero(0)[None], players, 0)
     # First as if the hero were out, and then the seats that are in.
-    results = np.repeat(sweeps.finish(graph, graph.living, theirs, reach)[None], players, 0)
-    if not copies and graph.living < players:
-        for seat in range(players):
-            results[seat] = sweeps.finish(graph, 0, _around(block, others, seat), sweeps.start())
-    np.put_along_axis(results, block.seats[:, None], np.array(by_position), 0)
+    results = np.empty((players, len(graph.losers), sweeps.LANES))
+    if graph.living < players:
+        results[:] = [without_hero(seat) for seat in range(players if len(others) > 1 else 1)]
+    for position, theirs, reach in turns_among(others, block):
+        moved = sweeps.forward(graph, position, hero[block.number], reach)
+        results[block.seats[position], :, sweeps.EACH_LANE] = sweeps.finish(
+            graph, position + 1, theirs, moved
+        ).T
     return results
+
+
+def turns_among(others: Sequence[Strategy], block: Block) -> Iterator[tuple[int, Array, Array]]:
+    """Each position that the hero may have, with the others' strategy and the nodes' chances."""
+    reach = sweeps.start()
+    for position in range(block.graph.living):
+        theirs, movers = _around(block, others, block.seats[position]), range(position)
+        if len(others) > 1:  # who has moved before the hero then depends on where it sits
+            reach = sweeps.start()
+        for mover in movers if len(others) > 1 else movers[-1:]:
+            reach = sweeps.forward(block.graph, mover, theirs, reach)
+        yield position, theirs, reach
 
 
 def _around(block: Block, others: Sequence[Strategy], hero_seats: Array | int) -> Array:
     """One strategy in which each position plays as the agent who holds it, in each lane."""
+    if len(others) == 1:
+        return others[0][block.number]
     holders = (block.seats - hero_seats - 1) % len(block.successors)
     joint = np.zeros_like(others[0][block.number])
     for span, holder in zip(block.graph.spans, holders, strict=True):

@@ -14,6 +14,7 @@ SPEEDS = (
     "grading.precision",
     "grading.exact",
     "grading.actors",
+    "grading.checkpoints",
     "leaderboards.leaderboard",
     "leaderboards.contest",
     "trainers.training",

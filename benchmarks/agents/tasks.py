@@ -4,38 +4,24 @@ from typing import Any
 
 from benchmarks.report import in_points
 
-# With the precision of each one's gain at ten players.
-AGENTS = {
-    "ppo": 0.01,
-    "equilibrium": None,
-    "population:sound": 0.04,
-    "odds": 0.04,
-    "careful:4": 0.2,
-}
-SEED, GAMES = 271_828, 40_000
+AGENTS = ("adaptive", "ppo", "equilibrium", "population:sound", "odds", "careful:4", "random")
 
 
 def tasks() -> None:
-    from jollycat_agents import evaluate, exploit
+    from jollycat_agents import benchmark
+
+    def cell(score: Any, places: int) -> str:
+        if score is None or score.method == "exact":
+            return f"{100 * score.value:.{places}f}" if score else ""
+        if score.at_least:
+            return f"at least {100 * score.value:.1f}"
+        return in_points(score.value, score.ci95, places)
 
     print("| Agent | Gain at four | Gain at ten | Win rate against population:test |")
-    for agent in ("adaptive", *AGENTS):
-        four = f"{100 * exploit(agent, method='exact').gain:.3f}" if agent in AGENTS else ""
-        ten = ""
-        if points := AGENTS.get(agent):
-            found = exploit(agent, method="sampled", players=10, precision=points, seed=SEED)
-            ten = in_points(found.gain, found.ci95, 3)
-        (won,) = evaluate(agent, vs="population:test", games=GAMES, adjust=True, seed=SEED).results
-        print(
-            "",
-            f"`{agent}`",
-            four,
-            ten,
-            in_points(won.win_rate, won.ci95, 2),
-            "",
-            sep=" | ",
-            flush=True,
-        )
+    for agent in AGENTS:
+        found = benchmark(agent)
+        cells = cell(found.gain, 3), cell(found.large_gain, 3), cell(found.win_rate, 2)
+        print("", f"`{agent}`", *cells, "", sep=" | ", flush=True)
 
 
 def room() -> None:

@@ -2,17 +2,20 @@
 
 import json
 import shutil
+import threading
 from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import CheckpointCallback
 
-from jollycat_agents import Actor, UsageError, benchmark, evaluate, exploit, train
+from jollycat_agents import Actor, UsageError, benchmark, evaluate, exploit, torch_policy, train
 from jollycat_agents.benchmarking import checkpoints, scores
 from jollycat_agents.benchmarking.baselines import shipped_baselines
 from jollycat_agents.sb3 import SelfPlayVecEnv
+from jollycat_env import Rules, layout
 from tests.leaderboards.hand_written import write
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -24,6 +27,7 @@ def _quick(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(scores, "WIN_RATE_GAMES", 2000)
     monkeypatch.setattr(scores, "GAIN_GAMES", 40)
+    monkeypatch.setattr(checkpoints, "_WIN_RATE_GAMES", 1000)
 
 
 @pytest.fixture
@@ -52,8 +56,9 @@ def test_a_methods_figures_are_the_means_of_what_exploit_and_evaluate_give():
     assert good.gain == pytest.approx(np.mean(list(map(gain, ends))))
     assert good.curve[0].gain.value == pytest.approx(gain("random"))
     assert good.gain_ci95[0] < good.gain < good.gain_ci95[1]
-    rates = [evaluate(a, vs="population:test", rules="le_her").results[0].win_rate for a in ends]
-    assert good.win_rate == pytest.approx(np.mean(rates), abs=0.002)
+    table = {"vs": "population:test", "rules": "le_her", "games": 1000}
+    rates = [evaluate(agent, **table).results[0].win_rate for agent in ends]
+    assert good.win_rate == pytest.approx(np.mean(rates), abs=0.005)
     assert found.differences[0].verdict == "good is better" and not found.baselines
     stored = json.loads(Path("report/results.json").read_text())
     assert stored["methods"]["good"]["gain_ci95"] == list(good.gain_ci95)
@@ -110,7 +115,11 @@ def test_a_checkpoint_that_fails_is_named_and_leaves_no_mean(tmp_path, jollycat)
     flags = ["--rules", "le_her", "--workers", 1, "--json"]
     ran = jollycat("benchmark", "a=seed-*.py", "b=keep", "b=random", *flags)
     found = json.loads(ran.out)
-    assert (ran.status, found["methods"]["a"]["gain"], found["methods"]["b"]["seeds"]) == (2, None, 2)
+    assert (ran.status, found["methods"]["a"]["gain"], found["methods"]["b"]["seeds"]) == (
+        2,
+        None,
+        2,
+    )
     assert "seed-2.py failed" in found["notes"][0] and "ZeroDivisionError" in found["notes"][0]
     assert found["differences"][0]["verdict"] == "no verdict: a checkpoint failed"
 
@@ -135,7 +144,7 @@ def test_our_runs_and_those_of_stable_baselines_are_read_by_their_steps(jollycat
     tiny = {"tables": 8, "rollout_steps": 4, "eval_games": 4, "exact_gain": False}
     for seed in (1, 2):
         train(f"ours-{seed}", steps=64, eval_every=32, seed=seed, rules="le_her", **tiny)
-    env = SelfPlayVecEnv(8, opponents="keep", rules="le_her")
+    env = SelfPlayVecEnv(8, num_players=2, opponents="keep", rules="le_her")
     model = MaskablePPO("MlpPolicy", env, n_steps=8, batch_size=64, seed=0)
     model.learn(128, CheckpointCallback(8, "sb3", "ppo_seed0"))
     model.save("sb3/best_model")
@@ -168,6 +177,16 @@ def test_what_could_be_read_in_two_ways_is_refused(tmp_path, jollycat, arguments
     assert not Path("report").exists() and not Path("mine/table.md").read_text()
 
 
+def test_a_network_that_was_never_copied_or_never_explained_is_refused():
+    network = torch.nn.Linear(layout.size(Rules.load("le_her")), 3)
+    told = {"outputs": "logits", "on_illegal": "mask", "rules": "le_her"}
+    run = {steps: torch_policy(network, **told) for steps in (1, 2)}
+    with pytest.raises(UsageError, match="deepcopy"):
+        benchmark({"a": [run]}, **SMALL)
+    with pytest.raises(UsageError, match="torch_policy"):
+        benchmark({"a": [network]}, **SMALL)
+
+
 def test_one_agent_gets_the_three_scores_of_the_commands():
     found = benchmark("careful:3", tokens=1, workers=1)
     table = {"tokens": 1, "seed": found.seed}
@@ -176,6 +195,18 @@ def test_one_agent_gets_the_three_scores_of_the_commands():
     assert (found.large_gain.value, found.large_gain.players) == (large.gain, 10)
     (won,) = evaluate("careful:3", vs="population:test", games=2000, **table).results
     assert (found.win_rate.value, found.win_rate.ci95) == (won.win_rate, won.ci95)
+
+
+def test_an_agent_that_cannot_be_sent_to_a_worker_is_graded_here():
+    lock = threading.Lock()
+
+    def guarded(view):
+        with lock:
+            return view.card < 7
+
+    assert benchmark(guarded, rules="le_her").gain.value == pytest.approx(gain("threshold:7"))
+    found = benchmark({"a": [guarded]}, rules="le_her", workers=2)
+    assert found.methods["a"].gain == pytest.approx(gain("threshold:7"))
 
 
 def test_an_agent_gets_the_scores_that_apply_to_it():

@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 
 import pytest
 
-from jollycat_agents import compare, evaluate, exploit, leaderboard
+from jollycat_agents import benchmark, compare, evaluate, exploit, leaderboard
 from tests.grading.actors import moody
 from tests.leaderboards.hand_written import DRIFTS, write
 from tests.processes import marked, running
@@ -136,6 +136,10 @@ def test_a_dask_cluster_gives_the_same_results_though_a_worker_dies(
     for command, method in ((evaluate, {"vs": "keep", "adjust": True}), (exploit, SAMPLED)):
         here = command(entries[0], **short, **method)
         assert command(entries[0], **short, **method, scheduler=address) == here
+    methods = {"a": [entries[0], lambda view: view.card < 2]}
+    assert benchmark(methods, tokens=1, scheduler=address) == benchmark(
+        methods, tokens=1, workers=1
+    )
     process = launch("leaderboard", *entries, *FLAGS, "--out", out, "--scheduler", address)
     wait_until(lambda: stored(out) >= 2)
     workers[1].kill()

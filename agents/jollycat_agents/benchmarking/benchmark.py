@@ -20,6 +20,7 @@ from jollycat_agents.cores import cores
 from jollycat_agents.policies.loading.specs import AgentLike, listed
 from jollycat_agents.policies.loading.training_size import judged_size
 from jollycat_agents.table_flags import table_options
+from jollycat_agents.workers.packing import pack_agent
 from jollycat_agents.workers.runner import check_workers
 from jollycat_env.errors import UsageError
 from jollycat_env.options import check_flag, check_seed
@@ -49,7 +50,7 @@ def benchmark(subject: Methods | AgentLike, /, **settings: Any) -> Benchmark | A
             'line, or {"ppo": [run, ...]} in Python'
         )
     setup = table_options(judged_size([subject], given.players), given.rules, given.tokens)
-    work = {"workers": given.workers or cores(), "scheduler": given.scheduler}
+    work = {"workers": given.workers or _usual_workers(subject), "scheduler": given.scheduler}
     return three_scores(subject, setup, given.seed, progress=given.progress, **work)
 
 
@@ -60,6 +61,14 @@ vars(benchmark)["__signature__"] = inspect.Signature(
         *inspect.signature(BenchmarkSettings).parameters.values(),
     ]
 )
+
+
+def _usual_workers(agent: AgentLike) -> int:
+    try:
+        pack_agent(agent, "")
+    except UsageError:  # it cannot be sent to a worker
+        return 1
+    return cores()
 
 
 def _compare_methods(given: Methods, settings: BenchmarkSettings) -> Benchmark:

@@ -45,6 +45,7 @@ class _Task:
     is_gain: bool
     setup: Options
     seed: int
+    games: int
 
     def __call__(self, _: Players) -> Score | str | None:
         try:
@@ -62,11 +63,11 @@ class _Task:
     def _score(self, spec: AgentLike) -> Score | None:
         setup = self.setup
         if not self.is_gain:
-            return scores.win_rate_of(spec, setup, self.seed, _WIN_RATE_GAMES, progress=False)
+            return scores.win_rate_of(spec, setup, self.seed, self.games, progress=False)
         agent = load_agent(spec, setup.rules, setup.players)
         if scores.why_no_gain(agent, setup):
             return None
-        return scores.gain_of(agent.policy, setup, self.seed, usual_games(setup), progress=False)
+        return scores.gain_of(agent.policy, setup, self.seed, self.games, progress=False)
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,8 @@ class Grading:
             self._run(runner, stored, gains, is_gain=True)
             rated = [each for each in self._wanted if self._has_win_rate(stored, each)]
             self._run(runner, stored, self._missing(stored, rated, is_gain=False), is_gain=False)
+        if not stored.known:  # then the request is at fault, and no single checkpoint
+            raise UsageError(next(iter(self._failures.values())))
         found: dict[str, list[Checkpoint]] = {}
         for each in self._wanted:
             found.setdefault(each.method, []).append(self._checkpoint(stored, each))
@@ -147,6 +150,9 @@ class Grading:
         return hashlib.sha256(typical_turns(self._setup).put_to(agent).tobytes()).hexdigest()
 
     def _refuse_copies(self) -> None:
+        by_run: dict[tuple[str, str], list[str]] = {}
+        for each in self._wanted:
+            by_run.setdefault((each.method, each.run), []).append(each.identity)
         first: dict[tuple[str, str], _Wanted] = {}
         for each in (wanted for wanted in self._wanted if wanted.is_last):
             if (other := first.setdefault((each.method, each.identity), each)) is not each:
@@ -154,10 +160,19 @@ class Grading:
                     f"{other.run} and {each.run} end in the same agent, so they are not two seeds "
                     f"of {each.method}: give each run once, and train each from a seed of its own"
                 )
+        for (_, run), identities in by_run.items():
+            if len(set(identities)) == 1 < len(identities):
+                raise UsageError(
+                    f"all checkpoints of {run} are the same agent: keep a copy at each step, as "
+                    "with copy.deepcopy(network)"
+                )
 
     def _key(self, wanted: _Wanted, is_gain: bool) -> str:
-        seed = None if is_gain and self._is_exact else wanted.seed
-        return key_of([wanted.identity, is_gain, seed, self._versions])
+        sample = None if is_gain and self._is_exact else (wanted.seed, self._games(is_gain))
+        return key_of([wanted.identity, is_gain, sample, self._versions])
+
+    def _games(self, is_gain: bool) -> int:
+        return usual_games(self._setup) if is_gain else _WIN_RATE_GAMES
 
     def _missing(
         self, stored: StoredScores, wanted: Sequence[_Wanted], *, is_gain: bool
@@ -181,7 +196,7 @@ class Grading:
         sent = [] if runner.is_here else [key for key, each in missing.items() if each.travels]
 
         def task(key: str, agent: AgentLike | PackedAgent) -> _Task:
-            return _Task(agent, is_gain, self._setup, missing[key].seed)
+            return _Task(agent, is_gain, self._setup, missing[key].seed, self._games(is_gain))
 
         there = runner.map(task(key, self._for_travel(missing[key])) for key in sent)
         here = (task(key, missing[key].agent)({}) for key in kept)

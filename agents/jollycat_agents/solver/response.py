@@ -12,8 +12,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-
 from jollycat_agents.solver import sweeps
 from jollycat_agents.solver.chain import Block, Chain
 from jollycat_agents.solver.strategy import Strategy
@@ -66,7 +64,7 @@ def _improve(
     graph, own = block.graph, response[block.number]
     for position, theirs, reach in turns_among(others, block):
         _, lead = sweeps.choices(graph, position, theirs, reach, block.stakes(position, values))
-        change = (lead > TIE) - own[graph.spans[position]]
+        change: Array = (lead > TIE) - own[graph.spans[position]]
         own[graph.spans[position]] = lead > TIE
         if change.any():
             moved = sweeps.shift(graph, position, change, reach)

@@ -75,7 +75,9 @@ def test_a_later_run_grades_only_what_is_missing_and_equals_a_fresh_one(graded):
     assert graded == [True, True, False, False]
     assert later == benchmark(given, **SMALL)
     graded.clear()
-    first, *_ = sorted(Path("report/scores").iterdir(), key=lambda path: path.stat().st_mtime_ns)
+    first, *_ = sorted(
+        Path("report/stored-scores").iterdir(), key=lambda path: path.stat().st_mtime_ns
+    )
     first.write_text(first.read_text().replace('"value": 0.', '"value": 0.0'))
     assert benchmark(given, out="report", **SMALL) == later and graded == [True]
 

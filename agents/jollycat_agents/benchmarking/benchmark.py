@@ -20,6 +20,7 @@ from jollycat_agents.cores import cores
 from jollycat_agents.policies.loading.specs import AgentLike, listed
 from jollycat_agents.policies.loading.training_size import judged_size
 from jollycat_agents.table_flags import table_options
+from jollycat_agents.watching import shows_progress
 from jollycat_agents.workers.packing import pack_agent
 from jollycat_agents.workers.runner import check_workers
 from jollycat_env.errors import UsageError
@@ -30,6 +31,7 @@ from jollycat_env.options import check_flag, check_seed
 def benchmark(subject: Methods, /, **settings: Any) -> Benchmark: ...
 @overload
 def benchmark(subject: AgentLike, /, **settings: Any) -> AgentScores: ...
+@shows_progress
 def benchmark(subject: Methods | AgentLike, /, **settings: Any) -> Benchmark | AgentScores:
     """Give an agent's three scores, or compare the learning methods in a dictionary.
 

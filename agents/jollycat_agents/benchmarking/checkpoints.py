@@ -115,7 +115,7 @@ class Grading:
             scheduler = self._settings.scheduler
         loader = AgentLoader({}, self._setup.rules, [self._setup.players], GENEROUS, trust=True)
         with open_runner(loader, workers, scheduler) as runner:
-            if self._settings.progress and is_long(seconds / runner.width):
+            if self._settings.shown and is_long(seconds / runner.width):
                 remark(
                     f"To do: {len(gains):,} gains and {len(last):,} win rates. That takes "
                     f"{in_words(seconds / runner.width)}, for agents as fast as ours."
@@ -200,7 +200,7 @@ class Grading:
 
         there = runner.map(task(key, self._for_travel(missing[key])) for key in sent)
         here = (task(key, missing[key].agent)({}) for key in kept)
-        title, show = "Gains" if is_gain else "Win rates", self._settings.progress and bool(missing)
+        title, show = "Gains" if is_gain else "Win rates", self._settings.shown and bool(missing)
         with progress_bar(title, len(missing), "checkpoints", show=show) as report:
             results = zip([*sent, *kept], chain(there, here), strict=True)
             for done, (key, result) in enumerate(results, 1):

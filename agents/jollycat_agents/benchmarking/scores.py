@@ -73,7 +73,7 @@ def win_rate_of(spec: AgentLike, setup: Options, seed: int, games: int, **work: 
     else:
         work |= {"games": games}
     table: dict[str, Any] = {"players": setup.players, "rules": setup.rules, "seed": seed}
-    (found,) = evaluate(spec, vs=HELD_OUT, **table, **work).results
+    found = evaluate(spec, vs=HELD_OUT, **table, **work)
     return Score(found.win_rate, found.ci95, setup.players, found.method, found.games)
 
 

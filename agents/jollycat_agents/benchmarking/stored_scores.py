@@ -13,7 +13,7 @@ from jollycat_agents import storage
 from jollycat_agents.benchmarking.results import Score
 from jollycat_env.errors import UsageError
 
-FOLDER = "scores"
+FOLDER = "stored-scores"
 _FORMAT, _VERSION = "jollycat-score", 1
 
 

@@ -9,6 +9,7 @@ from cyclopts import Parameter
 import jollycat_agents
 from jollycat_agents.benchmarking.settings import BenchmarkSettings
 from jollycat_agents.cli import flags, output
+from jollycat_agents.display import Displayed, write
 
 _USUAL = BenchmarkSettings()
 
@@ -26,14 +27,14 @@ def benchmark(
     keywords, failed = flags.keywords(settings), 0
     with output.results_only():
         if len(subjects) == 1 and ("=" not in subjects[0] or os.path.exists(subjects[0])):
-            result: object = jollycat_agents.benchmark(subjects[0], **keywords)
+            result: Displayed = jollycat_agents.benchmark(subjects[0], **keywords)
         else:
             result = found = jollycat_agents.benchmark(_methods(subjects), **keywords)
             failed = sum(bool(c.failure) for m in found.methods.values() for c in m.checkpoints)
     if json:
         output.print_json(result)
     else:
-        print(result)
+        write(result.parts())
         if settings.out is not None:
             output.say(f"The figure, the tables and the JSON are in {settings.out}.")
     if failed:

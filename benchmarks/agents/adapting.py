@@ -1,6 +1,7 @@
-"""What `adaptive` wins by adapting: beside `ppo`, `equilibrium` and networks without memory.
+"""What `adaptive` owes to its memory: its lead over networks that learned as it did, without one.
 
-Each such network starts from `ppo`, and trains against `population` at its one table size.
+Each such network starts from `ppo`, and trains against `population` at its one table size. What it
+wins beyond `ppo` is owed to that training. No seed of these games chose any setting.
 """
 
 import tempfile
@@ -9,39 +10,46 @@ from typing import Any
 
 from benchmarks.agents.strength import SEED
 from benchmarks.report import in_points
+from jollycat_agents import compare, evaluate, train
 
 GAMES = {4: 30_000, 7: 20_000, 10: 20_000}
 STEPS = 12_000_000
 
 
 def memoryless(players: int, folder: Path) -> str:
-    from jollycat_agents import train
-
     settings: dict[str, Any] = {"tables": 8192, "rollout_steps": 2, "critic_hidden": (64, 64)}
-    settings |= {"eval_every": STEPS, "eval_games": 400, "exact_gain": False}
+    settings |= {"eval_every": STEPS, "eval_games": 4, "exact_gain": False}
     run = train(folder, init="ppo", vs="population", players=players, steps=STEPS, **settings)
-    return run.policy
+    print(f"At {players} players, the network without memory learned for {run.seconds:.0f} s")
+    return run.out
 
 
-def row(players: int, rival: str) -> list[str]:
-    """In points: its lead over each, and then its own rate among `ppo` less the fair share."""
-    from jollycat_agents import compare, evaluate
+def show_lead(players: int, rival: str, vs: str) -> None:
+    found = compare("adaptive", rival, vs=vs, players=players, games=GAMES[players], seed=SEED)
+    rate = in_points(found.win_rates[1], found.win_rates_ci95[1], 2)
+    lead = in_points(found.difference, found.ci95, 2)
+    print("", players, vs, Path(rival).name, rate, lead, "", sep=" | ", flush=True)
 
-    match: dict[str, Any] = {"players": players, "games": GAMES[players], "seed": SEED}
-    pairs = [("equilibrium", "population"), (rival, "population"), ("ppo", "population:test")]
-    leads = [compare("adaptive", b, vs=vs, adjust=True, **match) for b, vs in pairs[players > 4 :]]
-    (among,) = evaluate("adaptive", vs="ppo", adjust=True, **match).results
-    low, high = (end - 1 / players for end in among.ci95)
-    cells = [in_points(lead.difference, lead.ci95, 2) for lead in leads]
-    return [*[""] * (players > 4), *cells, in_points(among.win_rate - 1 / players, (low, high), 2)]
+
+def show_among_ppo(players: int) -> None:
+    games, fair = GAMES[players], 1 / players
+    (among,) = evaluate("adaptive", vs="ppo", players=players, games=games, seed=SEED).results
+    lead = in_points(among.win_rate - fair, (among.ci95[0] - fair, among.ci95[1] - fair), 2)
+    print("", players, "ppo", "ppo", f"{100 * fair:.2f}", lead, "", sep=" | ", flush=True)
 
 
 def main() -> None:
-    print("| Players | Over equilibrium | Over memoryless | Over ppo, held out | Among ppo |")
+    print("| Players | Against | Rival | Its win rate | Lead of adaptive |")
     for players in GAMES:
         with tempfile.TemporaryDirectory() as folder:
-            cells = row(players, memoryless(players, Path(folder)))
-        print("", players, *cells, "", sep=" | ", flush=True)
+            network = memoryless(players, Path(folder, "memoryless"))
+            for vs in ("population", "population:test"):
+                show_lead(players, network, vs)
+    for players in GAMES:
+        show_lead(players, "ppo", "population:test")
+    show_lead(4, "equilibrium", "population")
+    for players in GAMES:
+        show_among_ppo(players)
 
 
 if __name__ == "__main__":

@@ -84,6 +84,17 @@ class Network(OwnPolicy):
         scaled = self.scaling.apply(values) if self.scaling else values
         return run_layers(self.layers, self.activation, scaled)
 
+    def first_layer(self, rows: Observations) -> Weights:
+        scaled = self.scaling.apply(rows) if self.scaling else rows
+        return run_layers(self.layers[:1], self.activation, scaled)
+
+    def after_first_layer(self, values: Weights, masks: Masks) -> Chances:
+        """The rest of `exchange`. It writes into `values`."""
+        if self.layers[1:]:
+            ACTIVATIONS[self.activation](values)
+        logits = run_layers(self.layers[1:], self.activation, values)
+        return chance_of_exchange(logits.astype(np.float64), masks, self.on_illegal, self.greedy)
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(upgraded("policies:network", state))
 

@@ -74,8 +74,7 @@ def trials(scale: int) -> list[Settings]:
 
 NFSP = Learner(
     "NFSP",
-    "OpenSpiel's networks and updates, shared by the seats and fed from many tables at once. "
-    "The average policy is graded.",
+    "OpenSpiel's networks and updates, shared by the seats and fed from many tables at once.",
     train_nfsp,
     trials,
 )

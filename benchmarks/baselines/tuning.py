@@ -52,6 +52,16 @@ def tune(learner: Learner, budget: int, grades: Grades) -> tuple[Settings, list[
     return best, trials
 
 
+def note_on(learner: Learner, settings: Settings, grade: Grade) -> str:
+    """The learner's own note, and what a reader must know of its longest run."""
+    note = learner.note
+    if settings.get("reward") == "tokens":
+        note += " Tuned, and rewarded in tokens."
+    if share := grade["rehearsed"] / grade["decisions"]:
+        note += f" Tuned, and rehearses {share:.1f} more decisions for each that is counted."
+    return note
+
+
 def measure(learner: Learner, grades: Grades) -> dict[str, Any]:
     """The learner's entry in baselines.json."""
     tuned = {budget: tune(learner, budget, grades) for budget in SCALES}
@@ -61,7 +71,7 @@ def measure(learner: Learner, grades: Grades) -> dict[str, Any]:
         return [{str(budget): grade[figure] for budget, grade in run.items()} for run in runs]
 
     return {
-        "note": learner.note,
+        "note": note_on(learner, tuned[max(SCALES)][0], runs[0][max(SCALES)]),
         "reads_hidden_cards": learner.reads_hidden_cards,
         "settings": {str(budget): settings for budget, (settings, _) in tuned.items()},
         "runs": by_seed("gain"),

@@ -1,5 +1,4 @@
 import io
-import itertools
 
 import numpy as np
 import pytest
@@ -97,12 +96,12 @@ def test_a_figure_with_nothing_to_draw_says_so():
 
 def test_twelve_methods_differ_in_grey_and_nothing_overlaps():
     figure = drawn(result(*(learning(f"{k} is a method with a long name") for k in range(12))))
-    (panel,), (legend,), (notes,) = figure.axes, figure.legends, figure.texts
+    (panel,), (legend,) = figure.axes, figure.legends
     assert len({line.get_marker() for line in panel.lines[:12]}) == 12
-    boxes = [part.get_tightbbox() for part in (notes, legend, panel)]
-    assert all(lower.y1 <= upper.y0 + 1 for lower, upper in itertools.pairwise(boxes))
+    boxes = [part.get_tightbbox() for part in (legend, panel)]
+    assert boxes[0].y1 <= boxes[1].y0
     assert all(box.x0 >= 0 and box.x1 <= figure.bbox.x1 for box in boxes)
-    assert notes.get_text() == "† It reads hidden cards."
+    assert legend_of(figure)[-1] == "Paired trainer†"
 
 
 def test_names_stay_text():
@@ -121,6 +120,10 @@ def test_the_baselines_alone_are_named_at_their_ends_without_overlap():
     lower, upper = drawn(result(baselines=close)).axes[0].texts
     assert (lower.get_text(), upper.get_text()) == ("a  1.0", "b  1.0")
     assert lower.get_window_extent().y1 <= upper.get_window_extent().y0
+
+
+def test_the_baselines_alone_explain_their_marks():
+    assert drawn(result()).texts[0].get_text().endswith("\n† It reads hidden cards.")
 
 
 def test_an_agents_scores_are_bars():

@@ -38,7 +38,7 @@ _QUIET = {
     "zorder": 2.5,
 }
 _COLUMN, _PAGE, _PANEL_HEIGHT, _EDGE = 3.4, 6.6, 1.9, 0.04  # inches
-_NOTE_LETTERS_AN_INCH = 20
+_NOTE_LETTERS = 150  # in a line
 _STYLE: dict[Any, Any] = {
     "figure.dpi": 170,
     "font.size": 8,
@@ -95,7 +95,7 @@ def _comparison(result: Benchmark, shown: Callable[[str], str]) -> Figure:
         draw_win_rates(panels[-1], curves, across)
         panels[-1].set_ylabel("Win rate against\npopulation:test (%)")
     legend = _add_legend(figure, methods, baselines, has_bounds=any(m.at_least for m in gains))
-    _make_room(figure, _add_notes(figure, result), legend)
+    _make_room(figure, legend)
     return figure
 
 
@@ -113,8 +113,7 @@ def _baselines_alone(result: Benchmark) -> Figure:
     title = f"What a best response gains against each learner, at {result.players} players"
     panel.set_title(title, loc="left", fontsize=9.5, fontweight="bold")
     _name_line_ends(panel, curves, up)
-    bands = "Lines are means over seeds, and bands their 95% intervals."
-    _make_room(figure, _add_notes(figure, result, bands))
+    _make_room(figure, _add_notes(figure, result))
     return figure
 
 
@@ -173,22 +172,18 @@ def _add_legend(
     return legend
 
 
-def _add_notes(figure: Figure, result: Benchmark, *first: str) -> Text:
-    """What the baselines' marks mean."""
-    notes = [*first, *(f"{mark} {note}" for note, mark in marks(result).items())]
-    letters = int(figure.get_figwidth() * _NOTE_LETTERS_AN_INCH)
-    words = "\n".join(textwrap.fill(note, letters) for note in notes)
-    corner = figure.dpi_scale_trans
-    return figure.text(_EDGE, _EDGE, words, transform=corner, va="bottom", size=6, c=_DARK_GREY)
+def _add_notes(figure: Figure, result: Benchmark) -> Text:
+    """For a figure that stands without the tables, which have these notes."""
+    notes = [
+        "Lines are means over seeds, and bands their 95% intervals.",
+        *(textwrap.fill(f"{mark} {note}", _NOTE_LETTERS) for note, mark in marks(result).items()),
+    ]
+    return figure.text(0.006, 0.01, "\n".join(notes), va="bottom", size=6, color=_DARK_GREY)
 
 
-def _make_room(figure: Figure, notes: Text, legend: Legend | None = None) -> None:
+def _make_room(figure: Figure, under: Legend | Text) -> None:
     """The figure grows by what stands under its panels, so that they keep their size."""
-    width, height = figure.get_size_inches()
-    below = _EDGE + notes.get_window_extent().height / figure.dpi
-    if legend:
-        legend.set_bbox_to_anchor((width / 2, below), figure.dpi_scale_trans)
-        below += legend.get_window_extent().height / figure.dpi
+    height, below = figure.get_figheight(), _EDGE + under.get_window_extent().height / figure.dpi
     figure.set_figheight(height + below)
     share = below / (height + below)
     figure.set_layout_engine("constrained", rect=(0, share, 1, 1 - share))

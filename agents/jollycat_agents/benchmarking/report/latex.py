@@ -28,6 +28,7 @@ _SIGNS = {
     "‡": r"$\ddagger$",
     "§": r"$\mathsection$",
     "¶": r"$\mathparagraph$",
+    "‖": r"$\|$",
 }
 _START = r"""% Needs booktabs. \input it in a table, or in a table* across two columns.
 \begingroup\footnotesize\centering\setlength{\tabcolsep}{4pt}

@@ -17,7 +17,7 @@ from jollycat_agents.display import Table
 from jollycat_agents.grading.intervals import Interval
 
 MISSING = "-"
-_MARKS = "†‡§¶"
+_MARKS = "†‡§¶‖"
 _AT_LEAST = "at least"
 _MOST_PLACES = 5
 

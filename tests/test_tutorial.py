@@ -32,3 +32,9 @@ def test_the_tutorial_ends_in_the_table_and_the_figure(tmp_path):
     assert 0 < fast < 0.9 * slow  # the higher rate has begun to learn
     assert "<table>" in shown["text/html"]
     assert "image/png" in figure.outputs[-1].data
+
+
+def test_the_tutorial_is_stored_with_its_figure_and_no_error():
+    outputs = [output for cell in code_of(nbformat.read(TUTORIAL, 4)) for output in cell.outputs]
+    assert {output.output_type for output in outputs} <= {"execute_result", "display_data"}
+    assert "image/png" in outputs[-1].data

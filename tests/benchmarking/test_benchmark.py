@@ -169,11 +169,17 @@ def test_our_runs_and_those_of_stable_baselines_are_read_by_their_steps(jollycat
         (["a=mixed"], "both have 8 steps"),
         (["a=early", "a=late"], "no checkpoints at the same steps"),
         (["a=keep", "--out", "mine"], "is no benchmark's report"),
+        (["a=from-0", "a=also-from-0"], "no checkpoints at the same steps after 0"),
+        (["a=from-0*"], "from-0.log has no checkpoints"),
+        (["a=from-0/*"], "are checkpoints of one run"),
+        (["runs/agent=keep", "runs/agent=random"], "runs/agent=keep has no name"),
         (["=keep"], "name must be text"),
     ],
 )
 def test_what_could_be_read_in_two_ways_is_refused(tmp_path, jollycat, arguments, cause):
     names = ["seeds/seed_1.zip", "mixed/a_8_steps.zip", "mixed/b_8_steps.zip", "mine/table.md"]
+    names += ["from-0/step_0.zip", "from-0/step_1.zip", "from-0.log", "runs/agent=keep/step_1.zip"]
+    names += ["also-from-0/step_0.zip", "also-from-0/step_2.zip"]
     write(tmp_path, dict.fromkeys([*names, "early/step_1.zip", "late/step_2.zip"], ""))
     assert cause in jollycat("benchmark", *arguments, "--rules", "le_her").mistake
     assert not Path("report").exists() and not Path("mine/table.md").read_text()
@@ -185,8 +191,27 @@ def test_a_network_that_was_never_copied_or_never_explained_is_refused():
     run = {steps: torch_policy(network, **told) for steps in (1, 2)}
     with pytest.raises(UsageError, match="deepcopy"):
         benchmark({"a": [run]}, **SMALL)
+    with pytest.raises(UsageError, match="deepcopy"):
+        benchmark({"a": [{0: "random"} | run]}, **SMALL)
     with pytest.raises(UsageError, match="torch_policy"):
         benchmark({"a": [network]}, **SMALL)
+
+
+def test_runs_from_one_seed_are_refused_though_their_files_differ():
+    env = SelfPlayVecEnv(8, num_players=2, opponents="keep", rules="le_her")
+    models = [MaskablePPO("MlpPolicy", env, n_steps=8, seed=0) for _ in range(2)]
+    for number, model in enumerate(models):
+        model.start_time = number
+        Path(f"run-{number}").mkdir()
+        model.save(f"run-{number}/model_0_steps")
+    for given in ("run-*", models):
+        with pytest.raises(UsageError, match="end in the same agent"):
+            benchmark({"a": given}, **SMALL)
+
+
+def test_a_seed_may_be_a_numpy_integer():
+    given = {"a": "keep"}
+    assert benchmark(given, seed=np.int64(3), **SMALL) == benchmark(given, seed=3, **SMALL)
 
 
 def test_one_agent_gets_the_three_scores_of_the_commands():

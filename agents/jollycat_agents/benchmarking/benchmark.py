@@ -53,7 +53,7 @@ def benchmark(subject: Methods | AgentLike, /, **settings: Any) -> Benchmark | A
         )
     setup = table_options(judged_size([subject], given.players), given.rules, given.tokens)
     work = {"workers": given.workers or _usual_workers(subject), "scheduler": given.scheduler}
-    return three_scores(subject, setup, given.seed, progress=given.progress, **work)
+    return three_scores(subject, setup, int(given.seed), progress=given.progress, **work)
 
 
 # So that `help` and a notebook's completion show each keyword.

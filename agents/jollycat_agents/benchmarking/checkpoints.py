@@ -11,6 +11,8 @@ from dataclasses import asdict, dataclass, replace
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
+
 from jollycat_agents import extras
 from jollycat_agents.arena.questions import typical_turns
 from jollycat_agents.benchmarking import scores
@@ -23,6 +25,7 @@ from jollycat_agents.grading import costs
 from jollycat_agents.grading.gain import PILOT_GAMES, usual_games
 from jollycat_agents.policies.agent import is_actor
 from jollycat_agents.policies.loading.specs import AgentLike, load_agent
+from jollycat_agents.policies.network import Network
 from jollycat_agents.progress import in_words, is_long, progress_bar, remark
 from jollycat_agents.solver.answers import has_quick_gain
 from jollycat_agents.workers.limits import GENEROUS
@@ -33,6 +36,7 @@ from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
 
 _WIN_RATE_GAMES = 6000  # their error is small beside the spread between seeds
+_FEW_CHANCES = 20  # with no more distinct ones, as in greedy play, two seeds may well play alike
 _BYTES_A_WORKER = 2**30
 _WORTH_WORKERS = 8  # seconds of work: with less, starting them would take longer
 
@@ -136,7 +140,7 @@ class Grading:
         with suppress(UsageError, OSError):
             packed = pack_agent(agent, run)
             identity, travels = packed.digest + self._play_of(agent, packed), True
-        seed = self._settings.seed ^ zlib.crc32(os.fsencode(run))
+        seed = int(self._settings.seed) ^ zlib.crc32(os.fsencode(run))
         is_last = steps == method.steps[-1]
         return _Wanted(method.name, run, steps, agent, identity, seed, travels, is_last)
 
@@ -149,22 +153,37 @@ class Grading:
             return secrets.token_hex()  # it is never probed, and so is always graded anew
         return hashlib.sha256(typical_turns(self._setup).put_to(agent).tobytes()).hexdigest()
 
+    def _weights_of(self, wanted: _Wanted) -> str:
+        """A digest that equal networks share, though their files or pickles hold dates or ids."""
+        with suppress(UsageError, OSError):
+            agent = load_agent(wanted.agent, self._setup.rules, self._setup.players)
+            if isinstance(agent.policy, Network):
+                return pack_agent(agent.policy, wanted.run).digest
+            if not is_actor(agent):
+                chances = typical_turns(self._setup).put_to(agent)
+                if len(np.unique(chances)) > _FEW_CHANCES:
+                    return hashlib.sha256(chances.tobytes()).hexdigest()
+        return wanted.identity
+
     def _refuse_copies(self) -> None:
-        by_run: dict[tuple[str, str], list[str]] = {}
+        by_run: dict[tuple[str, str], list[_Wanted]] = {}
         for each in self._wanted:
-            by_run.setdefault((each.method, each.run), []).append(each.identity)
+            by_run.setdefault((each.method, each.run), []).append(each)
         first: dict[tuple[str, str], _Wanted] = {}
         for each in (wanted for wanted in self._wanted if wanted.is_last):
-            if (other := first.setdefault((each.method, each.identity), each)) is not each:
+            if (other := first.setdefault((each.method, self._weights_of(each)), each)) is not each:
                 raise UsageError(
                     f"{other.run} and {each.run} end in the same agent, so they are not two seeds "
                     f"of {each.method}: give each run once, and train each from a seed of its own"
                 )
-        for (_, run), identities in by_run.items():
-            if len(set(identities)) == 1 < len(identities):
+        for (_, run), saved in by_run.items():
+            trained = saved[1:] if saved[0].steps == 0 and len(saved) > 2 else saved
+            identities, objects = {c.identity for c in trained}, {id(c.agent) for c in trained}
+            if min(len(identities), len(objects)) == 1 < len(trained):
                 raise UsageError(
-                    f"all checkpoints of {run} are the same agent: keep a copy at each step, as "
-                    "with copy.deepcopy(network)"
+                    f"all trained checkpoints of {run} are the same agent: keep a copy at each "
+                    "step, as with copy.deepcopy(network), or of a Stable-Baselines3 model "
+                    "copy.deepcopy(load_policy(model))"
                 )
 
     def _key(self, wanted: _Wanted, is_gain: bool) -> str:

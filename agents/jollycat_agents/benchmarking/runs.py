@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from jollycat_env.errors import UsageError
 
 MAX_CHECKPOINTS = 100_000
 # Ours are step_000000001000, and Stable-Baselines3's are rl_model_1000_steps.
-_STEPS = re.compile(r"(?:.*[_-])?(?:steps?[_-]?(\d{1,18})|(\d{1,18})[_-]?steps)", re.IGNORECASE)
+_STEPS = re.compile(r"(.*[_-]|)(?:steps?[_-]?(\d{1,18})|(\d{1,18})[_-]?steps)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -66,13 +66,43 @@ def _read_method(name: object, given: Any) -> Runs:
     runs = tuple(_read_run(f"{name}, run {k}", run) for k, run in enumerate(matched, 1))
     if not runs:
         raise UsageError(f"method {name} has no runs")
-    shared = [steps for steps in runs[0].agents if all(steps in run.agents for run in runs)]
-    if not shared:
+    _refuse_checkpoints_as_seeds(name, matched)
+    return Runs(name, runs, _shared_steps(name, runs))
+
+
+def _refuse_checkpoints_as_seeds(name: str, given: Sequence[Any]) -> None:
+    first: dict[tuple[Path, str], tuple[Path, int]] = {}
+    for path in (Path(run) for run in given if isinstance(run, str | os.PathLike)):
+        if path.is_file() and (named := _STEPS.fullmatch(path.stem)):
+            other, steps = first.setdefault((path.parent, named[1]), (path, _steps_of(named)))
+            if steps != _steps_of(named):
+                raise UsageError(
+                    f"{other} and {path.name} are checkpoints of one run, and not two seeds of "
+                    f'{name}: give their folder, as in "{name}={path.parent}"'
+                )
+
+
+def _shared_steps(name: str, runs: Sequence[Run]) -> tuple[int | None, ...]:
+    """Step 0 alone would put the untrained agents in the place of the method."""
+    shared = tuple(steps for steps in runs[0].agents if all(steps in run.agents for run in runs))
+    single = [run.name for run in runs if None in run.agents]
+    if single and not shared:
         raise UsageError(
-            f"the runs of {name} have no checkpoints at the same steps, so they have no mean: "
-            "save them at the same steps, or in Python give each run as {steps: agent}"
+            f"{single[0]} has no checkpoints, unlike other runs of {name}: leave it out, "
+            "as a pattern that ends in / does for all but folders"
         )
-    return Runs(name, runs, tuple(shared))
+    if not shared or (shared == (0,) and any(len(run.agents) > 1 for run in runs)):
+        ends = ", ".join(f"{run.name} ends at {list(run.agents)[-1]:,}" for run in runs[:5])
+        raise UsageError(
+            f"the runs of {name} have no checkpoints at the same steps after 0 ({ends}), so they "
+            "have no mean: save them at the same steps, or in Python give each run as "
+            "{steps: agent}"
+        )
+    return shared
+
+
+def _steps_of(named: re.Match[str]) -> int:
+    return int(named[2] or named[3])
 
 
 def _matches(run: Any) -> list[Any]:
@@ -87,6 +117,8 @@ def _matches(run: Any) -> list[Any]:
 
 def _read_run(name: str, run: Any) -> Run:
     if isinstance(run, Mapping):
+        if not run:
+            raise UsageError(f"{name} has no checkpoints")
         agents = {checks.whole_number(f"the steps of {name}", k, 0, 10**18): run[k] for k in run}
         return Run(name, {steps: agents[steps] for steps in sorted(agents)})
     if not isinstance(run, str | os.PathLike):
@@ -114,7 +146,7 @@ def _read_folder(name: str, folder: Path) -> Run | None:
             continue
         if not (named := _STEPS.fullmatch(path.stem)):
             others.append(str(path))
-        elif (first := agents.setdefault(steps := int(named[1] or named[2]), path)) != path:
+        elif (first := agents.setdefault(steps := _steps_of(named), path)) != path:
             raise UsageError(
                 f"{first} and {path.name} both have {steps:,} steps: give each run its own folder"
             )

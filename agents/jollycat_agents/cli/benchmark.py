@@ -1,5 +1,6 @@
 """`jollycat benchmark`."""
 
+import glob
 import os
 from collections.abc import Sequence
 from typing import Annotated
@@ -46,7 +47,7 @@ def _methods(subjects: Sequence[str]) -> dict[str, list[str]]:
     methods: dict[str, list[str]] = {}
     for subject in subjects:
         name, equals, runs = subject.partition("=")
-        if not equals:
+        if not equals or glob.glob(subject) or os.path.exists(subject):  # as runs/agent=ppo
             raise jollycat_agents.UsageError(
                 f'{subject} has no name: write each method as "NAME=RUNS", such as "ppo=runs/ppo-*"'
             )

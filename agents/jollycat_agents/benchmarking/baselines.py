@@ -26,7 +26,7 @@ def shipped_baselines() -> dict[str, Method]:
                 for steps, gain in run.items()
             ],
             len(method["runs"]),
-            method["note"],
+            method["note"] if method["reads_hidden_cards"] else "",  # so that this mark stands out
         )
         for name, method in content["methods"].items()
     }

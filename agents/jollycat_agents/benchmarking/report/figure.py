@@ -175,7 +175,7 @@ def _add_legend(
 def _add_notes(figure: Figure, result: Benchmark) -> Text:
     """For a figure that stands without the tables, which have these notes."""
     notes = [
-        "Lines are means over seeds, and bands their 95% intervals.",
+        "Lines are means over seeds, and bands their 95% intervals. Each learner was tuned.",
         *(textwrap.fill(f"{mark} {note}", _NOTE_LETTERS) for note, mark in marks(result).items()),
     ]
     return figure.text(0.006, 0.01, "\n".join(notes), va="bottom", size=6, color=_DARK_GREY)

@@ -90,6 +90,8 @@ def comparison_notes(result: Benchmark) -> list[str]:
     ]
     if any(each.seeds > 1 for each in (*methods, *result.baselines.values())):
         notes.append("Each figure is a mean over seeds, with its 95% interval over seeds.")
+    if result.baselines:
+        notes.append("The baselines were tuned for each budget, reward included.")
     if single := [each.name for each in methods if each.seeds == 1]:
         notes.append(f"With one seed, no interval or verdict can be given: {', '.join(single)}.")
     if any(each.gain_at_least for each in methods):

@@ -1,4 +1,4 @@
-"""What `adaptive` owes to its memory: its lead over networks that learned as it did, without one.
+"""What `adaptive` owes to its memory: its lead over networks without one.
 
 Each such network starts from `ppo`, and trains against `population` at its one table size. What it
 wins beyond `ppo` is owed to that training. No seed of these games chose any setting.

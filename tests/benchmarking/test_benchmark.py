@@ -1,5 +1,6 @@
 """`benchmark`, from users' runs to its figures. Le Her makes an exact gain all but free."""
 
+import copy
 import json
 import shutil
 import threading
@@ -80,6 +81,14 @@ def test_a_later_run_grades_only_what_is_missing_and_equals_a_fresh_one(graded):
     )
     first.write_text(first.read_text().replace('"value": 0.', '"value": 0.0'))
     assert benchmark(given, out="report", **SMALL) == later and graded == [True]
+
+
+def test_a_copy_of_a_live_network_is_not_graded_again(graded):
+    network = torch.nn.Linear(layout.size(Rules.load("le_her")), 3)
+    told = {"outputs": "logits", "on_illegal": "mask", "rules": "le_her"}
+    for agent in [torch_policy(copy.deepcopy(network), **told) for _ in range(2)]:
+        benchmark({"a": [agent]}, out="report", **SMALL)
+    assert graded == [True, False]
 
 
 def test_a_kill_loses_no_finished_score(graded, monkeypatch):

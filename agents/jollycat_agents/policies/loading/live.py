@@ -6,6 +6,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from types import ModuleType, NoneType
 from typing import IO, Any
@@ -22,10 +23,14 @@ _registering = threading.Lock()
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, thing: Any) -> Any:
-        """A TorchScript module refuses to be pickled, and has a format of its own."""
+        """A TorchScript module refuses to be pickled, and has a format of its own. A tensor's own
+        pickle holds its address, which would give equal weights different digests."""
         torch = sys.modules.get("torch")
         if torch is not None and issubclass(type(thing), torch.jit.ScriptModule):
             return _load_script, (thing.save_to_buffer(),)
+        if torch is not None and type(thing) is torch.Tensor and not vars(thing):
+            with suppress(TypeError, RuntimeError):  # NumPy cannot hold every kind
+                return _load_tensor, (thing.numpy().copy("K"),)
         return super().reducer_override(thing)
 
 
@@ -47,6 +52,12 @@ class _LocalPickler(_Pickler):
         if isinstance(thing, Wrapper):
             return object.__new__, (type(thing),), vars(thing)
         return super().reducer_override(thing)
+
+
+def _load_tensor(array: Any) -> Any:
+    import torch
+
+    return torch.from_numpy(array)
 
 
 def _load_script(content: bytes) -> Any:

@@ -5,8 +5,8 @@ import sys
 import tempfile
 import traceback
 
-from jollycat_agents.watching import stay_silent
 from jollycat_agents.cores import share_among
+from jollycat_agents.watching import stay_silent
 from jollycat_agents.workers.channel import read_message, take_standard_streams, write_message
 
 

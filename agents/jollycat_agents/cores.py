@@ -23,7 +23,7 @@ def cores() -> int:
 def share_among(workers: int) -> None:
     """In one of so many workers: from now on, count only its part of the cores."""
     global _workers
-    _workers = workers
+    _workers = max(workers, 1)
 
 
 def free_memory() -> int:

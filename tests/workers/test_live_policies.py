@@ -11,6 +11,13 @@ MATCH = {"vs": "random", "games": 400, "tokens": 1}
 
 
 @pytest.fixture
+def tmp_path(tmp_path):
+    """A user's own folder, though its name ends as that of the installed packages does."""
+    (folder := tmp_path / "my-packages").mkdir()
+    return folder
+
+
+@pytest.fixture
 def model(tmp_path, monkeypatch):
     (tmp_path / "model.py").write_text("LIMIT = 4\ndef mine(view): return view.card < LIMIT\n")
     monkeypatch.syspath_prepend(tmp_path)

@@ -1,6 +1,7 @@
 """Telling a user's own modules from installed ones."""
 
 import os
+import re
 import sys
 import types
 from collections.abc import Iterable
@@ -10,11 +11,12 @@ FILE_MODULE = "_jollycat_user_"  # and a number: the module that an agent's file
 _OURS = ("jollycat_env", "jollycat_agents", "__main__", "__mp_main__")
 # Where the standard library really loads from. `sysconfig` may name a link to it instead.
 _STANDARD = os.path.dirname(types.__file__) + os.sep
+_PACKAGES = re.compile(r"[/\\](site|dist)-packages([/\\]|$)")
 
 
 def is_installed(place: str) -> bool:
     """Whether this file or folder is part of Python or of an installed package."""
-    return (place + os.sep).startswith(_STANDARD) or "-packages" in place
+    return (place + os.sep).startswith(_STANDARD) or bool(_PACKAGES.search(place))
 
 
 def package_of(module: str) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from jollycat_agents import UsageError, load_policy
+from jollycat_agents import UsageError, load_policy, save_policy
 from jollycat_agents.policies.loading import files
 from jollycat_agents.policies.network import Network
 from jollycat_env import layout
@@ -42,6 +42,11 @@ def test_a_network_row_does_not_depend_on_its_batch(situations):
 def test_a_version_1_file_still_plays_as_it_did():
     expected = [[0.55811, 0.44189, 0.0], [0.680282, 0.0, 0.319718]]
     np.testing.assert_allclose(load_policy(SAMPLE).probabilities(ROWS, MASKS), expected, atol=1e-5)
+
+
+def test_a_saved_run_keeps_the_table_sizes_that_it_was_trained_at(path, tmp_path):
+    files.write_policy(path, load_policy(SAMPLE), players="6,7")
+    assert load_policy(save_policy(tmp_path, tmp_path / "copy.safetensors")).trained_at == (6, 7)
 
 
 def test_a_file_for_other_rules_is_refused():

@@ -61,7 +61,8 @@ def save_policy(
             raise UsageError("it has no weights to read")
     except UsageError as error:
         raise UsageError(f"{agent.name} cannot be saved: {error}; {_ADVICE}") from error.__cause__
-    files.write_policy(target, plain)
+    sizes = ",".join(map(str, getattr(plain, "trained_at", ())))  # at which it is to be judged
+    files.write_policy(target, plain, **({"players": sizes} if sizes else {}))
     return target
 
 

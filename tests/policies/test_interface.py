@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from jollycat_agents import load_policy
+from jollycat_agents import evaluate, load_policy
 from jollycat_agents.policies.interface import PolicyError
 from jollycat_agents.policies.loading.specs import load_agent
 from jollycat_env.rules import Rules
@@ -64,6 +64,33 @@ def test_an_exception_is_reported_with_its_place(situations):
 def test_a_policy_for_other_rules_names_the_difference():
     with pytest.raises(ValueError, match="made for other rules: tokens = 5, not 3"):
         load_policy(load_policy("odds"), rules=Rules(tokens=3))
+
+
+@pytest.mark.parametrize(
+    ("rules", "flags"),
+    [
+        ("le_her", "le_her --tokens 1"),
+        (Rules(tokens=3), "jolly_cat --tokens 3"),
+        (Rules(block_from=2), "FILE --tokens 5"),
+    ],
+)
+def test_a_policy_for_other_rules_is_refused_with_the_flags_that_it_needs(rules, flags):
+    with pytest.raises(ValueError, match=f"other rules: .* --rules {flags}$"):
+        load_policy(answering(None, rules=rules))
+
+
+def test_a_callable_of_a_view_gets_the_history_that_it_asks_for():
+    class Watching:
+        history = True
+
+        def __call__(self, view):
+            return view.card < 4 and view.last_round is not None
+
+    def remembering(view, memory):
+        return Watching()(view)
+
+    match = {"vs": "keep", "games": 40, "adjust": False}
+    assert evaluate(Watching, **match).win_rate == evaluate(remembering, **match).win_rate > 0.4
 
 
 def test_the_range_of_table_sizes_is_no_difference():

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from jollycat_env.checks import one_of
 from jollycat_env.errors import UsageError
 from jollycat_env.layout import DRAW, KEEP, TRADE
-from jollycat_env.rules import KEYS, Rules
+from jollycat_env.rules import KEYS, PRESETS, Rules
 
 Observations = NDArray[np.float32]
 Masks = NDArray[np.int8]
@@ -114,14 +114,19 @@ def declared_on_illegal(thing: object) -> str | None:
 def check_fit(policy: object, rules: Rules, players: int | None = None) -> None:
     """Refuse a policy that says it was made for other rules, or for one other table size."""
     own = getattr(policy, "rules", None)
-    if isinstance(own, Rules):
-        differences = [
-            f"{key} = {getattr(own, key)}, not {getattr(rules, key)}"
-            for key in KEYS
-            if getattr(own, key) != getattr(rules, key) and not key.endswith("_players")
-        ]
-        if differences:
-            raise UsageError(f"it was made for other rules: {'; '.join(differences)}")
+    own = PRESETS.get(own) if isinstance(own, str) else own
+    if isinstance(own, Rules) and (keys := _differing(own, rules)):
+        differences = (f"{key} = {getattr(own, key)}, not {getattr(rules, key)}" for key in keys)
+        presets = (name for name in PRESETS if _differing(own, PRESETS[name]) in ([], ["tokens"]))
+        raise UsageError(
+            f"it was made for other rules: {'; '.join(differences)}. "
+            f"It plays with --rules {next(presets, 'FILE')} --tokens {own.tokens}"
+        )
     only = getattr(policy, "only_for_players", None)
     if players is not None and only not in (None, players):
         raise UsageError(f"it was made for {only} players, not {players}")
+
+
+def _differing(one: Rules, other: Rules) -> list[str]:
+    keys = (key for key in KEYS if not key.endswith("_players"))
+    return [key for key in keys if getattr(one, key) != getattr(other, key)]

@@ -18,6 +18,7 @@ from jollycat_agents.policies.interface import (
     OwnPolicy,
     PolicyError,
     from_exchange,
+    wants_history,
 )
 from jollycat_env import checks, layout
 from jollycat_env.rules import Rules
@@ -31,11 +32,13 @@ _PLAIN = {bool, float, int, np.bool_, np.float32, np.float64}
 class ViewFunction(OwnPolicy):
     """`function(view)` gives the probability of exchanging."""
 
+    history = False
+
     def __init__(self, function: Callable[[View], Any], rules: Rules) -> None:
-        self.function, self.rules = function, rules
+        self.function, self.rules, self.history = function, rules, wants_history(function)
 
     def exchange(self, observations: Observations, masks: Masks) -> Chances:
-        views = _views(layout.as_rows(observations, self.rules), self.rules)
+        views = _views(layout.as_rows(observations, self.rules, self.history), self.rules)
         return _chances(map(self.function, views), self.function)
 
 

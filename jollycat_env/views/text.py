@@ -12,6 +12,10 @@ def seat_names(game: Game) -> list[str]:
     return [f"player_{seat}" for seat in range(game.options.players)]
 
 
+def counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}" + ("" if number == 1 else "s")
+
+
 def card_name(rules: Rules, rank: int | None) -> str:
     if rank is None:
         return "?"
@@ -44,9 +48,9 @@ def describe_table(game: Game, viewer: int | None = None) -> str:
     rules, sight, names = game.options.rules, see_table(game, viewer), seat_names(game)
     lines = [describe_showdown(rules, game.last_round, names)] if game.last_round else []
     if game.is_won:
-        lines.append(f"{names[sight.dealer]} wins after {sight.showdowns} rounds.")
+        lines.append(f"{names[sight.dealer]} wins after {counted(sight.showdowns, 'round')}.")
     elif game.is_truncated:
-        lines.append(f"No winner after {sight.showdowns} rounds.")
+        lines.append(f"No winner after {counted(sight.showdowns, 'round')}.")
     else:
         lines.append(f"Round {sight.showdowns + 1}")
     for number, seat in enumerate(sight.seats):

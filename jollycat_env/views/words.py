@@ -6,7 +6,7 @@ from jollycat_env.rules import DEFAULT_RULES, Rules, RulesLike
 from jollycat_env.view import Move, View
 from jollycat_env.views.fitting import fitting_game, tells_dealer
 from jollycat_env.views.sight import see_table
-from jollycat_env.views.text import card_name, describe_showdown, tell_move
+from jollycat_env.views.text import card_name, counted, describe_showdown, tell_move
 
 
 def describe(view: View, rules: RulesLike = DEFAULT_RULES) -> str:
@@ -21,14 +21,16 @@ def describe(view: View, rules: RulesLike = DEFAULT_RULES) -> str:
     """
     rules = Rules.load(rules)
     situation = "\n".join(_situation(view, rules))
-    return "\n".join(["Rules of the card game:", *_rules(rules), "", "The situation:", situation])
+    return "\n".join(
+        ["Rules of the card game:", *rules_in_words(rules), "", "The situation:", situation]
+    )
 
 
-def _rules(rules: Rules) -> Iterator[str]:
+def rules_in_words(rules: Rules) -> Iterator[str]:
     blocker = f"rank {rules.block_from} or higher"
     can_block = any(rules.copies[rules.block_from :])
     yield (
-        f"- Each player starts with {_count(rules.tokens, 'token')}. A player with none is out, "
+        f"- Each player starts with {counted(rules.tokens, 'token')}. A player with none is out, "
         "and is skipped. The last player with any wins."
     )
     yield (
@@ -70,14 +72,10 @@ def _rules(rules: Rules) -> Iterator[str]:
 
 def _deck(copies: Sequence[int]) -> str:
     if len(set(copies)) == 1 and len(copies) > 1:
-        return f"{_count(copies[0], 'card')} of each rank from 0 to {len(copies) - 1}"
+        return f"{counted(copies[0], 'card')} of each rank from 0 to {len(copies) - 1}"
     return ", ".join(
-        f"{_count(count, 'card')} of rank {rank}" for rank, count in enumerate(copies) if count
+        f"{counted(count, 'card')} of rank {rank}" for rank, count in enumerate(copies) if count
     )
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number} {thing}" + ("" if number == 1 else "s")
 
 
 def _situation(view: View, rules: Rules) -> Iterator[str]:

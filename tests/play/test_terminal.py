@@ -25,6 +25,12 @@ def test_a_typo_asks_again_and_the_end_of_input_leaves(jollycat, typing):
         assert words in played.out
 
 
+def test_a_person_is_told_the_rules_that_are_played(jollycat, typing):
+    typing()
+    told = " ".join(jollycat("play", "--vs", "keep", "--rules", "le_her").out.split())
+    assert "A dealer who ties for it does not pay" in told and "keeps the old card" in told
+
+
 def test_ctrl_c_saves_the_unfinished_game(jollycat, monkeypatch, tmp_path):
     answers = ["k", "k"]
 

@@ -8,7 +8,7 @@ from jollycat_env.rules import Rules
 from jollycat_env.running_game import NOBODY, Game
 from jollycat_env.view import LastRound
 from jollycat_env.views.sight import Sight, see_last_move, see_table
-from jollycat_env.views.text import card_name, tell_move
+from jollycat_env.views.text import card_name, counted, tell_move
 
 
 def narrate(game: Game, names: Sequence[str], viewer: int | None) -> Iterator[str]:
@@ -19,7 +19,7 @@ def narrate(game: Game, names: Sequence[str], viewer: int | None) -> Iterator[st
     if game.had_showdown and game.last_round is not None:
         yield from _showdown(rules, moved, game.last_round, names)
         yield ""
-    rounds = f"{now.showdowns:,} round{'s' * (now.showdowns != 1)}"
+    rounds = counted(now.showdowns, "round")
     if game.is_won:
         yield f"{names[now.dealer]} won after {rounds}."
     elif game.is_truncated:

@@ -1,6 +1,7 @@
 """A game in the terminal: a person in seat 0, and agents in the others."""
 
 from collections.abc import Sequence
+from textwrap import fill
 
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.arena.one_seat_game import OWN_SEAT, OneSeatGame
@@ -11,10 +12,10 @@ from jollycat_agents.policies.agent import Agent
 from jollycat_agents.printable import printable
 from jollycat_env import layout
 from jollycat_env.options import Options
-from jollycat_env.rules import is_jolly
 from jollycat_env.running_game import NOBODY, Game
 from jollycat_env.views.sight import see_table
 from jollycat_env.views.text import card_name
+from jollycat_env.views.words import rules_in_words
 
 _PERSON = "You"
 
@@ -79,14 +80,6 @@ class TerminalGame:
                 print(f"  Type k to keep, {word[0]} to {word}, ? for the rules or q to quit.")
 
     def _help(self) -> str:
-        rules = self._game.options.rules
-        top = len(rules.copies) - 1
-        lines = [
-            f"Cards run from 0 to {top}. The lowest pays a token, and the last player in wins.",
-            "Keep your card or trade it with the next player; the dealer may draw instead.",
-        ]
-        if rules.block_from <= top:
-            lines.append(f"A card of {rules.block_from} or more blocks a trade.")
-        if is_jolly(rules, 0):
-            lines.append("Two Jollies (0) at a showdown do not pay, and bring everyone back in.")
+        rules = rules_in_words(self._game.options.rules)
+        lines = (fill(rule, 79, subsequent_indent="  ") for rule in rules)
         return "\n".join([*lines, "Type q to quit."])

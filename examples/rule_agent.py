@@ -1,4 +1,4 @@
-"""A hand-written agent: a function from what a seat sees to whether it exchanges.
+"""A rule-based agent: a function from what a seat sees to whether it exchanges.
 
 The file is also a spec: `jollycat evaluate examples/rule_agent.py`.
 """

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from jollycat_env import checks
-from jollycat_env.errors import UsageError
+from jollycat_env.errors import UsageError, no_game
 from jollycat_env.kernel.game import MOVED, SHOWDOWN, TRUNCATED, WON
 from jollycat_env.options import (
     action_space,
@@ -144,7 +144,7 @@ class JollyCatEnv(AECEnv):
         self, observe: bool = True
     ) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
         if not self.agents:
-            raise self._no_game("last")
+            raise no_game("last")
         agent = self.agent_selection
         observation: Observation = None
         if observe:
@@ -211,7 +211,7 @@ class JollyCatEnv(AECEnv):
     def _leave(self, action: Any) -> None:
         """After the game, each agent takes one last step, with the action `None`."""
         if not self.agents:
-            raise self._no_game("step")
+            raise no_game("step")
         if action is not None:
             raise UsageError(
                 f"the game is over, so the only action is None, not {checks.brief(action)}"
@@ -241,10 +241,7 @@ class JollyCatEnv(AECEnv):
 
     def _require_reset(self, method: str) -> None:
         if self._game.seed is None:
-            raise self._no_game(method)
-
-    def _no_game(self, method: str) -> RuntimeError:
-        return RuntimeError(f"no game is running: call reset() before {method}()")
+            raise no_game(method)
 
 
 env = JollyCatEnv

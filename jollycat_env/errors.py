@@ -1,4 +1,4 @@
-"""The one error for a user's mistake."""
+"""The errors for a user's mistakes."""
 
 
 class UsageError(ValueError):
@@ -6,3 +6,7 @@ class UsageError(ValueError):
 
     Any other exception, a plain `ValueError` included, is a fault of ours.
     """
+
+
+def no_game(method: str) -> RuntimeError:
+    return RuntimeError(f"no game is running: call reset() before {method}()")

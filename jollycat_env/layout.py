@@ -15,7 +15,7 @@ from jollycat_env.checks import MAX_PLAYERS, brief
 from jollycat_env.errors import UsageError
 from jollycat_env.rules import Rules
 
-VERSION = 0
+VERSION = 0  # of this layout, as policy files record it; not that of the environments
 KEEP, TRADE, DRAW = 0, 1, 2
 ACTIONS = ("keep", "trade", "draw")
 BLOCKED = 3  # a move, but no action: it is what a refused trade becomes

@@ -14,7 +14,7 @@ import numpy as np
 from jollycat_env import checks
 from jollycat_env.aec import JollyCatEnv
 from jollycat_env.arrays import Array
-from jollycat_env.errors import UsageError
+from jollycat_env.errors import UsageError, no_game
 from jollycat_env.kernel import chance, game
 from jollycat_env.kernel.compiled import compiled
 from jollycat_env.kernel.records import OUT, Record, new_tables
@@ -68,7 +68,7 @@ def redeal(
     if rules is not None:
         raise UsageError("an environment has its own rules: write redeal(env, agent, seed=...)")
     if source._game.seat == NOBODY:
-        raise source._no_game("redeal")
+        raise no_game("redeal")
     return _redealt(source, checks.one_of("agent", agent, source._names), seed, remembers=True)
 
 

@@ -52,7 +52,7 @@ View.__setstate__ = _set_state  # type: ignore[attr-defined]  # `dataclass` may 
 class LastRound:
     """The public record of a finished round. Seats are numbers.
 
-    In an environment's info, 2 is `player_2`. In a `View`, it is the second seat to the right.
+    From `env.last_round()`, 2 is `player_2`. In a `View`, it is the second seat to the right.
 
     Attributes:
         seats: Who played, in turn order; the last one dealt.

@@ -110,12 +110,8 @@ class Node(NamedTuple):
     def _after_move(self, records: Array, action: int) -> "Node":
         tree, unused = self.tree, np.empty(self.tree.features, np.float32)
         result = tables.step_one(tree.rules, records, action, tree.options.max_rounds, unused)
-        outcome, seat, exchange, after = (
-            result >> 8,
-            result >> 4 & 15,
-            result & 15,
-            records.tobytes(),
-        )
+        outcome, seat, exchange = result >> 8, result >> 4 & 15, result & 15
+        after = records.tobytes()
         if outcome == MOVED:
             return Node(tree, seat, after, self.living, self.cards, self.showdowns, exchange)
         player, living = CHANCE if outcome == SHOWDOWN else TERMINAL, int(records["living"][0])

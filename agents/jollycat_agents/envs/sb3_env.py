@@ -18,14 +18,8 @@ from jollycat_env import checks, layout
 from jollycat_env.actions import check_actions
 from jollycat_env.arrays import Array
 from jollycat_env.batch import BatchStep
-from jollycat_env.errors import UsageError
-from jollycat_env.options import (
-    action_space,
-    check_flag,
-    check_options,
-    check_seed,
-    unit_box,
-)
+from jollycat_env.errors import UsageError, no_game
+from jollycat_env.options import action_space, check_flag, check_options, check_seed, unit_box
 from jollycat_env.pickles import upgraded
 from jollycat_env.rules import DEFAULT_RULES, RulesLike
 
@@ -164,7 +158,7 @@ class SelfPlayVecEnv(VecEnv):
 
     def _require_reset(self, method: str) -> None:
         if not hasattr(self, "latest"):
-            raise RuntimeError(f"no game is running: call reset() before {method}()")
+            raise no_game(method)
 
     def action_masks(self) -> Array:
         self._require_reset("action_masks")

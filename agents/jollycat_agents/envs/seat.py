@@ -12,7 +12,7 @@ from jollycat_agents.arena.opposition import Opponents, Opposition
 from jollycat_agents.policies.built_in.spec import BuiltIn
 from jollycat_agents.policies.interface import Masks, Observations
 from jollycat_env import layout
-from jollycat_env.errors import UsageError
+from jollycat_env.errors import UsageError, no_game
 from jollycat_env.options import action_space, check_options, check_seed, check_version, unit_box
 from jollycat_env.pickles import upgraded
 from jollycat_env.rendering import RENDER_FPS, RENDER_MODES, Renderer
@@ -95,7 +95,7 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
     def step(self, action: Any) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
         game = self._game
         if game.seat != OWN_SEAT:
-            raise RuntimeError("no game is running: call reset() before step()")
+            raise no_game("step")
         action, illegal = game.legal(action)
         before = self._one_seat.tokens if game.options.by_tokens else 0
         self._one_seat.play_on(action, self._watch)
@@ -117,7 +117,7 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
     def opponent_names(self) -> tuple[str, ...]:
         """Who plays this game, from `player_1` on."""
         if self._game.seed is None:
-            raise RuntimeError("no game is running: call reset() before opponent_names()")
+            raise no_game("opponent_names")
         return self._one_seat.opponents
 
     def render(self) -> Any:
@@ -126,7 +126,7 @@ class OneSeatEnv(gymnasium.Env[NDArray[Any], Any]):
             gymnasium.logger.warn("render() draws nothing unless make() is given a render_mode")
             return None
         if self._game.seed is None:
-            raise RuntimeError("no game is running: call reset() before render()")
+            raise no_game("render")
         return self._renderer.render(self._game, OWN_SEAT)
 
     def close(self) -> None:

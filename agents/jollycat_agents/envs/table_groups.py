@@ -10,9 +10,7 @@ from jollycat_agents.arena.opposition import Opponents
 from jollycat_agents.policies.agent import Player
 from jollycat_env.arrays import Array
 from jollycat_env.batch import BatchEnv, BatchStep
-from jollycat_env.options import (
-    Options,
-)
+from jollycat_env.options import Options
 
 
 class AllSeats:
@@ -75,9 +73,8 @@ class FirstSeat:
         arena, known = self._tables.arena, set(map(id, opponents))
         opponents += [player for player in arena.players if id(player) not in known]
         numbers = {id(player): number for number, player in enumerate(opponents, 1)}
-        return arena.tables, np.array([*map(numbers.get, map(id, arena.players)), 0])[
-            arena.occupants
-        ]
+        by_occupant = [*(numbers[id(player)] for player in arena.players), 0]  # the learner is -1
+        return arena.tables, np.array(by_occupant)[arena.occupants]
 
     def final_observation(self, table: int, seat: int) -> Array:
         return np.asarray(self._final[table])

@@ -12,7 +12,7 @@ from jollycat_agents.arena.opposition import Opponents
 from jollycat_agents.envs.seat import USUAL_OPPONENT
 from jollycat_agents.policies.interface import Masks, Observations
 from jollycat_env import checks, layout
-from jollycat_env.errors import UsageError
+from jollycat_env.errors import UsageError, no_game
 from jollycat_env.options import action_space, check_options, check_seed, check_version, unit_box
 from jollycat_env.pickles import upgraded
 from jollycat_env.rules import DEFAULT_RULES, RulesLike
@@ -113,7 +113,7 @@ class OneSeatVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         """Who plays a row's game, from `player_1` on. Just after a game, who played that one."""
         row = checks.whole_number("row", row, 0, self.num_envs - 1)
         if self._tables.seed is None:
-            raise RuntimeError("no game is running: call reset() before opponent_names()")
+            raise no_game("opponent_names")
         return self._finished.get(row) or self._tables.opponents_at(row)
 
     def _ends(self, ended: Flags, rows: Observations, infos: Infos) -> Infos:

@@ -1,4 +1,4 @@
-"""Policy files of version 1, as the version 2 that is written now, and names in old pickles."""
+"""Policy files of version 1, as the version 2 that is written now."""
 
 from collections.abc import Iterable
 from typing import Any

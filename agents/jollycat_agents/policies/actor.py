@@ -168,10 +168,8 @@ def _action(answer: Any) -> int:
     number = answer if isinstance(answer, list | tuple) else from_torch(answer)
     if isinstance(number, np.ndarray) and number.size == 1:
         number = number.item()
-    is_truth = isinstance(number, bool | np.bool_) or str(getattr(answer, "dtype", "")).endswith(
-        "bool"
-    )
-    if is_truth or not isinstance(number, numbers.Real) or number not in range(3):
+    is_bool = isinstance(number, bool) or str(getattr(answer, "dtype", "")).endswith("bool")
+    if is_bool or not isinstance(number, numbers.Real) or number not in range(3):
         hint = ". Of what a model's predict gives, return [0]" * isinstance(answer, tuple)
         raise PolicyError(f"it returned {checks.brief(answer)}, not the action 0, 1 or 2{hint}")
     return int(float(number))

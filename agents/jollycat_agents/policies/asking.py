@@ -25,7 +25,7 @@ from jollycat_env.checks import brief
 from jollycat_env.layout import DRAW
 
 _TOLERANCE = 1e-3  # of a row's sum
-_DUST = 1e-4  # less on the forbidden action comes from rounding, or a guard against log(0)
+_NEGLIGIBLE = 1e-4  # less on the forbidden action is rounding, or a guard against log(0)
 
 
 def legal_probabilities(answer: Any, action_masks: Masks, on_illegal: str | None) -> Chances:
@@ -106,7 +106,7 @@ def chances_in(answer: Any, deals: NDArray[np.bool_], on_illegal: str | None = N
         return np.array([chance])
     keep, trade, draw = _check_answer(answer, len(deals)).T
     exchange, forbidden = np.where(deals, draw, trade), np.where(deals, trade, draw)
-    if on_illegal is None and (most := forbidden.max(initial=0)) >= _DUST:
+    if on_illegal is None and (most := forbidden.max(initial=0)) >= _NEGLIGIBLE:
         raise PolicyError(
             f"the policy put a probability of {most:.2g} on an action that the mask forbids: "
             f"{advice.ON_ILLEGAL}"

@@ -87,7 +87,7 @@ def _dump(thing: object, pickler: Callable[[IO[bytes]], _Pickler] = _Pickler) ->
 
 
 def pickle_live(thing: object) -> bytes:
-    """For another process. In this one, use a `ObjectSnapshot`."""
+    """For another process. In this one, use an `ObjectSnapshot`."""
     try:
         return _dump(thing)
     except Exception as error:

@@ -100,7 +100,7 @@ def read_model(thing: Any, *, needs_model: bool = True) -> LiveModel | None:
     live = LiveModel(module, declared_on_illegal(thing) or ("mask" if masks else "keep"))
     space: Any = module.observation_space
     if len(space.shape or ()) != 1 or not hasattr(space, "low"):
-        raise sb3_signs.wrapped("its observation is no flat array")
+        raise sb3_signs.wrapper_error("its observation is no flat array")
     actions: Any = module.action_space
     sb3_signs.check_actions(None if getattr(actions, "start", 1) else actions.n)
     if model is None:
@@ -143,7 +143,7 @@ def _statistics(model: Any) -> Any:
     last, original = model._last_obs, model._last_original_obs
     off_policy = hasattr(model, "replay_buffer")
     if len(scaling) > 1:
-        raise sb3_signs.wrapped("its environment normalises observations twice")
+        raise sb3_signs.wrapper_error("its environment normalises observations twice")
     if scaling and model.num_timesteps and last is None:  # it was given this environment afterwards
         if original is None:
             raise UsageError(
@@ -171,7 +171,9 @@ def _check_nothing_follows(env: Any, normaliser: Any, last: Any) -> None:
     if env is normaliser or last is None:
         return
     if not np.array_equal(normaliser.normalize_obs(normaliser.old_obs), last):
-        raise sb3_signs.wrapped(f"its {type(env).__name__} may change what VecNormalize gives")
+        raise sb3_signs.wrapper_error(
+            f"its {type(env).__name__} may change what VecNormalize gives"
+        )
 
 
 def _check_own_class(live: LiveModel) -> None:

@@ -26,7 +26,7 @@ ACTOR_ADVICE = (
 )
 
 
-def wrapped(sign: str) -> UsageError:
+def wrapper_error(sign: str) -> UsageError:
     return UsageError(
         f"{sign}, so it was not trained on this game's own observations and actions. {ACTOR_ADVICE}"
     )
@@ -46,7 +46,7 @@ def has_history(shape: Any, rules: Rules) -> bool:
 
 def check_actions(count: Any) -> None:
     if count not in (3, "3"):
-        raise wrapped("its actions are not the game's three")
+        raise wrapper_error("its actions are not the game's three")
 
 
 def check_observations(
@@ -58,10 +58,10 @@ def check_observations(
     a model forgets `last` when it is given another environment.
     """
     if original is not None and not are_ours(original):
-        raise wrapped("its last observation is none that the game gives")
+        raise wrapper_error("its last observation is none that the game gives")
     if last is not None and not are_ours(last):
         if original is None:
-            raise wrapped("its last observation is none that the game gives")
+            raise wrapper_error("its last observation is none that the game gives")
         raise UsageError(
             f"it was trained under VecNormalize, whose statistics it lacks. {STATISTICS_ADVICE}"
         )
@@ -74,7 +74,7 @@ def check_observations(
     # Someone's own environment may declare wide bounds around the very same observations.
     wide = len(set(low.flat)) == len(set(high.flat)) == 1 and low.max() <= 0 and high.min() >= 1
     if not (exact or (wide and (last is not None or original is not None))):
-        raise wrapped("its observations' bounds are not 0 and 1")
+        raise wrapper_error("its observations' bounds are not 0 and 1")
 
 
 def are_ours(observations: NDArray[Any]) -> bool:

@@ -21,11 +21,11 @@ _LIBRARIES = ("gymnasium.", "stable_baselines3.", "sb3_contrib.")
 _TRIALS = 32  # a wrapper may change an action only now and then
 
 
-class _Arrived(BaseException):
+class _PassedOn(BaseException):
     """Carries the action that a wrapper passed on, past any handler of its own."""
 
 
-class _Catcher:
+class _TrialEnv:
     """Stands for all that lies inside a wrapper, so that a trial step reaches no game."""
 
     def __init__(self, inner: Any) -> None:
@@ -36,7 +36,7 @@ class _Catcher:
         return np.array([True, True, False])
 
     def step(self, action: Any) -> None:
-        raise _Arrived(action)
+        raise _PassedOn(action)
 
     step_async = step
 
@@ -48,7 +48,7 @@ def normalisers(env: Any) -> list[Any]:
         if isinstance(env, VecNormalize):
             found.append(env)
         for name in _changing_wrappers(env):
-            raise sb3_signs.wrapped(f"its environment has the wrapper {name}")
+            raise sb3_signs.wrapper_error(f"its environment has the wrapper {name}")
         env = vars(env).get("venv")  # an unpickled wrapper has none, and its getattr never ends
     return found
 
@@ -79,13 +79,13 @@ def _steps_otherwise(wrapper: Any, inner: Any) -> bool:
     with suppress(Exception):  # a wrapper that cannot be tried gives no sign
         trial = object.__new__(kind)
         members = vars(wrapper).get("class_attributes")  # a vector wrapper's, which defy copying
-        given = {id(inner): _Catcher(inner), id(members): members}
+        given = {id(inner): _TrialEnv(inner), id(members): members}
         vars(trial).update(copy.deepcopy(vars(wrapper), given))
         for action in [*range(3)] * _TRIALS:
             try:
                 trial.step(np.int64(action) if single else np.full(inner.num_envs, action))
-            except _Arrived as arrived:
-                if not np.isin(arrived.args[0], (layout.KEEP, action)).all():
+            except _PassedOn as passed:
+                if not np.isin(passed.args[0], (layout.KEEP, action)).all():
                     return True
     return False
 

@@ -14,17 +14,12 @@ from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.built_in.heuristics import Constant, Threshold
 from jollycat_agents.policies.built_in.population import POOLS
 from jollycat_agents.policies.built_in.spec import BuiltIn
-from jollycat_agents.policies.interface import (
-    AnyPolicy,
-    PolicyError,
-    check_fit,
-    is_policy,
-)
+from jollycat_agents.policies.interface import AnyPolicy, PolicyError, check_fit, is_policy
 from jollycat_agents.policies.loading import files, sb3_zip
 from jollycat_agents.policies.loading.user_code import FilePolicy, as_policy
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
-from jollycat_env.rules import DEFAULT_RULES, Rules, RulesLike
+from jollycat_env.rules import BUILT_IN, DEFAULT_RULES, Rules, RulesLike
 
 AgentLike: TypeAlias = str | os.PathLike[str] | AnyPolicy | Callable[..., Any]
 
@@ -35,7 +30,7 @@ SHIPPED = ("ppo", "equilibrium", "adaptive")
 FIRST_PPO = BuiltIn("ppo:1")  # the first release's, which its runs go on playing against
 _WORDS = ("random", "keep", "odds", *SHIPPED)
 _RANKED = ("threshold", "careful")
-_STYLED, _OURS = "population", "builtin:"
+_STYLED = "population"
 _SUFFIXES = (files.SUFFIX, sb3_zip.SUFFIX, ".py")
 
 
@@ -140,7 +135,7 @@ def parse_spec(spec: str | os.PathLike[str]) -> Spec:
     word, colon, argument = _split(text)
     is_word = (word in _WORDS and not colon) or f"{word}:{argument}" == FIRST_PPO
     if isinstance(spec, str) and (is_word or word in (*_RANKED, _STYLED)):
-        if not (isinstance(spec, BuiltIn) or bare.lower().startswith(_OURS)):
+        if not (isinstance(spec, BuiltIn) or bare.lower().startswith(BUILT_IN)):
             _refuse_namesake(bare)
         return Spec(word=word, argument=argument)
     # Only a name after `.py:` is an argument, so the colon of `C:\agents` stays in its path.
@@ -163,13 +158,13 @@ def _refuse_namesake(name: str) -> None:
         if is_agent_folder(Path(path)) or sb3_zip.is_archive(Path(path)):
             raise UsageError(
                 f"it names both a built-in agent and one in the working directory: "
-                f"write ./{path} for yours, or {_OURS}{name.lower()} for ours"
+                f"write ./{path} for yours, or {BUILT_IN}{name.lower()} for ours"
             )
 
 
 def _split(text: str) -> list[str]:
     """As a built-in name: its word, its colon and its argument."""
-    name = text.strip().strip("\"'").strip().lower().removeprefix(_OURS)
+    name = text.strip().strip("\"'").strip().lower().removeprefix(BUILT_IN)
     return [part.strip() for part in name.partition(":")]
 
 

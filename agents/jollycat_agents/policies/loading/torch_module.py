@@ -32,7 +32,7 @@ from jollycat_env.pickles import upgraded
 from jollycat_env.rules import DEFAULT_RULES, Rules, RulesLike
 
 OUTPUTS = ("logits", "probabilities", "values")
-_FLOOR = 0.1  # how far a floor under probabilities may take their sum from 1
+_TOLERANCE = 0.1  # how far a floor under probabilities may take their sum from 1
 _switching = threading.RLock()  # two threads must not save and restore one module's mode at once
 
 
@@ -244,7 +244,7 @@ class TorchPolicy(OwnPolicy):
 
 def _logarithms(chances: NDArray[np.float64]) -> NDArray[np.float64]:
     """As logits they are rescaled to a sum of 1, as they are by torch's `Categorical`."""
-    sound = (chances >= 0).all(1) & (abs(chances.sum(1) - 1) <= _FLOOR)
+    sound = (chances >= 0).all(1) & (abs(chances.sum(1) - 1) <= _TOLERANCE)
     if not sound.all():
         raise PolicyError(
             f"the module returned {chances[sound.argmin()].tolist()}, which are no probabilities: "

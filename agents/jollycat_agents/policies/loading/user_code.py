@@ -68,15 +68,17 @@ def _check_call(function: Any, arguments: int, change: str) -> None:
         raise PolicyError(f"{call} has other parameters{place_of(function)}: {change}") from error
 
 
+def _methods(policy: object) -> tuple[str, ...]:
+    return ("initial_state", "act") if has_memory(policy) else ("probabilities",)
+
+
 def as_policy(thing: Any, rules: Rules) -> AnyPolicy:
     thing = built(thing, rules)
     if isinstance(thing, Network | TorchPolicy | RecurrentModel | Actor):
         return thing  # they apply their own `on_illegal`
     if is_policy(thing):
-        for method in ("initial_state", "act") if has_memory(thing) else ("probabilities",):
-            _check_call(
-                getattr(thing, method), _ARGUMENTS[method], advice.METHOD_SIGNATURES[method]
-            )
+        for name in _methods(thing):
+            _check_call(getattr(thing, name), _ARGUMENTS[name], advice.METHOD_SIGNATURES[name])
         return wrapped(thing, declared_on_illegal(thing))
     if (policy := from_module(thing, rules)) is not None:
         return policy
@@ -109,8 +111,7 @@ class FilePolicy(Wrapper):
                 raise UsageError(_no_policy(path.name, name, module))
             self._policy = self.as_policy(getattr(module, name), rules)
         self._describe(self._policy)
-        methods = ("initial_state", "act") if has_memory(self._policy) else ("probabilities",)
-        for method in () if isinstance(self._policy, Actor) else methods:
+        for method in () if isinstance(self._policy, Actor) else _methods(self._policy):
             setattr(self, method, partial(self._call, method))
 
     def _call(self, method: str, *arguments: Any, **named: Any) -> Any:

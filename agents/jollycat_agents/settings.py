@@ -77,3 +77,18 @@ def takes(
         return with_fields
 
     return decorate
+
+
+def lists_keywords(
+    settings: type,
+) -> Callable[[Callable[Fields, Result]], Callable[Fields, Result]]:
+    """Have `help` and a notebook's completion show these fields in place of `**settings`."""
+
+    def decorate(function: Callable[Fields, Result]) -> Callable[Fields, Result]:
+        signature = inspect.signature(function)
+        *named, _ = signature.parameters.values()
+        keywords = inspect.signature(settings).parameters.values()
+        vars(function)["__signature__"] = signature.replace(parameters=[*named, *keywords])
+        return function
+
+    return decorate

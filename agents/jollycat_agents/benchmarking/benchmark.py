@@ -1,6 +1,5 @@
 """`benchmark`: one agent's three scores, or learning methods compared over their seeds."""
 
-import inspect
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -19,6 +18,7 @@ from jollycat_agents.benchmarking.settings import BenchmarkSettings, Methods
 from jollycat_agents.cores import cores
 from jollycat_agents.policies.loading.specs import AgentLike, listed
 from jollycat_agents.policies.loading.training_size import judged_size
+from jollycat_agents.settings import lists_keywords
 from jollycat_agents.table_flags import table_options
 from jollycat_agents.watching import shows_progress
 from jollycat_agents.workers.packing import pack_agent
@@ -32,6 +32,7 @@ def benchmark(subject: Methods, /, **settings: Any) -> Benchmark: ...
 @overload
 def benchmark(subject: AgentLike, /, **settings: Any) -> AgentScores: ...
 @shows_progress
+@lists_keywords(BenchmarkSettings)
 def benchmark(subject: Methods | AgentLike, /, **settings: Any) -> Benchmark | AgentScores:
     """Give an agent's three scores, or compare the learning methods in a dictionary.
 
@@ -54,15 +55,6 @@ def benchmark(subject: Methods | AgentLike, /, **settings: Any) -> Benchmark | A
     setup = table_options(judged_size([subject], given.players), given.rules, given.tokens)
     work = {"workers": given.workers or _usual_workers(subject), "scheduler": given.scheduler}
     return three_scores(subject, setup, int(given.seed), progress=given.progress, **work)
-
-
-# So that `help` and a notebook's completion show each keyword.
-vars(benchmark)["__signature__"] = inspect.Signature(
-    [
-        next(iter(inspect.signature(benchmark).parameters.values())),
-        *inspect.signature(BenchmarkSettings).parameters.values(),
-    ]
-)
 
 
 def _usual_workers(agent: AgentLike) -> int:

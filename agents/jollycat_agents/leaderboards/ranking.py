@@ -1,6 +1,5 @@
 """`leaderboard`: rank many entries, and say which places are real."""
 
-import inspect
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -20,11 +19,13 @@ from jollycat_agents.leaderboards.report.standings import stored_board
 from jollycat_agents.leaderboards.results import Board
 from jollycat_agents.leaderboards.settings import BoardSettings, GivenSettings
 from jollycat_agents.policies.loading.specs import AgentLike, listed
+from jollycat_agents.settings import lists_keywords
 from jollycat_agents.watching import shows_progress
 from jollycat_agents.workers import sandbox
 
 
 @shows_progress
+@lists_keywords(GivenSettings)
 def leaderboard(
     *entries: AgentLike | Sequence[AgentLike] | Mapping[str, AgentLike],
     out: storage.PathLike,
@@ -64,10 +65,3 @@ def leaderboard(
         board = stored_board(store)
         publish(folders.out, folders.private, board)
     return board
-
-
-# So that `help` and a notebook's completion show each keyword.
-*_named, _ = inspect.signature(leaderboard).parameters.values()
-vars(leaderboard)["__signature__"] = inspect.Signature(
-    [*_named, *inspect.signature(GivenSettings).parameters.values()], return_annotation=Board
-)

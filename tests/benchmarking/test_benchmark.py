@@ -145,6 +145,14 @@ def test_agents_with_memory_get_a_win_rate_at_every_step():
     assert (found.differences[0].score, found.notes) == ("win_rate", ())
 
 
+def test_checkpoints_whose_calls_may_be_dear_get_few_games_and_no_gain(tmp_path):
+    actor = "import jollycat_agents\npolicy = jollycat_agents.Actor(lambda seed: lambda o, m: 0)\n"
+    dice = "import random\ndef policy(view): return random.random() < 0.5\n"
+    write(tmp_path, {"actor.py": actor, "dice.py": dice})
+    found = benchmark({"a": ["actor.py", "dice.py"]}, **SMALL).methods["a"].checkpoints
+    assert [(each.gain, each.win_rate.games) for each in found] == [(None, 200)] * 2
+
+
 def test_a_run_that_is_still_going_holds_back_its_methods_last_step():
     found = benchmark({"a": [{1: "keep", 2: "odds"}, {1: "random"}]}, **SMALL)
     assert found.methods["a"].steps == 1 and "at 2 steps" in found.notes[0]
@@ -180,6 +188,7 @@ def test_our_runs_and_those_of_stable_baselines_are_read_by_their_steps(jollycat
         (["a=keep", "--out", "mine"], "is no benchmark's report"),
         (["a=from-0", "a=also-from-0"], "no checkpoints at the same steps after 0"),
         (["a=from-0*"], "from-0.log has no checkpoints"),
+        (["a=earl*", "b=early-big"], "early-big is a run of both a and b"),
         (["a=from-0/*"], "are checkpoints of one run"),
         (["runs/agent=keep", "runs/agent=random"], "runs/agent=keep has no name"),
         (["=keep"], "name must be text"),
@@ -188,7 +197,7 @@ def test_our_runs_and_those_of_stable_baselines_are_read_by_their_steps(jollycat
 def test_what_could_be_read_in_two_ways_is_refused(tmp_path, jollycat, arguments, cause):
     names = ["seeds/seed_1.zip", "mixed/a_8_steps.zip", "mixed/b_8_steps.zip", "mine/table.md"]
     names += ["from-0/step_0.zip", "from-0/step_1.zip", "from-0.log", "runs/agent=keep/step_1.zip"]
-    names += ["also-from-0/step_0.zip", "also-from-0/step_2.zip"]
+    names += ["also-from-0/step_0.zip", "also-from-0/step_2.zip", "early-big/step_1.zip"]
     write(tmp_path, dict.fromkeys([*names, "early/step_1.zip", "late/step_2.zip"], ""))
     assert cause in jollycat("benchmark", *arguments, "--rules", "le_her").mistake
     assert not Path("report").exists() and not Path("mine/table.md").read_text()

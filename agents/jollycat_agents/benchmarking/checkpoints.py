@@ -23,7 +23,7 @@ from jollycat_agents.benchmarking.stored_scores import StoredScores, key_of
 from jollycat_agents.cores import cores, free_memory
 from jollycat_agents.grading import costs
 from jollycat_agents.grading.gain import PILOT_GAMES, usual_games
-from jollycat_agents.policies.agent import is_actor
+from jollycat_agents.policies.agent import is_actor, looks_back
 from jollycat_agents.policies.loading.specs import AgentLike, load_agent
 from jollycat_agents.policies.network import Network
 from jollycat_agents.progress import in_words, is_long, progress_bar, remark
@@ -66,10 +66,12 @@ class _Task:
 
     def _score(self, spec: AgentLike) -> Score | None:
         setup = self.setup
-        if not self.is_gain:
-            return scores.win_rate_of(spec, setup, self.seed, self.games, progress=False)
         agent = load_agent(spec, setup.rules, setup.players)
-        if scores.why_no_gain(agent, setup):
+        is_dear = scores.why_dear(agent, setup) is not None
+        if not self.is_gain:
+            games = None if is_dear else self.games
+            return scores.win_rate_of(spec, setup, self.seed, games, progress=False)
+        if is_dear or looks_back(agent):
             return None
         return scores.gain_of(agent.policy, setup, self.seed, self.games, progress=False)
 

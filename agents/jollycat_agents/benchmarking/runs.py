@@ -53,7 +53,20 @@ def read_methods(methods: Mapping[str, Any]) -> list[Runs]:
     count = sum(len(run.agents) for method in found for run in method.runs)
     if not 0 < count <= MAX_CHECKPOINTS:
         raise UsageError(f"a benchmark takes 1 to {MAX_CHECKPOINTS:,} checkpoints, not {count:,}")
+    _refuse_shared_runs(found)
     return found
+
+
+def _refuse_shared_runs(methods: Sequence[Runs]) -> None:
+    """As where runs/ppo-* also matches another method's runs/ppo-big-1."""
+    owners: dict[str, str] = {}
+    for method in methods:
+        for run in (run.name for run in method.runs if os.path.exists(run.name)):
+            if (other := owners.setdefault(os.path.realpath(run), method.name)) != method.name:
+                raise UsageError(
+                    f"{run} is a run of both {other} and {method.name}: give it to one of them, "
+                    "as with a narrower pattern such as runs/ppo-[0-9]*"
+                )
 
 
 def _read_method(name: object, given: Any) -> Runs:

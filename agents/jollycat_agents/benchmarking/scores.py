@@ -27,8 +27,8 @@ def three_scores(spec: AgentLike, setup: Options, seed: int, **work: Any) -> Age
     rules, agent = setup.rules, load_agent(spec, setup.rules, setup.players)
     largest = table_options(min(rules.max_players, sum(rules.copies) - 1), rules, None)
     gain = large_gain = None
-    if reason := why_no_gain(agent, setup):
-        notes = [f"It has no gain, since it {reason}."]
+    if (dear := why_dear(agent, setup)) or looks_back(agent):
+        notes = [f"It has no gain, since it {dear or 'has memory or reads the history'}."]
     else:
         large_gain = gain = gain_of(spec, setup, seed, GAIN_GAMES, **work)
         notes = []
@@ -42,7 +42,7 @@ def three_scores(spec: AgentLike, setup: Options, seed: int, **work: Any) -> Age
         agent=agent.name,
         gain=gain,
         large_gain=large_gain,
-        win_rate=win_rate_of(spec, setup, seed, WIN_RATE_GAMES, **work),
+        win_rate=win_rate_of(spec, setup, seed, None if dear else WIN_RATE_GAMES, **work),
         notes=tuple(notes),
         seed=seed,
         rules=asdict(rules),
@@ -50,11 +50,13 @@ def three_scores(spec: AgentLike, setup: Options, seed: int, **work: Any) -> Age
     )
 
 
-def why_no_gain(agent: Agent, setup: Options) -> str | None:
-    """A gain is computed only for an agent that decides from the present round alone."""
-    if _is_dear(agent, setup):
-        return "is an actor" if is_actor(agent) else "has hidden state, or dice of its own"
-    return "has memory or reads the history" if looks_back(agent) else None
+def why_dear(agent: Agent, setup: Options) -> str | None:
+    """Why its calls may be dear, if they may. It then gets few games, and no gain."""
+    try:
+        refuse_hidden_state([agent], setup, FEW_QUESTIONS)
+    except HiddenStateError:
+        return "has hidden state, or dice of its own"
+    return "is an actor" if is_actor(agent) else None
 
 
 def gain_of(spec: AgentLike, setup: Options, seed: int, games: int, **work: Any) -> Score:
@@ -66,21 +68,11 @@ def gain_of(spec: AgentLike, setup: Options, seed: int, games: int, **work: Any)
     return Score(found.gain, found.ci95, setup.players, found.method, found.games, found.too_low)
 
 
-def win_rate_of(spec: AgentLike, setup: Options, seed: int, games: int, **work: Any) -> Score:
-    """An agent whose calls may be dear plays only as many games as `evaluate` gives it."""
-    if _is_dear(load_agent(spec, setup.rules, setup.players), setup):
-        work |= {"workers": 1}
-    else:
-        work |= {"games": games}
+def win_rate_of(
+    spec: AgentLike, setup: Options, seed: int, games: int | None, **work: Any
+) -> Score:
+    """Without `games`, it plays as many as `evaluate` gives an agent whose calls are dear."""
+    work |= {"games": games} if games else {"workers": 1}
     table: dict[str, Any] = {"players": setup.players, "rules": setup.rules, "seed": seed}
     found = evaluate(spec, vs=HELD_OUT, **table, **work)
     return Score(found.win_rate, found.ci95, setup.players, found.method, found.games)
-
-
-def _is_dear(agent: Agent, setup: Options) -> bool:
-    """Whether it is an actor, or has hidden state."""
-    try:
-        refuse_hidden_state([agent], setup, FEW_QUESTIONS)
-    except HiddenStateError:
-        return True
-    return is_actor(agent)

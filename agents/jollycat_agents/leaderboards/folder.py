@@ -3,7 +3,6 @@
 import filecmp
 import json
 import secrets
-import shutil
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -15,11 +14,11 @@ from jollycat_agents import storage
 from jollycat_agents.leaderboards import store
 from jollycat_agents.leaderboards.plan import BoardPlan
 from jollycat_agents.leaderboards.private import (
-    MARK,
     PAGE,
     check_private,
     make_private,
     move,
+    move_private,
     note_owner,
     owner_of,
     private_folder,
@@ -114,13 +113,15 @@ def open_board(folders: Folders, plan: BoardPlan) -> Iterator[tuple[store.Store,
                 _begin(games, folders, plan)  # a run that is refused moves nothing
         make_private(private)
         with storage.sole_writer(private):
-            _move_to_private(folders)
+            if folders.stored_in == folders.out:
+                move(boards.files_to_move(folders.out, private))
+            elif folders.stored_in != private:
+                move_private(folders.stored_in, private, last=store.FILE)
             note_owner(private, folders.out)
             with store.open_store(private) as games:
                 header, drawn = _begin(games, folders, plan)
                 if header.get("version", VERSION) < VERSION:
-                    boards.announce_upgrade(folders.out, private)
-                    games.begin_again(header)
+                    boards.upgrade(games, header, folders.out, private)
                 seed = checks.whole_number("its seed", header.get("seed"), 0, checks.MAX_SEED)
                 yield games, seed, drawn
 
@@ -130,22 +131,6 @@ def _remove(folders: Folders) -> None:
     for name in (PAGE, *REPORTS, store.FILE, f"{store.FILE}-journal"):
         for folder in {folders.out, folders.private, folders.stored_in}:
             (folder / name).unlink(missing_ok=True)
-
-
-def _move_to_private(folders: Folders) -> None:
-    """The games go last, so that the next run finishes a move that was cut short."""
-    old, new = folders.stored_in, folders.private
-    if old == new:
-        return
-    if old == folders.out:
-        reports = boards.reports_to_keep(old, new, REPORTS)
-        move([*reports, (old / store.FILE, new / store.FILE)])
-        return
-    files = sorted(old.rglob("*"), key=lambda path: path.name == store.FILE)
-    kept = (path for path in files if path.name != MARK and not storage.is_leftover(path))
-    move((path, new / path.relative_to(old)) for path in kept)
-    shutil.rmtree(old.resolve())
-    old.unlink(missing_ok=True)  # a link to it
 
 
 def _begin(games: store.Store, folders: Folders, plan: BoardPlan) -> tuple[dict[str, Any], bool]:

@@ -74,6 +74,15 @@ def note_owner(private: Path, out: Path) -> None:
     storage.write_atomically(private / _OWNER, os.fsencode(f"{way}\n"))
 
 
+def move_private(old: Path, new: Path, last: str) -> None:
+    """The file called `last` goes last, so that the next run finishes a move that was cut short."""
+    files = sorted(old.rglob("*"), key=lambda path: path.name == last)
+    kept = (path for path in files if path.name != MARK and not storage.is_leftover(path))
+    move((path, new / path.relative_to(old)) for path in kept)
+    shutil.rmtree(old.resolve())
+    old.unlink(missing_ok=True)  # a link to it
+
+
 def move(files: Iterable[tuple[Path, Path]]) -> None:
     """Each that exists, to its new path, on any disk. None goes before all have arrived."""
     files = [(old, new) for old, new in files if old.is_file()]

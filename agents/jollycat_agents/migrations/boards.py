@@ -7,30 +7,35 @@ They also kept the games in the published folder, with the seed and the real nam
 """
 
 import warnings
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jollycat_agents import storage
 from jollycat_env import checks
 
+if TYPE_CHECKING:
+    from jollycat_agents.leaderboards.store import Store
+
+_GAMES, _REPORTS = "games.sqlite", ("results.json", "results.csv", "results.md")
 _MAX_RESULTS_BYTES = 2**28
 _EARLIER = "earlier"
 _DEFAULTS_OF_FORMAT_1 = {"games": 100_000, "rank_by": "field", "adjust": False}
 
 
-def reports_to_keep(out: Path, private: Path, names: Iterable[str]) -> list[tuple[Path, Path]]:
-    """Its standings go to the private folder, where no run replaces them."""
-    return [(out / name, private / _EARLIER / name) for name in names]
+def files_to_move(out: Path, private: Path) -> list[tuple[Path, Path]]:
+    """Its standings go where no run replaces them, and its games go last."""
+    reports = [(out / name, private / _EARLIER / name) for name in _REPORTS]
+    return [*reports, (out / _GAMES, private / _GAMES)]
 
 
-def announce_upgrade(out: Path, private: Path) -> None:
+def upgrade(store: "Store", header: dict[str, Any], out: Path, private: Path) -> None:
     warnings.warn(
         f"the board in {out} is from an earlier release, whose games could favour some entries: "
         "it keeps its seed, flags and names, and its games are played again. "
         f"Its old standings are in {private / _EARLIER}",
         stacklevel=2,
     )
+    store.begin_again(header)
 
 
 def flags_of_format_1(folder: Path) -> dict[str, Any]:

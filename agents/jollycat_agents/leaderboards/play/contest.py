@@ -13,10 +13,7 @@ from jollycat_agents.leaderboards.play.cost import WorkLeft
 from jollycat_agents.leaderboards.play.field import Field, packed_stand_in
 from jollycat_agents.leaderboards.play.gains import GainTask
 from jollycat_agents.leaderboards.play.games import AloneTask, MeetingTask, Results
-from jollycat_agents.leaderboards.play.identities import (
-    answers_have_changed,
-    limits_have_dropped,
-)
+from jollycat_agents.leaderboards.play.identities import answers_have_changed, limits_have_dropped
 from jollycat_agents.leaderboards.play.trust import announce_lacks, needs_sandbox
 from jollycat_agents.leaderboards.play.worker_budget import (
     open_workers,
@@ -73,9 +70,8 @@ class Contest:
     def _admit(self, runner: Runner[AgentLoader]) -> None:
         if needs_sandbox(self.field.entries, self._settings):
             self.sandbox_lacks = announce_lacks(runner)
-        if self._shown and (
-            count := sum(packed.is_code for packed in self.field.distinct.values())
-        ):
+        count = sum(packed.is_code for packed in self.field.distinct.values())
+        if self._shown and count:
             remark(
                 f"Loading {count:,} entr{'ies' if count > 1 else 'y'} of code. "
                 "The first answers will tell how long the games take."
@@ -114,10 +110,7 @@ class Contest:
 
     def _missing_gains(self) -> list[GainTask]:
         """To rank by gain, an entry that looks back is asked too, and fails with the reason."""
-        plan, identities = (
-            self.plan,
-            {digest: self.field.identity(digest) for digest in self.field.distinct},
-        )
+        plan = self.plan
         return [
             GainTask(
                 Admitted(digest, digest, self.field.profiles[digest].answers),
@@ -130,7 +123,7 @@ class Contest:
             for setup in plan.setups
             if setup.players in sizes
             for digest, packed in self.field.distinct.items()
-            if self._store.gain(identities[digest], setup.players, sampled) is None
+            if self._store.gain(self.field.identity(digest), setup.players, sampled) is None
             and (self._settings.rank_by == "gain" or not self.field.profiles[digest].looks_back)
         ]
 

@@ -12,10 +12,7 @@ from jollycat_agents.leaderboards.play.admission import Admitted, Profile, Profi
 from jollycat_agents.leaderboards.play.baselines import PilotTask
 from jollycat_agents.leaderboards.play.gains import GainTask
 from jollycat_agents.leaderboards.play.games import AloneTask
-from jollycat_agents.leaderboards.play.identities import (
-    ReplayTask,
-    identity_of,
-)
+from jollycat_agents.leaderboards.play.identities import ReplayTask, identity_of
 from jollycat_agents.leaderboards.play.lookups import Lookups
 from jollycat_agents.leaderboards.play.missing import Missing
 from jollycat_agents.leaderboards.play.opponents import fixed_opponents

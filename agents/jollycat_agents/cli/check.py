@@ -31,12 +31,13 @@ def check(
     """
     from jollycat_agents.citable import origin
     from jollycat_agents.leaderboards.check import check, folder_advice
-    from jollycat_agents.leaderboards.plan import setups_of
     from jollycat_agents.leaderboards.report.text import passed_over
+    from jollycat_agents.table_flags import table_options
     from jollycat_env.errors import UsageError
 
     intake, checks = check(agent, settings, progress=True)
-    shared = {"passed_over": intake.passed_over} | origin(setups_of(settings)[0].rules)
+    rules = table_options(None, settings.rules, settings.tokens).rules
+    shared = {"passed_over": intake.passed_over} | origin(rules)
     if intake.classes:
         return _report_class(agent, intake, checks, shared, json)
     (result,) = checks

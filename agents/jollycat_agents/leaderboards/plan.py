@@ -6,7 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Literal, get_args, get_origin
 
+from jollycat_agents.arena.lineup import Lineup
+from jollycat_agents.grading.gain import cuts_games_short
+from jollycat_agents.grading.match import Match
 from jollycat_agents.grading.pilot import FULL_PILOT
+from jollycat_agents.grading.trial import too_long
 from jollycat_agents.leaderboards.settings import (
     DEFAULTS,
     KEPT,
@@ -15,6 +19,8 @@ from jollycat_agents.leaderboards.settings import (
     as_flag,
     as_text,
 )
+from jollycat_agents.policies.agent import Agent
+from jollycat_agents.policies.built_in.heuristics import Constant
 from jollycat_agents.policies.built_in.population import POOLS
 from jollycat_agents.policies.loading.specs import listed
 from jollycat_agents.solver.answers import chain_for, has_quick_gain
@@ -88,9 +94,12 @@ class ScheduleInputs:
 
 
 def setups_of(settings: EntrySettings) -> tuple[Options, ...]:
-    return tuple(
-        table_sizes(settings.players, settings.rules, settings.tokens, settings.max_rounds)
-    )
+    """Nobody wins a game that is cut short, so rules that outlast the usual limit are refused."""
+    setups = table_sizes(settings.players, settings.rules, settings.tokens, settings.max_rounds)
+    match = Match(setups[-1], 0, (0,), Lineup((0,)))
+    if settings.max_rounds is None and cuts_games_short(match, {0: Agent("keep", Constant(0))}):
+        raise too_long(setups[-1])
+    return tuple(setups)
 
 
 def limits_of(settings: EntrySettings) -> Limits:

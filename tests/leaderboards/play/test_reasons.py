@@ -1,5 +1,7 @@
 """A reason names the entrant's own line and what to change, and no path."""
 
+import traceback
+
 import numpy as np
 import pytest
 
@@ -53,6 +55,13 @@ def test_a_usual_mistake_gets_its_line_and_what_to_change(tmp_path, code, line, 
     assert f"(line {line})" in nameless
     assert change in nameless
     assert "ann" not in nameless
+
+
+def test_a_line_of_a_compiled_library_is_not_taken_for_the_entrants(tmp_path):
+    (tmp_path / "ann.py").write_text("import numpy\nnumpy.random.default_rng(0).choice([])")
+    with pytest.raises(ValueError, match=r"\(ann\.py, line 2\)") as caught:
+        evaluate(tmp_path / "ann.py", vs="keep", games=4)
+    assert traceback.extract_tb(caught.value.__cause__.__traceback__)[-1].filename.endswith(".pyx")
 
 
 @pytest.mark.parametrize(

@@ -125,6 +125,8 @@ class Game:
         self.exchange = result & 15
         self.seat = result >> 4 & 15
         self.outcome = outcome = result >> 8
+        if self.options.history:
+            tables.add_history(self._rules, self.records, self.records[1:], self.seat, row)
         if outcome:
             self.last_round = lazy_last_round(self.records.tobytes()[_PUBLIC])
             if outcome != SHOWDOWN:

@@ -11,6 +11,7 @@ import numba
 
 from jollycat_env.errors import UsageError
 from jollycat_env.kernel.cache import Cache
+from jollycat_env.kernel.dispatcher import Dispatcher
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,7 +22,8 @@ def _jit(function: Function, **options: Any) -> Function:
             "NUMBA_DISABLE_JIT is set, but the game runs only compiled, "
             "since it relies on machine integers: unset it"
         )
-    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    always = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    dispatcher = Dispatcher(function, always | options)
     dispatcher._cache = Cache(function, options)
     return cast(Function, dispatcher)
 
@@ -29,6 +31,11 @@ def _jit(function: Function, **options: Any) -> Function:
 def compiled(function: Function) -> Function:
     """Compile a function that allocates nothing, and so needs no reference counting."""
     return _jit(function, _nrt=False, forceinline=True)
+
+
+def compiled_apart(function: Function) -> Function:
+    """The same for a large function, which is too slow to compile again wherever it is called."""
+    return _jit(function, _nrt=False)
 
 
 def compiled_allocating(function: Function) -> Function:

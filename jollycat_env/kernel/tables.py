@@ -69,8 +69,6 @@ def step_one(rules: Array, trio: Array, action: int, max_rounds: int, row: Array
     table = trio[0]
     seat = np.int64(table.order[table.turn])
     observation.encode(rules[0], table, seat, row)
-    if observation.has_history(rules[0], len(row)):
-        observation.encode_history(rules[0], table, trio[1], seat, row)
     return int(outcome << 8 | seat << 4 | game.exchange_action(table))
 
 

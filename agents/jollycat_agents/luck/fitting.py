@@ -12,7 +12,7 @@ from jollycat_agents.luck.value_function import CELL_BITS, SIZES, ValueFunction,
 from jollycat_env.arrays import Array
 from jollycat_env.checks import MAX_TOKENS
 from jollycat_env.kernel import bits
-from jollycat_env.kernel.compiled import compiled, compiled_allocating
+from jollycat_env.kernel.compiled import compiled
 
 _TRACES = (1.0, 0.9, 0.7, 0.5, 0.5, 0.3)  # the lambda of each pass
 _CAUTION = 8.0  # the targets' errors are not independent, so they count for less than they seem to
@@ -34,8 +34,8 @@ def fit_value_function(
         luck = worth_of(value_function, rounds, surprises, kinds, seats)
         noise = _aim(odds, luck, games, wins, trace, aims)
         for term, expected in enumerate(SIZES):
-            ridge = _CAUTION * noise / expected**2
-            _refit(odds, aims, cells[term], slopes[term], ridge, terms[term])
+            ridge, sums = _CAUTION * noise / expected**2, np.zeros((1 << CELL_BITS, 5))
+            _refit(odds, aims, cells[term], slopes[term], ridge, terms[term], sums)
     return value_function
 
 
@@ -95,12 +95,11 @@ def _aim(odds: Array, luck: Array, games: Array, wins: Array, trace: float, aims
     return errors / plain + 1e-6
 
 
-@compiled_allocating
+@compiled
 def _refit(
-    odds: Array, aims: Array, cells: Array, slopes: Array, ridge: float, term: Array
+    odds: Array, aims: Array, cells: Array, slopes: Array, ridge: float, term: Array, sums: Array
 ) -> None:
-    """One damped Newton step on each cell's a and b."""
-    sums = np.zeros((len(term), 5))
+    """One damped Newton step on each cell's a and b. `sums` starts as zeros."""
     for row, cell in enumerate(cells):
         chance, slope = 1 / (1 + np.exp(-np.float32(odds[row]))), slopes[row]
         error, weight = aims[row] - chance, chance * (1 - chance)

@@ -20,7 +20,7 @@ from jollycat_agents.luck.habits import step
 from jollycat_agents.policies.built_in.contexts import HANDED, left_behind
 from jollycat_env.arrays import Array
 from jollycat_env.kernel import bits
-from jollycat_env.kernel.compiled import compiled, compiled_allocating, whole
+from jollycat_env.kernel.compiled import compiled, whole
 from jollycat_env.kernel.game import JOLLY
 
 LANES, WHOLE_SETS, PAIR = 16, 4, 0
@@ -54,12 +54,12 @@ def build_forecast(deck: Deck, own: Array, others: Array) -> Forecast:
     ahead[_OVER, ..., 1] = 1
     if deck.pairs:
         ahead[_OVER, 2 * JOLLY + 1, ..., :2] = 1, 0
-    forecast = Forecast(nodes, ahead)
+    forecast, scratch = Forecast(nodes, ahead), (np.zeros((3, LANES)), np.empty(grades))
     for node, (living, position, marked) in enumerate(order, 1):
         nodes[living, position, marked if marked > position else slice(position + 1)] = node
         habits = (own if marked == position + 1 else others)[living, position + 1]
         after = nodes[living, position + 1, marked]
-        _fill(deck, ahead[after], habits, living, position, ahead[node])
+        _fill(deck, ahead[after], habits, living, position, ahead[node], *scratch)
     return forecast
 
 
@@ -130,10 +130,18 @@ def spread(sums: Array, living: int, back: int, holders: int, total: Array) -> N
                     total[1 + payer] += chance * bits.has(payers, payer)
 
 
-@compiled_allocating
-def _fill(deck: Deck, after: Array, habits: Array, living: int, position: int, node: Array) -> None:
+@compiled
+def _fill(
+    deck: Deck,
+    after: Array,
+    habits: Array,
+    living: int,
+    position: int,
+    node: Array,
+    sums: Array,
+    left: Array,
+) -> None:
     back, grades = living - 1 - position, len(deck.copies)
-    sums, left = np.zeros((3, LANES)), np.empty(grades)
     for low in range(0 if position else no_low(deck), no_low(deck) + (position == 0)):
         for hand in range(grades):
             _likely_cards(deck, position, low, hand, left)

@@ -16,6 +16,7 @@ table it is mixed with a careful threshold player, so as not to read too much in
 """
 
 from functools import lru_cache
+from typing import TypeAlias
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from jollycat_env import layout
 from jollycat_env.arrays import Array
 from jollycat_env.checks import MAX_PLAYERS
 from jollycat_env.kernel import chance, game, observation
-from jollycat_env.kernel.compiled import compiled, compiled_allocating, whole
+from jollycat_env.kernel.compiled import compiled, compiled_apart, whole
 from jollycat_env.kernel.records import Record, new_tables, rules_record
 from jollycat_env.layout import BLOCKED, KEEP, TRADE
 from jollycat_env.rules import Rules
@@ -42,12 +43,23 @@ _SOFTNESS = 0.06  # the difference in risk over which a modelled player changes 
 _SMALL_TABLE, _CAREFUL_SHARE = 4, 0.35  # up to so many in, so much of the model is a rule of thumb
 _TIE = 1e-9  # a smaller gain is rounding error, and no reason to exchange
 _MEMORY_BITS = 20  # a million decisions are remembered, in 8 MB
+_SLOT_SHIFT, _ONE = np.uint64(64 - _MEMORY_BITS), np.uint64(1)
 _READ = ("card", "dealt", "living", "dealer", "traded", "shown")  # the fields that decide
+_Room: TypeAlias = tuple[Array, Array, Array, Array, Array]
+
+
+def _new_room(ranks: int) -> _Room:
+    """For `_relief`: the priors, my final card, working space, and never and always exchanging."""
+    priors, scratch = np.zeros((MAX_PLAYERS + 1, ranks)), np.zeros((CONTEXTS + 2, ranks + CONTEXTS))
+    return priors, np.zeros(ranks), scratch, np.zeros((CONTEXTS, ranks)), np.ones((CONTEXTS, ranks))
 
 
 @compiled
 def _count_cards(rules: Record, table: Record, priors: Array) -> None:
-    """Fill zeros with the distribution of the card dealt to each position, then the deck's top."""
+    """The distribution of the card dealt to each position, and then that of the deck's top."""
+    for position in range(table.living + 1):
+        for rank in range(rules.ranks):
+            priors[position, rank] = 0
     me, unseen = table.turn + 0, priors[table.living]
     origin = me
     while origin > 0 and table.moves[origin - 1] == TRADE:
@@ -149,7 +161,7 @@ def _end_round(rules: Record, top: Array, ends: Array, work: Array) -> float:
     return total
 
 
-@compiled
+@compiled_apart
 def _weigh(
     rules: Record,
     table: Record,
@@ -180,24 +192,27 @@ def _weigh(
     return _end_round(rules, priors[dealer + 1], ends, work)
 
 
-@compiled_allocating
+@compiled
 def _relief(
-    rules: Record, table: Record, model: Array, losing: Array, shares: Array, floor: float
+    rules: Record,
+    table: Record,
+    model: Array,
+    losing: Array,
+    shares: Array,
+    floor: float,
+    room: _Room,
 ) -> float:
     """How much less likely the seat to act is to lose the showdown if it exchanges.
 
     Once the result is sure to lie below `floor`, any such value may come back.
     """
-    ranks, held = rules.ranks + 0, table.cards[table.turn]
-    priors, mine = np.zeros((table.living + 1, ranks)), np.zeros(ranks)
-    scratch = np.zeros((CONTEXTS + 2, max(ranks, CONTEXTS)))
-    never, always = np.zeros((CONTEXTS, ranks)), np.ones((CONTEXTS, ranks))
+    held, (priors, mine, scratch, never, always) = table.cards[table.turn], room
     _count_cards(rules, table, priors)
     evidence = _weigh(rules, table, model, priors, never, always[0], always, scratch)
     if evidence <= 0:
         return 0.0
     relief = 0.0
-    for outcome in range(-1, ranks):  # first keeping, then each card that an exchange may leave me
+    for outcome in range(-1, rules.ranks):  # first keeping, then each card that an exchange gives
         card, choice, sign = (held + 0, never, 1) if outcome < 0 else (outcome, always, -1)
         if card != held and game.blocks(rules, card) and table.turn < table.living - 1:
             continue
@@ -212,40 +227,34 @@ def _relief(
 
 
 @compiled
-def _stage(rules: Record, table: Record, position: int, context: int, card: int) -> None:
-    """The plainest history that puts this card, in this context, at this position."""
-    table.turn = position
-    for mover in range(position):
-        table.moves[mover] = KEEP
-    table.dealt[1] = rules.ranks - 1
-    table.cards[position] = table.dealt[position] = card
-    if context == SWAPPED and position > 1:
-        table.moves[0] = TRADE
-    elif context == STUCK:
-        table.moves[0] = BLOCKED
-    elif context == HANDED and position > 0:
-        table.moves[position - 1] = TRADE
-        table.dealt[position] = max(rules.block_from - 1, 0)
-
-
-@compiled_allocating
-def _fit(
-    rules: Array, tables: Array, living: int, model: Array, losing: Array, shares: Array
+def _reliefs(
+    rules: Array,
+    tables: Array,
+    models: Array,
+    losing: Array,
+    shares: Array,
+    floor: float,
+    room: _Room,
+    found: Array,
 ) -> None:
-    """Improve a model in place, by fictitious play."""
-    table = tables[0]
-    table.living = living
-    for iteration in range(_FITTING_ROUNDS):
-        for position in range(living):
-            for context in range(SAFE):
-                for card in range(rules[0].ranks):
-                    _stage(rules[0], table, position, context, card)
-                    relief = _relief(rules[0], table, model, losing, shares, -_SOFTNESS / 2)
-                    reply = 0.5 + relief / _SOFTNESS
-                    if game.blocks(rules[0], card) and reply <= 0.75:
-                        reply = 0.0  # with next to no risk either way, people keep a good card
-                    change = min(max(reply, _DOUBT), 1 - _DOUBT) - model[position, context, card]
-                    model[position, context, card] += change * 2 / (iteration + 2)
+    for row, table in enumerate(tables):
+        found[row] = _relief(rules[0], table, models[table.living], losing, shares, floor, room)
+
+
+def _staged(rules: Rules, living: int, position: int, context: int) -> Array:
+    """For each card, the plainest history that puts it in this context, at this position."""
+    ranks = len(rules.copies)
+    tables = new_tables(ranks, MAX_PLAYERS)
+    tables["living"], tables["turn"], tables["dealt"][:, 1] = living, position, ranks - 1
+    tables["cards"][:, position] = tables["dealt"][:, position] = np.arange(ranks)
+    if context == SWAPPED and position > 1:
+        tables["moves"][:, 0] = TRADE
+    elif context == STUCK:
+        tables["moves"][:, 0] = BLOCKED
+    elif context == HANDED and position > 0:
+        tables["moves"][:, position - 1] = TRADE
+        tables["dealt"][:, position] = max(rules.block_from - 1, 0)
+    return tables
 
 
 @compiled
@@ -273,31 +282,23 @@ def _digest(bits: Array, columns: Array, factors: Array, keys: Array) -> None:
         keys[index] = chance.child_key(total, 0) | np.uint64(1)
 
 
-@compiled_allocating
-def _decide(
-    rules: Array,
-    tables: Array,
-    rows: Array,
-    keys: Array,
-    models: Array,
-    losing: Array,
-    shares: Array,
-    memory: Array,
-) -> Array:
-    """`memory` holds keys with the answer in the last bit, so that threads may share it."""
-    table, one, shift = tables[0], np.uint64(1), np.uint64(64 - _MEMORY_BITS)
-    known = np.empty_like(keys)
-    for index in range(len(keys)):  # apart, so that the processor waits for many of these at once
-        known[index] = memory[keys[index] >> shift]
+@compiled
+def _recall(memory: Array, keys: Array, chances: Array) -> int:
+    """Write each answer, or -1 where there is none, and count those. `memory` holds keys with the
+    answer in the last bit, so that threads may share it."""
+    missing = 0
     for index, key in enumerate(keys):
-        if known[index] | one != key:
-            known[index] = memory[key >> shift]  # an earlier row may have been the same
-        if known[index] | one != key:
-            observation.read_round(rules[0], rows[index], table)
-            relief = _relief(rules[0], table, models[table.living], losing, shares, _TIE)
-            known[index] = memory[key >> shift] = key if relief > _TIE else key ^ one
-    exchanges: Array = known & one == one
-    return exchanges
+        known = memory[key >> _SLOT_SHIFT]
+        is_new = known | _ONE != key
+        chances[index] = -1.0 if is_new else 1.0 * (known & _ONE)
+        missing += is_new
+    return missing
+
+
+@compiled
+def _read_rounds(rules: Array, rows: Array, tables: Array) -> None:
+    for index, table in enumerate(tables):
+        observation.read_round(rules[0], rows[index], table)
 
 
 def _losing_terms(rules: Rules) -> tuple[Array, Array]:
@@ -333,24 +334,46 @@ class Odds(OwnPolicy):
 
     def exchange(self, observations: Observations, masks: Masks) -> Chances:
         rows = layout.as_rows(observations, self.rules)
-        rules, scratch = rules_record(self.rules), new_tables(1, MAX_PLAYERS)
-        if self._fitted < MAX_PLAYERS:
-            self._fit_for(rows)
-        keys = np.empty(len(rows), np.uint64)
+        keys, chances = np.empty(len(rows), np.uint64), np.empty(len(rows))
         _digest(rows.view(np.uint32), self._columns, self._factors, keys)
-        known = (self._models, self._losing, self._shares, self._memory)
-        return _decide(rules, scratch, rows, keys, *known).astype(np.float64)
+        if _recall(self._memory, keys, chances):
+            missing = np.flatnonzero(chances < 0)
+            new, firsts, numbers = np.unique(keys[missing], return_index=True, return_inverse=True)
+            exchanges = self._decide(rows[missing[firsts]])
+            self._memory[new >> _SLOT_SHIFT] = new ^ ~exchanges
+            chances[missing] = exchanges[numbers]
+        return chances
 
-    def _fit_for(self, rows: Observations) -> None:
-        largest = float(np.nanmax(rows[:, layout.slices(self.rules)["living"]], initial=0.2))
-        for living in range(self._fitted + 1, int(min(largest, 1) * MAX_PLAYERS + 0.5) + 1):
-            self._models[living] = self._model(living)
-            self._fitted = living
+    def _decide(self, rows: Observations) -> Array:
+        rules, tables = rules_record(self.rules), new_tables(len(rows), MAX_PLAYERS)
+        _read_rounds(rules, rows, tables)
+        for living in range(self._fitted + 1, tables["living"].max() + 1):
+            self._models[living], self._fitted = self._model(living), living
+        found, known = np.empty(len(rows)), (self._models, self._losing, self._shares)
+        _reliefs(rules, tables, *known, _TIE, _new_room(len(self.rules.copies)), found)
+        return found > _TIE
 
     def _model(self, living: int) -> Array:
-        ranks, scratch = len(self.rules.copies), new_tables(1, MAX_PLAYERS)
-        model = _careful_model(ranks, ranks // 3)
-        _fit(rules_record(self.rules), scratch, living, model, self._losing, self._shares)
+        """For so many players, by fictitious play."""
+        rules, ranks = rules_record(self.rules), len(self.rules.copies)
+        models, found = np.zeros_like(self._models), np.empty(1)
+        model: Array = models[living]
+        model[:] = _careful_model(ranks, ranks // 3)
+        known = (models, self._losing, self._shares, -_SOFTNESS / 2, _new_room(ranks))
+        blocks = [game.blocks(rules[0], card) for card in range(ranks)]
+        cells = [
+            ((position, context, card), table)
+            for position, context in np.ndindex(living, SAFE)
+            for card, table in enumerate(_staged(self.rules, living, position, context)[:, None])
+        ]
+        for iteration in range(_FITTING_ROUNDS):
+            for cell, table in cells:
+                _reliefs(rules, table, *known, found)
+                reply = 0.5 + found.item() / _SOFTNESS
+                if blocks[cell[-1]] and reply <= 0.75:
+                    reply = 0.0  # with next to no risk either way, people keep a good card
+                change = min(max(reply, _DOUBT), 1 - _DOUBT) - model.item(cell)
+                model[cell] += change * 2 / (iteration + 2)
         if living <= _SMALL_TABLE:
             model += _CAREFUL_SHARE * (_careful_model(ranks, round(ranks / 3)) - model)
         return model

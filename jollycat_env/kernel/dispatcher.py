@@ -1,0 +1,86 @@
+"""Numba's dispatcher, made to compile in a third of the time.
+
+Numba would optimise every function, make machine code of it and wrap it for Python, and then do all
+that again in each function that inlines it. It would also compile a function anew for each constant
+and each width of integer that it is given. Here a call from compiled code yields only LLVM's
+intermediate code, for 64-bit integers. The function that Python calls takes that in, and is
+optimised once, as a whole.
+"""
+
+import gc
+from typing import Any
+
+from numba.core import codegen, compiler, event, registry, types, typing
+
+
+class _Whole(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Machine code, without the two earlier passes that serve only to prune reference counts."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
+class _Intermediate(_Whole):
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _OuterCompiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        state, was_collecting = self.state, gc.isenabled()
+        if not state.flags.nrt:
+            state.library = _Whole(state.targetctx.codegen(), function.__qualname__)
+            state.library.enable_object_caching()
+        gc.disable()  # it would search the compiler's many objects again and again
+        try:
+            return super().compile_extra(function)
+        finally:
+            if was_collecting:
+                gc.enable()
+
+
+class _InnerCompiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        state = self.state
+        state.flags.no_compile = state.flags.no_cpython_wrapper = True
+        state.library = _Intermediate(state.targetctx.codegen(), function.__qualname__)
+        result = super().compile_extra(function)
+        if not state.flags.forceinline:
+            code = result.library.get_function(result.fndesc.llvm_func_name)
+            code.add_function_attribute("noinline")
+        return result
+
+
+class Dispatcher(registry.CPUDispatcher):  # type: ignore[misc]
+    """Numba calls the two methods here only for a call from compiled code."""
+
+    def __init__(self, function: Any, options: dict[str, Any]) -> None:
+        super().__init__(function, {}, options, _OuterCompiler)
+        like_outer = type(self._compiler)
+        self._inner_compiler = like_outer(function, self.targetdescr, options, {}, _InnerCompiler)
+        self._inner: dict[tuple[Any, ...], Any] = {}  # by the types of the arguments
+
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        python_signature, given = self._compiler.fold_argument_types(arguments, keywords)
+        plain = tuple(map(_plain, given))
+        if plain not in self._inner:
+            with event.trigger_event("numba:compile", data=dict(dispatcher=self,args=plain)):
+                result = self._inner[plain] = self._inner_compiler.compile(plain, None)
+            self.targetctx.insert_user_function(result.library, result.fndesc, [result.library])
+        name, signature = self.__name__, self._inner[plain].signature
+        return typing.make_concrete_template(name, name, [signature]), python_signature, plain, {}
+
+    def get_overload(self, arguments: Any) -> Any:
+        return self._inner[tuple(arguments)].library
+
+
+def _plain(kind: Any) -> Any:
+    kind = types.unliteral(kind)
+    return types.int64 if isinstance(kind, types.Integer) and kind.bitwidth < 64 else kind

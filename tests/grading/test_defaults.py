@@ -1,8 +1,10 @@
+import numpy as np
 import pytest
 
 from jollycat_agents import Pool, UsageError, compare, evaluate, load_policy
 from jollycat_agents.policies.loading import files
-from jollycat_env import Rules
+from jollycat_agents.policies.network import Network
+from jollycat_env import Rules, layout
 
 
 def one(agent, **request):
@@ -91,6 +93,19 @@ def test_a_run_is_judged_at_the_smallest_size_that_it_was_trained_at(tmp_path):
     for request in (lambda: compare(four, five), lambda: evaluate(four, vs=Pool([five]))):
         with pytest.raises(UsageError, match=r"four.safetensors at 4; .* at 5\).*--players"):
             request()
+
+
+@pytest.mark.parametrize(
+    ("rules", "cause"),
+    [("le_her", "other rules: .*--rules le_her"), (Rules(min_players=2), r"at 2\).*--rules")],
+)
+def test_a_run_under_other_rules_is_refused_for_its_rules(tmp_path, rules, cause):
+    rules = Rules.load(rules)
+    layer = np.zeros((3, layout.size(rules)), np.float32), np.zeros(3, np.float32)
+    files.write_policy(tmp_path / "policy.safetensors", Network(rules, [layer], "relu"), players=2)
+    assert one(tmp_path, vs="keep", rules=rules, games=10, adjust=False).players == 2
+    with pytest.raises(UsageError, match=cause):
+        evaluate(tmp_path)
 
 
 @pytest.mark.parametrize(

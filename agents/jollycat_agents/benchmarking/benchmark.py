@@ -17,9 +17,8 @@ from jollycat_agents.benchmarking.scores import three_scores
 from jollycat_agents.benchmarking.settings import BenchmarkSettings, Methods
 from jollycat_agents.cores import cores
 from jollycat_agents.policies.loading.specs import AgentLike, listed
-from jollycat_agents.policies.loading.training_size import judged_size
+from jollycat_agents.policies.loading.training_size import judged_table
 from jollycat_agents.settings import lists_keywords
-from jollycat_agents.table_flags import table_options
 from jollycat_agents.watching import shows_progress
 from jollycat_agents.workers.packing import pack_agent
 from jollycat_agents.workers.runner import check_workers
@@ -52,7 +51,7 @@ def benchmark(subject: Methods | AgentLike, /, **settings: Any) -> Benchmark | A
             'a report, or several runs, needs methods with names: "ppo=runs/ppo-*" on the command '
             'line, or {"ppo": [run, ...]} in Python'
         )
-    setup = table_options(judged_size([subject], given.players), given.rules, given.tokens)
+    setup = judged_table([subject], given.players, given.rules, given.tokens)
     work = {"workers": given.workers or _usual_workers(subject), "scheduler": given.scheduler}
     return three_scores(subject, setup, int(given.seed), progress=given.progress, **work)
 
@@ -68,7 +67,7 @@ def _usual_workers(agent: AgentLike) -> int:
 def _compare_methods(given: Methods, settings: BenchmarkSettings) -> Benchmark:
     methods = read_methods(given)
     last = [run.agents[method.steps[-1]] for method in methods for run in method.runs]
-    setup = table_options(judged_size(last, settings.players), settings.rules, settings.tokens)
+    setup = judged_table(last, settings.players, settings.rules, settings.tokens)
     grading, anew = Grading(methods, setup, settings), check_flag("overwrite", settings.overwrite)
     with _folder(settings) as out:
         graded = grading.grade(stored_scores.StoredScores(out, anew=anew))

@@ -19,8 +19,7 @@ from jollycat_agents.policies.loading.specs import (
     name_of,
     unused_name,
 )
-from jollycat_agents.policies.loading.training_size import judged_size
-from jollycat_agents.table_flags import table_options
+from jollycat_agents.policies.loading.training_size import judged_table
 from jollycat_agents.workers.runner import Key, check_workers
 from jollycat_env.checks import brief
 from jollycat_env.errors import UsageError
@@ -49,8 +48,8 @@ class Roster:
         self._vs = list(vs) if isinstance(vs, Iterator) else vs
         self._seats = None if seats is None else listed(seats)
         size = check_one_lineup(vs, self._seats, settings.players)
-        size = judged_size([*scored, *_members(self._vs)], size)
-        self.options = table_options(size, settings.rules, settings.tokens, max_rounds)
+        playing = [*scored, *_members(self._vs)]
+        self.options = judged_table(playing, size, settings.rules, settings.tokens, max_rounds)
         self._names = _live_names([*scored, *(self._seats or ()), *_members(self._vs)], self._vs)
         self.specs: dict[Key, AgentLike] = {}
         self.agents: dict[Key, Agent] = {}

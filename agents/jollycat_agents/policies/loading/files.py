@@ -125,11 +125,11 @@ def _network(rules: Rules, tensors: Tensors, header: dict[str, Any]) -> Network:
     on_illegal, greedy = header.get("on_illegal", ""), header.get("greedy", False)
     history = header.get("history", False)
     network = Network(rules, layers, activation, on_illegal, greedy, scaling, history)
-    network.trained_at = trained_at(header)
+    network.trained_at = _trained_at(header)
     return network
 
 
-def trained_at(header: dict[str, Any]) -> tuple[int, ...]:
+def _trained_at(header: dict[str, Any]) -> tuple[int, ...]:
     """The table sizes that a run noted in its policy's file."""
     notes = header.get("notes")
     sizes = notes.get("players", "") if isinstance(notes, dict) else ""

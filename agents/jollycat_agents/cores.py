@@ -12,18 +12,11 @@ from functools import cache
 from pathlib import Path
 
 _MEMBERSHIPS, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
-_workers = 1
 
 
 def cores() -> int:
     own = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(min([own, *_cpu_quotas()]) // _workers, 1)
-
-
-def share_among(workers: int) -> None:
-    """In one of so many workers: from now on, count only its part of the cores."""
-    global _workers
-    _workers = max(workers, 1)
+    return min([own, *_cpu_quotas()])
 
 
 def free_memory() -> int:

@@ -71,7 +71,7 @@ class Dispatcher(registry.CPUDispatcher):  # type: ignore[misc]
         python_signature, given = self._compiler.fold_argument_types(arguments, keywords)
         plain = tuple(map(_plain, given))
         if plain not in self._inner:
-            with event.trigger_event("numba:compile", data=dict(dispatcher=self,args=plain)):
+            with event.trigger_event("numba:compile", data=dict(dispatcher=self, args=plain)):
                 result = self._inner[plain] = self._inner_compiler.compile(plain, None)
             self.targetctx.insert_user_function(result.library, result.fndesc, [result.library])
         name, signature = self.__name__, self._inner[plain].signature

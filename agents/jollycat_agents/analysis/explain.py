@@ -23,6 +23,7 @@ from jollycat_agents.solver.answers import chain_for
 from jollycat_agents.solver.mistakes import Chart, find_losses
 from jollycat_agents.solver.response import best_response
 from jollycat_agents.solver.strategy import strategy_of
+from jollycat_agents.threads import one_blas_thread
 from jollycat_agents.watching import shows_progress
 from jollycat_env import checks
 from jollycat_env.options import Options
@@ -85,6 +86,7 @@ class Explanation(Citable, Displayed):
 
 
 @shows_progress
+@one_blas_thread()
 @takes(ExplainSettings)
 def explain(settings: ExplainSettings) -> Explanation:
     """The `top` mistakes of `agent`, by the win rate that each loses. `out` saves a PNG chart.

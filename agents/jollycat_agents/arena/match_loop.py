@@ -13,6 +13,7 @@ import numpy as np
 
 from jollycat_agents.policies.agent import Memory, Player, is_actor
 from jollycat_agents.policies.interface import Chances, Masks, Observations
+from jollycat_agents.threads import stop_if_unwanted
 from jollycat_env import layout
 from jollycat_env.arrays import Array
 from jollycat_env.kernel import chance, game, observation
@@ -97,6 +98,7 @@ class Arena:
         """
         state = (self.rules, self.records, self.occupants, self.outcomes, self.options.max_rounds)
         while True:
+            stop_if_unwanted()
             waiting = np.empty(2 * len(chosen), np.int64)
             ends = np.zeros(len(self.players) + 1, np.int64)
             _move_and_group(*state, chosen, chances, waiting, ends)

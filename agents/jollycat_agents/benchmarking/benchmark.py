@@ -19,6 +19,7 @@ from jollycat_agents.cores import cores
 from jollycat_agents.policies.loading.specs import AgentLike, listed
 from jollycat_agents.policies.loading.training_size import judged_table
 from jollycat_agents.settings import lists_keywords
+from jollycat_agents.threads import one_blas_thread
 from jollycat_agents.watching import shows_progress
 from jollycat_agents.workers.packing import pack_agent
 from jollycat_agents.workers.runner import check_workers
@@ -31,6 +32,7 @@ def benchmark(subject: Methods, /, **settings: Any) -> Benchmark: ...
 @overload
 def benchmark(subject: AgentLike, /, **settings: Any) -> AgentScores: ...
 @shows_progress
+@one_blas_thread()
 @lists_keywords(BenchmarkSettings)
 def benchmark(subject: Methods | AgentLike, /, **settings: Any) -> Benchmark | AgentScores:
     """Give an agent's three scores, or compare the learning methods in a dictionary.
@@ -43,7 +45,7 @@ def benchmark(subject: Methods | AgentLike, /, **settings: Any) -> Benchmark | A
     """
     given = BenchmarkSettings(**settings)
     check_seed(given.seed)
-    check_workers(1 if given.workers is None else given.workers, given.scheduler)
+    check_workers(given.workers, given.scheduler)
     if isinstance(subject, Mapping):
         return _compare_methods(subject, given)
     if listed(subject) != [subject] or given.out is not None:

@@ -15,6 +15,7 @@ from jollycat_agents.grading.scoring import Figures, score_matches
 from jollycat_agents.grading.settings import CompareSettings
 from jollycat_agents.policies.loading.specs import usual_opponent
 from jollycat_agents.settings import takes
+from jollycat_agents.threads import one_blas_thread
 from jollycat_agents.watching import shows_progress
 from jollycat_env.errors import UsageError
 
@@ -93,6 +94,7 @@ class Comparison(Citable, Displayed):
 
 
 @shows_progress
+@one_blas_thread()
 @takes(CompareSettings)
 def compare(settings: CompareSettings) -> Comparison:
     """Play `a` and `b` among copies of `vs`, by default `careful:4`, on the same deals and seats.

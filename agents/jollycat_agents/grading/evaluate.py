@@ -16,6 +16,7 @@ from jollycat_agents.grading.scoring import Figures, score_matches
 from jollycat_agents.grading.settings import EvaluateSettings
 from jollycat_agents.policies.loading.specs import heuristics
 from jollycat_agents.settings import takes
+from jollycat_agents.threads import one_blas_thread
 from jollycat_agents.watching import shows_progress
 from jollycat_env.errors import UsageError
 
@@ -98,6 +99,7 @@ class Evaluation(Citable, Displayed):
 
 
 @shows_progress
+@one_blas_thread()
 @takes(EvaluateSettings)
 def evaluate(settings: EvaluateSettings) -> Evaluation:
     """Play `agent` among copies of each opponent in `vs`, by default the five heuristics.

@@ -135,7 +135,7 @@ def _checked(given: BoardSettings, setups: Sequence[Options]) -> BoardSettings:
         found["head_to_head"] = checks.whole_number(
             "head_to_head", given.head_to_head, 0, MAX_GAMES
         )
-    check_workers(1 if given.workers is None else given.workers, given.scheduler)
+    check_workers(given.workers, given.scheduler)
     asked = [checks.one_of("pools", name, POOLS) for name in listed(given.pools)]
     return replace(
         given,

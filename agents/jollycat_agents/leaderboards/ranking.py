@@ -20,11 +20,13 @@ from jollycat_agents.leaderboards.results import Board
 from jollycat_agents.leaderboards.settings import BoardSettings, GivenSettings
 from jollycat_agents.policies.loading.specs import AgentLike, listed
 from jollycat_agents.settings import lists_keywords
+from jollycat_agents.threads import one_blas_thread
 from jollycat_agents.watching import shows_progress
 from jollycat_agents.workers import sandbox
 
 
 @shows_progress
+@one_blas_thread()
 @lists_keywords(GivenSettings)
 def leaderboard(
     *entries: AgentLike | Sequence[AgentLike] | Mapping[str, AgentLike],

@@ -14,7 +14,8 @@ from jollycat_env.checks import MAX_TOKENS
 from jollycat_env.kernel import bits
 from jollycat_env.kernel.compiled import compiled
 
-_TRACES = (1.0, 0.9, 0.7, 0.5, 0.5, 0.3)  # the lambda of each pass
+# The lambda of each pass. Those in one group share a measure of the luck, which is the slow part.
+_TRACES = ((1.0,), (0.9, 0.7), (0.5, 0.5), (0.3,))
 _CAUTION = 8.0  # the targets' errors are not independent, so they count for less than they seem to
 _FLATTER = 10.0  # a slope is held this much more firmly to 0
 _SHARPNESS = 2.5  # of the race: the log-odds that one more in sqrt(rounds to last) is worth
@@ -30,12 +31,13 @@ def fit_value_function(
     odds, aims = np.empty((2, size))
     cells, slopes = np.empty((len(SIZES), size), np.uint32), np.empty((len(SIZES), size), "f4")
     _describe_all(value_function, tables, games, kinds, seats, odds, cells, slopes)
-    for trace in _TRACES:
+    for traces in _TRACES:
         luck = worth_of(value_function, rounds, surprises, kinds, seats)
-        noise = _aim(odds, luck, games, wins, trace, aims)
-        for term, expected in enumerate(SIZES):
-            ridge, sums = _CAUTION * noise / expected**2, np.zeros((1 << CELL_BITS, 5))
-            _refit(odds, aims, cells[term], slopes[term], ridge, terms[term], sums)
+        for trace in traces:
+            noise = _aim(odds, luck, games, wins, trace, aims)
+            for term, expected in enumerate(SIZES):
+                ridge, sums = _CAUTION * noise / expected**2, np.zeros((1 << CELL_BITS, 5))
+                _refit(odds, aims, cells[term], slopes[term], ridge, terms[term], sums)
     return value_function
 
 

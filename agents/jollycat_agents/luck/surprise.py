@@ -28,6 +28,7 @@ from jollycat_agents.luck.forecast import (
 from jollycat_agents.luck.habits import place_of, step
 from jollycat_agents.luck.rounds import Rounds
 from jollycat_agents.policies.built_in.contexts import QUIET
+from jollycat_agents.threads import by_rows
 from jollycat_env.arrays import Array
 from jollycat_env.checks import MAX_PLAYERS
 from jollycat_env.kernel.compiled import compiled
@@ -48,8 +49,13 @@ def surprises(
 ) -> Array:
     """One `SURPRISE` for each round. `seats` has each game's scored seat."""
     found = np.zeros(len(rounds.games), SURPRISE)
-    scratch = np.zeros((3, LANES)), np.zeros(LANES), deck.copies.copy()
-    _walk(deck, forecast, habits, *rounds, kinds, seats, found, *scratch)
+
+    def fill(rows: slice) -> None:
+        scratch = np.zeros((3, LANES)), np.zeros(LANES), deck.copies.copy()
+        some = (part[rows] for part in rounds)
+        _walk(deck, forecast, habits, *some, kinds, seats, found[rows], *scratch)
+
+    by_rows(fill, len(found))
     return found
 
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from jollycat_agents.luck.forecast import LANES, PAIR, WHOLE_SETS
 from jollycat_agents.luck.rounds import Rounds
+from jollycat_agents.threads import by_rows
 from jollycat_env.arrays import Array
 from jollycat_env.kernel import bits, game
 from jollycat_env.kernel.compiled import compiled, whole
@@ -133,8 +134,13 @@ def worth_of(
     value_function: ValueFunction, rounds: Rounds, surprises: Array, kinds: Array, seats: Array
 ) -> Array:
     """Each round's luck: its surprise in each result, times what that is worth to the seat."""
-    luck, scratch = np.zeros(len(surprises)), (new_tables(1, 2), np.empty(LANES))
-    _worth(value_function, rounds.tables, rounds.games, surprises, kinds, seats, *scratch, luck)
+    luck = np.zeros(len(surprises))
+
+    def fill(rows: slice) -> None:
+        some = rounds.tables[rows], rounds.games[rows], surprises[rows]
+        _worth(value_function, *some, kinds, seats, new_tables(1, 2), np.empty(LANES), luck[rows])
+
+    by_rows(fill, len(luck))
     return luck
 
 

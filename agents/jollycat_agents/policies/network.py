@@ -1,7 +1,8 @@
-"""A multilayer perceptron that runs on NumPy alone."""
+"""A multilayer perceptron that needs no torch."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ Layer = tuple[Weights, Weights]  # a matrix of shape (outputs, inputs), and a bi
 
 MAX_LAYERS = 64
 _ROWS_AT_ONCE = 2048  # keeps the hidden layers in the processor's cache
+_MOST_SPARSE_WEIGHTS = 128 * 128  # BLAS is quicker with a larger layer
 ACTIVATIONS: dict[str, Callable[[Weights], Any]] = {
     "relu": lambda x: x.clip(0, np.inf, out=x),  # three times as fast as `np.maximum`
     "tanh": lambda x: np.tanh(x, out=x),
@@ -81,22 +83,26 @@ class Network(OwnPolicy):
         return chance_of_exchange(logits, masks, self.on_illegal, self.greedy)
 
     def logits(self, values: Weights) -> Weights:
-        scaled = self.scaling.apply(values) if self.scaling else values
-        return run_layers(self.layers, self.activation, scaled)
+        return self._forward(self.scaling.apply(values) if self.scaling else values)
 
-    def first_layer(self, rows: Observations) -> Weights:
-        scaled = self.scaling.apply(rows) if self.scaling else rows
-        return run_layers(self.layers[:1], self.activation, scaled)
+    @cached_property
+    def _forward(self) -> Callable[[Weights], Weights]:
+        return forward_pass(self.layers, self.activation)
 
-    def after_first_layer(self, values: Weights, masks: Masks) -> Chances:
-        """The rest of `exchange`. It writes into `values`."""
-        if self.layers[1:]:
-            ACTIVATIONS[self.activation](values)
-        logits = run_layers(self.layers[1:], self.activation, values)
-        return chance_of_exchange(logits.astype(np.float64), masks, self.on_illegal, self.greedy)
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_forward"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(upgraded("policies:network", state))
+
+
+def forward_pass(layers: Sequence[Layer], activation: str) -> Callable[[Weights], Weights]:
+    """The quickest way to run these layers."""
+    if activation != "relu" or max(matrix.size for matrix, _ in layers) > _MOST_SPARSE_WEIGHTS:
+        return partial(run_layers, layers, activation)
+    from jollycat_agents.policies.sparse_network import SparseNetwork  # loads Numba
+
+    return SparseNetwork(layers)
 
 
 def run_layers(layers: Sequence[Layer], activation: str, values: Weights) -> Weights:

@@ -12,16 +12,15 @@ from typing import TypeVar
 
 import numpy as np
 
-from jollycat_agents.cores import cores
 from jollycat_agents.solver.round_graph import RoundGraph, round_graph
 from jollycat_agents.solver.sweeps import LANES
+from jollycat_agents.threads import threaded_map
 from jollycat_env.arrays import Array
 from jollycat_env.errors import UsageError
 from jollycat_env.kernel import game
 from jollycat_env.kernel.compiled import compiled
 from jollycat_env.kernel.records import new_tables
 from jollycat_env.rules import Rules
-from jollycat_env.threads import in_threads
 
 Result = TypeVar("Result")
 
@@ -65,7 +64,7 @@ class Chain:
         return slice(self.places - self.players, self.places)
 
     def map(self, work: Callable[[Block], Result]) -> list[Result]:
-        return in_threads(work, self.blocks, cores() if len(self.blocks) > self.players else 1)
+        return list((threaded_map if len(self.blocks) > self.players else map)(work, self.blocks))
 
 
 @compiled

@@ -21,6 +21,7 @@ from jollycat_agents.solver.settings import SolveSettings
 from jollycat_agents.solver.size import size_of
 from jollycat_agents.solver.strategy import as_lookup
 from jollycat_agents.table_flags import table_options
+from jollycat_agents.threads import one_blas_thread
 from jollycat_agents.watching import shows_progress
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
@@ -78,6 +79,7 @@ class Solution(Citable, Displayed):
 
 
 @shows_progress
+@one_blas_thread()
 @takes(SolveSettings)
 def solve(settings: SolveSettings) -> Solution:
     """Search until the gain is at most `target`, or for `iterations`, and save the policy to `out`.

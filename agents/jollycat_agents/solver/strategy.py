@@ -1,6 +1,7 @@
 """Strategies: a policy's answer in every situation of every token state, and the way back."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -8,9 +9,8 @@ import numpy as np
 from jollycat_agents.arena.consistency import require_same_answers
 from jollycat_agents.arena.hidden_state import is_ours
 from jollycat_agents.arena.match_loop import joined_tables
-from jollycat_agents.policies.agent import Agent, Player
+from jollycat_agents.policies.agent import Player
 from jollycat_agents.policies.built_in.lookup import Lookup, LookupPage
-from jollycat_agents.policies.network import Network
 from jollycat_agents.solver.chain import Block, Chain
 from jollycat_agents.solver.sweeps import LANES
 from jollycat_env import layout
@@ -51,11 +51,9 @@ def observations(chain: Chain, tables: Array, situations: Array) -> tuple[Array,
 
 
 def strategy_of(agent: Player, chain: Chain) -> Strategy:
-    if isinstance(agent, Agent) and type(network := agent.policy) is Network:
-        strategy = [_ask_network(network, chain, block) for block in chain.blocks]
-        if not any(np.isnan(chances).any() for chances in strategy):  # else asking names the fault
-            return strategy
-    return [_ask(agent, chain, block) for block in chain.blocks]
+    """A user's code is asked in the caller's thread only."""
+    ask = partial(_ask, agent, chain)
+    return chain.map(ask) if is_ours(agent) else list(map(ask, chain.blocks))
 
 
 def strategies_of(agents: Sequence[Player], chain: Chain) -> list[Strategy]:
@@ -79,22 +77,6 @@ def _ask(agent: Player, chain: Chain, block: Block) -> Array:
     for lane in range(block.number % min(block.count, 8), block.count, 8):
         asked = observations(chain, block.tables[lane : lane + 1], situations)
         require_same_answers(agent, chain.rules, *asked, strategy[:, lane])
-    return strategy
-
-
-def _ask_network(network: Network, chain: Chain, block: Block) -> Array:
-    """The tokens and the round fill different features, so a first layer is the sum of a part for
-    the situation and a part for the token state, as each position sees that."""
-    situations = block.graph.situations
-    rows, masks = observations(chain, block.tables[:1], situations)
-    firsts = situations[[span.start for span in block.graph.spans]]
-    by_state = network.first_layer(observations(chain, block.tables, firsts)[0])
-    by_state, by_situation = by_state.reshape(LANES, len(firsts), -1), network.first_layer(rows)
-    strategy = np.zeros((len(situations), LANES))
-    for lane in range(block.count):
-        values = (by_state[lane] - by_state[0])[situations["turn"]]
-        values += by_situation
-        strategy[:, lane] = network.after_first_layer(values, masks)
     return strategy
 
 

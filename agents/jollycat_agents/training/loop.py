@@ -12,7 +12,6 @@ from typing import Any
 import torch
 from stable_baselines3.common.callbacks import BaseCallback, CallbackList, ConvertCallback
 from stable_baselines3.common.logger import Logger
-from threadpoolctl import threadpool_limits
 
 from jollycat_agents.progress import Report, progress_bar
 from jollycat_agents.training.config import RunConfig
@@ -164,8 +163,7 @@ def torch_threads(threads: int) -> Iterator[None]:
     before = torch.get_num_threads()
     torch.set_num_threads(threads)
     try:
-        with threadpool_limits({"libscipy_openblas": 1}):
-            yield
+        yield
     finally:
         torch.set_num_threads(before)
 

@@ -22,7 +22,7 @@ from jollycat_agents.luck.forecast import Forecast, build_forecast
 from jollycat_agents.luck.habits import habits_from, new_tallies, tally_habits
 from jollycat_agents.luck.playouts import LEARNER, Playouts
 from jollycat_agents.policies.agent import Agent, Player
-from jollycat_agents.policies.network import Layer, run_layers
+from jollycat_agents.policies.network import Layer, forward_pass
 from jollycat_agents.training.rollout import Rollout
 from jollycat_agents.training.run_ppo import RunPPO
 from jollycat_agents.training.weights import actor_of, weights_of
@@ -135,14 +135,9 @@ class PairedPPO(RunPPO):
         if self._forecast is None:
             own, others = self._habits[0], self._habits[int(bool(self._opponents))]
             self._forecast = build_forecast(deck_of(rules), own, others)
-        layers, players = self._critic_layers(), [self._stand_in(), *self._opponents]
-        return Playouts(
-            rules,
-            players,
-            lambda x: run_layers(layers, "relu", x)[:, 0],
-            self._habits,
-            self._forecast,
-        )
+        critic = forward_pass(self._critic_layers(), "relu")
+        players = [self._stand_in(), *self._opponents]
+        return Playouts(rules, players, lambda x: critic(x)[:, 0], self._habits, self._forecast)
 
     def _stand_in(self) -> Player:
         """Who plays the learner's seats in a playout."""

@@ -12,6 +12,7 @@ from jollycat_agents.migrations.runs import upgraded_keywords
 from jollycat_agents.policies.loading.files import Tensors
 from jollycat_agents.policies.loading.specs import RUN_POLICY
 from jollycat_agents.printable import printable
+from jollycat_agents.threads import one_blas_thread
 from jollycat_agents.training.config import RunConfig, make_config, settings_from
 from jollycat_agents.training.cost import announce_steps
 from jollycat_agents.training.curve import draw_curve
@@ -88,6 +89,7 @@ class Training(Citable, Displayed):
 
 
 @shows_progress
+@one_blas_thread()
 def train(
     out: storage.PathLike,
     *,

@@ -16,7 +16,7 @@ _ATTEMPTS = 4
 
 class LocalWorkers:
     def __init__(self, players: object, count: int) -> None:
-        self._opening = count.to_bytes(2) + pickle_live(players)
+        self._opening = pickle_live(players)
         self.width = count
         self._threads = ThreadPoolExecutor(count, "jollycat-worker")
         self._idle: queue.LifoQueue[Child] = queue.LifoQueue()

@@ -10,10 +10,12 @@ from contextlib import closing, contextmanager
 from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 from jollycat_agents import extras
+from jollycat_agents.arena.hidden_state import is_ours
 from jollycat_agents.policies.agent import Agent, Player
 from jollycat_agents.policies.interface import PolicyError
 from jollycat_agents.policies.loading.specs import AgentLike
 from jollycat_agents.settings import WorkSettings
+from jollycat_agents.threads import thread_count, threaded_map
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
@@ -46,17 +48,19 @@ class _Workers(Protocol):
 
 
 class Runner(Generic[Held]):
-    """Without workers, tasks run in this process."""
+    """Without workers, tasks run in this process: in threads, if they run no code of a user's."""
 
     def __init__(self, players: Held, workers: _Workers | None = None) -> None:
         self._players, self._workers = players, workers
         self.is_here = workers is None
-        self.width = workers.width if workers else 1  # how many tasks run at once
+        # How many tasks run at once.
+        self.width = workers.width if workers else threads_for(players)
 
     def map(self, tasks: Iterable[Callable[[Held], Result]]) -> Iterator[Result]:
         """The results, in order. Only a few tasks are ever in flight, so memory is flat."""
         if self._workers is None:
-            yield from (task(self._players) for task in tasks)
+            run = threaded_map if self.width > 1 else map
+            yield from run(lambda task: task(self._players), tasks)
             return
         pending: deque[_Future] = deque()
         try:
@@ -71,13 +75,20 @@ class Runner(Generic[Held]):
                 future.cancel()
 
 
+def threads_for(players: Players) -> int:
+    """A user's code is called in the caller's thread only."""
+    agents = list(players.values()) if isinstance(players, dict) else []
+    return thread_count() if agents and all(map(is_ours, agents)) else 1
+
+
 def runner_of(*players: Player) -> Runner[Players]:
     """In this process, with the keys 0, 1 and so on."""
     return Runner(dict[Key, Player](enumerate(players)))
 
 
-def check_workers(workers: int, scheduler: str | None) -> None:
-    checks.whole_number("workers", workers, 1, MAX_WORKERS)
+def check_workers(workers: int | None, scheduler: str | None) -> None:
+    if workers is not None:
+        checks.whole_number("workers", workers, 1, MAX_WORKERS)
     if scheduler is not None:
         if not isinstance(scheduler, str) or not scheduler.strip():
             raise UsageError(f"scheduler must be an address, not {checks.brief(scheduler)}")
@@ -110,7 +121,7 @@ def trusting_runner(
 ) -> Iterator[Runner[Players]]:
     """For the caller's own agents, which have no limits. A failure of one ends the job."""
     if work.scheduler is None:
-        with open_runner(agents, work.workers, None) as runner:
+        with open_runner(agents, work.workers or 1, None) as runner:
             yield runner
         return
     from jollycat_agents.workers.limits import GENEROUS, AgentFailedError
@@ -120,7 +131,7 @@ def trusting_runner(
     packed = {key: pack_agent(specs[key], agent.name) for key, agent in agents.items()}
     loader = AgentLoader(packed, options.rules, [options.players], GENEROUS, trust=True)
     try:
-        with open_runner(loader, work.workers, work.scheduler) as remote:
+        with open_runner(loader, 1, work.scheduler) as remote:
             yield remote
     except AgentFailedError as error:
         name = next(each.name for each in packed.values() if each.digest == error.digest)

@@ -5,7 +5,6 @@ import sys
 import tempfile
 import traceback
 
-from jollycat_agents.cores import share_among
 from jollycat_agents.watching import stay_silent
 from jollycat_agents.workers.channel import read_message, take_standard_streams, write_message
 
@@ -15,12 +14,11 @@ def main(folder: str) -> None:
     stay_silent()
     tempfile.tempdir = folder  # so that nothing is left behind when this process is killed
     opening, players = read_message(inbox) or b"", None
-    share_among(int.from_bytes(opening[:2]))
     write_message(outbox, b"")
     outcome: tuple[object, Exception | None]
     while question := read_message(inbox):
         try:
-            players = pickle.loads(opening[2:]) if players is None else players
+            players = pickle.loads(opening) if players is None else players
             outcome = (pickle.loads(question)(players), None)
         except Exception as error:
             error.add_note(f"In a worker:\n{traceback.format_exc()}")

@@ -15,6 +15,7 @@ from jollycat_agents.luck.value_function import ValueFunction, value_after
 from jollycat_agents.policies.agent import Player
 from jollycat_agents.solver.sampling.decisions import Decisions
 from jollycat_agents.solver.sampling.redeals import HALVES, likelihoods, redeal
+from jollycat_agents.threads import stop_if_unwanted
 from jollycat_env import layout
 from jollycat_env.arrays import Array
 from jollycat_env.kernel import bits, chance, game
@@ -40,6 +41,7 @@ class Lookahead:
         most = min(_DEALS_AT_ONCE // len(deals), 2 * _CELLS_AT_ONCE // len(self.rules.copies) ** 2)
         together, record = max(most, 1), rules_record(self.rules)
         for start in range(0, len(sums), together):
+            stop_if_unwanted()
             part = slice(start, start + together)
             some = decisions.take(part)
             likely = likelihoods(self.rules, some, partial(self._ask, some.kinds))

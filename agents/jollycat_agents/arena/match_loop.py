@@ -60,10 +60,10 @@ class Arena:
 
     def start(self, chosen: Array, seed: int, streams: Array, games: Array | int = 0) -> Array:
         """Deal these games of these streams, and give their keys."""
-        fresh = self.records[chosen]
+        fresh = self.records.take(chosen)
         fresh["game"] = games
         kernel.start(self.rules, fresh, np.uint64(seed), streams.astype(np.uint64))
-        self.records[chosen] = fresh
+        self.records.put(chosen, fresh)
         return fresh["game_key"].copy()
 
     def seat(self, chosen: Array, players: Sequence[Player], picks: Array) -> None:

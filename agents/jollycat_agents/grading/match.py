@@ -11,6 +11,7 @@ from jollycat_env import checks
 from jollycat_env.options import Options
 
 MAX_GAMES = 10**10
+_PARTS, _SMALL_BATCH = 8, 2000  # batches that threads or workers can share, unless each is too small
 
 
 @dataclass(frozen=True)
@@ -49,11 +50,12 @@ def check_games(games: int, players: int) -> int:
 def growing_batches(games: int, match: Match, first: int = 0) -> Iterator[range]:
     """Whole turns of the table, and small at first, so that stopping early loses little."""
     players, start = match.options.players, 0
+    most = min(max(games // _PARTS, _SMALL_BATCH), GAMES_AT_ONCE) // players
     turns = 8 if match.at_once is None else -(-8 * match.at_once // players)
     while start < games:
         yield range(first + start, first + min(start + turns * players, games))
         start += turns * players
-        turns = turns if match.at_once else min(3 * turns, GAMES_AT_ONCE // players)
+        turns = turns if match.at_once else min(3 * turns, most)
 
 
 def batches(games: int, first: int = 0, size: int = GAMES_AT_ONCE) -> Iterator[range]:

@@ -35,7 +35,7 @@ class Plan:
     seconds: float = 0.0
 
 
-def make_plan(trial: Trial, settings: MatchSettings, roster: Roster, *, may_be_exact: bool) -> Plan:
+def make_plan(settings: MatchSettings, roster: Roster, may_be_exact: bool, trial: Trial) -> Plan:
     if settings.exact:
         return Plan(None)
     match, plain = trial.match, settings.adjust is False

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TypeVar
 
 from jollycat_agents.arena.consistency import HiddenStateError
@@ -18,6 +19,7 @@ from jollycat_agents.grading.trial import Trial, too_long
 from jollycat_agents.policies.agent import is_actor
 from jollycat_agents.policies.interface import PolicyError
 from jollycat_agents.progress import progress_bar
+from jollycat_agents.threads import threaded_map
 
 Figures = Scores | tuple[MatchResult, ...]  # played, or else exact for each scored agent
 Result = TypeVar("Result")
@@ -45,8 +47,8 @@ def score_matches(
         kept = isinstance(error, KeyboardInterrupt) or has_actors
         done = [each for each in scoring.figures if not isinstance(each, Scores) or each.games]
         if kept and done and not isinstance(error, HiddenStateError):
-            vars(error)["partial"] = partial = summarise(done, True)
-            error.add_note(f"This error holds the games so far as `partial`:\n{partial}")
+            vars(error)["partial"] = so_far = summarise(done, True)
+            error.add_note(f"This error holds the games so far as `partial`:\n{so_far}")
         raise
     return summarise(scoring.figures, False)
 
@@ -96,10 +98,11 @@ class _Scoring:
             whole, watch = settings.max_rounds is None, self.announcer.watch
             trials = [Trial(runner, match, whole, watch) for match in matches]
             plans: list[Plan] = []  # all of them first, so that a refusal wastes no scored games
+            plan_of = partial(make_plan, settings, roster, not self.recorded)
             show = settings.shown and not settings.exact and settings.adjust is not False
             with progress_bar("Preparing", len(trials), "matches", show=show) as report:
-                for trial in trials:
-                    plans.append(make_plan(trial, settings, roster, may_be_exact=not self.recorded))
+                for plan in (threaded_map if runner.has_threads else map)(plan_of, trials):
+                    plans.append(plan)
                     report(len(plans), "")
             if settings.games is None or matches[0].hidden_state:
                 self.announcer.announce(planned_work(matches, plans))

@@ -15,7 +15,7 @@ from jollycat_env.arrays import Array
 from jollycat_env.options import Options
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Baseline:
     options: Options
     habits: Array  # by kind of player

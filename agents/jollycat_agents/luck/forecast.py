@@ -18,6 +18,7 @@ import numpy as np
 from jollycat_agents.luck.deck import Deck
 from jollycat_agents.luck.habits import step
 from jollycat_agents.policies.built_in.contexts import HANDED, left_behind
+from jollycat_agents.vectors import load, store
 from jollycat_env.arrays import Array
 from jollycat_env.kernel import bits
 from jollycat_env.kernel.compiled import compiled, whole
@@ -54,7 +55,7 @@ def build_forecast(deck: Deck, own: Array, others: Array) -> Forecast:
     ahead[_OVER, ..., 1] = 1
     if deck.pairs:
         ahead[_OVER, 2 * JOLLY + 1, ..., :2] = 1, 0
-    forecast, scratch = Forecast(nodes, ahead), (np.zeros((3, LANES)), np.empty(grades))
+    forecast, scratch = Forecast(nodes, ahead), (np.zeros((3, LANES), "f4"), np.empty(grades))
     for node, (living, position, marked) in enumerate(order, 1):
         nodes[living, position, marked if marked > position else slice(position + 1)] = node
         habits = (own if marked == position + 1 else others)[living, position + 1]
@@ -93,24 +94,14 @@ def width(living: int, back: int) -> int:
 
 @compiled
 def add_outlook(
-    ahead: Array,
-    habits: Array,
-    low: int,
-    hand: int,
-    context: int,
-    weight: float,
-    lanes: int,
-    sums: Array,
-    effect: int,
+    ahead: Array, habits: Array, low: int, hand: int, context: int, weight: float, sums: Array
 ) -> None:
-    """Add the forecast for a player who is about to move, times `weight`, to `sums[effect]`."""
-    low, hand, effect = whole(low), whole(hand), whole(effect)
+    """Add the forecast for a player who is about to move, times `weight`, to `sums`."""
+    low, hand = whole(low), whole(hand)
     exchanging = weight * habits[whole(context), hand]
-    keeping, choice = weight - exchanging, whole(left_behind(context))
-    for lane in range(whole(lanes)):
-        sums[effect, lane] += (
-            keeping * ahead[low, choice, hand, lane] + exchanging * ahead[low, EXCHANGE, hand, lane]
-        )
+    kept = load(ahead[low, whole(left_behind(context)), hand], 0, LANES)
+    exchanged = load(ahead[low, EXCHANGE, hand], 0, LANES)
+    store(sums, 0, load(sums, 0, LANES) + ((weight - exchanging) * kept + exchanging * exchanged))
 
 
 @compiled
@@ -151,10 +142,7 @@ def _fill(
                         deck, back == 0, hand, choice, choice == EXCHANGE, beside
                     )
                     lower, effect = settle(deck, back == 0, low, card)
-                    lanes = width(living, back)
-                    add_outlook(
-                        after, habits, lower, passed, context, left[beside], lanes, sums, effect
-                    )
+                    add_outlook(after, habits, lower, passed, context, left[beside], sums[effect])
                 spread(sums, living, back, (position > 0) << back + 1, node[low, choice, hand])
 
 

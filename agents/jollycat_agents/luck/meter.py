@@ -1,5 +1,7 @@
 """Measuring the luck of games as they are played. Its mean is 0, whatever the baseline."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from jollycat_agents.arena.games import Games, MatchGames
@@ -8,7 +10,7 @@ from jollycat_agents.luck.baseline import Baseline
 from jollycat_agents.luck.deck import deck_of
 from jollycat_agents.luck.forecast import WHOLE_SETS, Forecast, build_forecast
 from jollycat_agents.luck.rounds import Rounds, RoundWatcher
-from jollycat_agents.luck.surprise import SURPRISE, surprises
+from jollycat_agents.luck.surprise import surprises
 from jollycat_agents.luck.value_function import values_at, worth_of
 from jollycat_env.arrays import Array
 
@@ -29,39 +31,45 @@ class Meter:
         self._baseline, self._deck = baseline, deck_of(baseline.options.rules)
         self._who = games.seated, games.table_seats(scored)
         self._alike = self._who if likes is None else (likes[games.seated], self._who[1])
-        self._forecasts: dict[int, Forecast] = {}
+        self._forecasts = _forecasts_of(baseline)
         self._tells_dealers = likes is None and 2 < len(baseline.habits) <= _MOST_DEALERS
         self._luck = np.zeros(len(scored))
         self._watcher = RoundWatcher(games.arena, self._add)
 
     def _add(self, rounds: Rounds) -> None:
-        found = np.empty(len(rounds.games), SURPRISE)
+        luck = np.empty(len(rounds.games))
         dealers = self._who[0][rounds.games, rounds.tables["dealer"]]
         dealers[(rounds.tables["living"] > WHOLE_SETS) | (not self._tells_dealers)] = _ANY
         for dealer in np.unique(dealers).tolist():
-            chosen = dealers == dealer
-            some = rounds if chosen.all() else Rounds(*(part[chosen] for part in rounds))
-            forecast = self._forecast_for(dealer)
-            found[chosen] = surprises(self._deck, forecast, self._baseline.habits, some, *self._who)
-        luck = worth_of(self._baseline.value_function, rounds, found, *self._alike)
+            if dealer not in self._forecasts:
+                self._forecasts[dealer] = _forecast_for(self._baseline, dealer)
+            some = rounds.take(chosen := np.flatnonzero(dealers == dealer))
+            forecast = self._forecasts[dealer]
+            found = surprises(self._deck, forecast, self._baseline.habits, some, *self._who)
+            luck[chosen] = worth_of(self._baseline.value_function, some, found, *self._alike)
         np.add.at(self._luck, rounds.games, luck)  # in order, so that no sum depends on the batch
-
-    def _forecast_for(self, dealer: int) -> Forecast:
-        """A forecast takes later movers for the mean opponent. But the dealer's move decides most,
-        so among mixed opponents each kind of dealer has its own, for rounds with few players in."""
-        if dealer not in self._forecasts:
-            own, others, habits = self._baseline.own, self._baseline.others, self._baseline.habits
-            if dealer != _ANY:
-                own, others = own[: WHOLE_SETS + 1], others[: WHOLE_SETS + 1].copy()
-                living = np.arange(2, len(others))
-                others[living, living - 1] = habits[dealer, living, living - 1]
-            self._forecasts[dealer] = build_forecast(self._deck, own, others)
-        return self._forecasts[dealer]
 
     def luck(self) -> Array:
         """How much the cards and the players' own dice have added to each game's result."""
         self._watcher.flush()
         return self._luck
+
+
+def _forecast_for(baseline: Baseline, dealer: int) -> Forecast:
+    """A forecast takes later movers for the mean opponent. But the dealer's move decides most,
+    so among mixed opponents each kind of dealer has its own, for rounds with few players in."""
+    own, others = baseline.own, baseline.others
+    if dealer != _ANY:
+        own, others = own[: WHOLE_SETS + 1], others[: WHOLE_SETS + 1].copy()
+        living = np.arange(2, len(others))
+        others[living, living - 1] = baseline.habits[dealer, living, living - 1]
+    return build_forecast(deck_of(baseline.options.rules), own, others)
+
+
+@lru_cache(maxsize=4)  # each takes up to 30 MB
+def _forecasts_of(baseline: Baseline) -> dict[int, Forecast]:
+    """By dealer. The meters of a trial's batches fill it and share it."""
+    return {}
 
 
 def luck_of_the_draw(

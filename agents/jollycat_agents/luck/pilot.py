@@ -46,7 +46,7 @@ def play_pilot(games: Games, scored: Array) -> Pilot:
     watcher.flush()
     rounds = joined(parts)
     order = rounds.games.argsort(kind="stable")
-    return Pilot(Rounds(*(part[order] for part in rounds)), games.seated, seats, winners == scored)
+    return Pilot(rounds.take(order), games.seated, seats, winners == scored)
 
 
 def merged(parts: Iterable[Pilot]) -> Pilot:

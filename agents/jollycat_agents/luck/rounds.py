@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jollycat_agents.arena.match_loop import Arena
+from jollycat_agents.arena.match_loop import Arena, joined_tables
 from jollycat_agents.policies.interface import Chances
 from jollycat_env.arrays import Array
 from jollycat_env.kernel import game
@@ -22,9 +22,14 @@ class Rounds(NamedTuple):
     chances: Array  # by position
     games: Array  # the number of each round's game
 
+    def take(self, rows: Array) -> "Rounds":
+        """NumPy's indexing would copy the tables field by field, at a twentieth of the speed."""
+        return Rounds(*(part.take(rows, 0) for part in self))
+
 
 def joined(parts: Sequence[Rounds]) -> Rounds:
-    return Rounds(*map(np.concatenate, zip(*parts, strict=True)))
+    tables, *others = zip(*parts, strict=True)
+    return Rounds(joined_tables(tables), *map(np.concatenate, others))
 
 
 class RoundWatcher:
@@ -45,7 +50,7 @@ class RoundWatcher:
             self.flush()
 
     def flush(self) -> None:
-        self._receive(Rounds(*(part[: self._count].copy() for part in self._done)))
+        self._receive(self._done.take(np.arange(self._count)))
         self._count = 0
 
 

@@ -16,6 +16,7 @@ from jollycat_agents.luck.forecast import (
     CLEARS,
     LANES,
     TIES,
+    UNDERCUTS,
     WHOLE_SETS,
     Forecast,
     add_outlook,
@@ -23,7 +24,6 @@ from jollycat_agents.luck.forecast import (
     no_low,
     settle,
     spread,
-    width,
 )
 from jollycat_agents.luck.habits import place_of, step
 from jollycat_agents.luck.rounds import Rounds
@@ -31,7 +31,7 @@ from jollycat_agents.policies.built_in.contexts import QUIET
 from jollycat_agents.threads import by_rows
 from jollycat_env.arrays import Array
 from jollycat_env.checks import MAX_PLAYERS
-from jollycat_env.kernel.compiled import compiled
+from jollycat_env.kernel.compiled import compiled, whole
 from jollycat_env.layout import KEEP
 
 # An action that is all but certain is taken as given. Leaving its term out adds no bias.
@@ -51,7 +51,7 @@ def surprises(
     found = np.zeros(len(rounds.games), SURPRISE)
 
     def fill(rows: slice) -> None:
-        scratch = np.zeros((3, LANES)), np.zeros(LANES), deck.copies.copy()
+        scratch = np.zeros((3, LANES), "f4"), np.zeros(LANES), deck.copies.copy()
         some = (part[rows] for part in rounds)
         _walk(deck, forecast, habits, *some, kinds, seats, found[rows], *scratch)
 
@@ -87,7 +87,7 @@ def _walk(
         mover = habits[lineup[table.order[0]], living, 0]
         for card in range(len(left)):
             weight = (card == hand) - left[card] / cards
-            add_outlook(ahead, mover, low, card, QUIET, weight, width(living, living - 1), sums, 0)
+            add_outlook(ahead, mover, low, card, QUIET, weight, sums[UNDERCUTS])
         spread(sums, living, living - 1, 0, total)
         left[hand] -= 1
 
@@ -96,7 +96,7 @@ def _walk(
             ahead = forecast.ahead[forecast.nodes[living, position + 1, marked]]
             mover = habits[lineup[table.order[following]], living, place_of(table, following)]
             beside, exchanged = deck.grade[table.dealt[position + 1]], table.moves[position] != KEEP
-            chance, lanes = chances[row, position], width(living, back)
+            chance = chances[row, position]
             if not _CERTAIN < chance < 1 - _CERTAIN:
                 chance = 1.0 * exchanged
             for exchanges in (False, True):
@@ -105,7 +105,7 @@ def _walk(
                     card, passed, seen = step(deck, back == 0, hand, context, exchanges, other)
                     lower, effect = settle(deck, back == 0, low, card)
                     weight = ((exchanges == exchanged) & (other == beside)) - share * left[other]
-                    add_outlook(ahead, mover, lower, passed, seen, weight, lanes, sums, effect)
+                    add_outlook(ahead, mover, lower, passed, seen, weight, sums[whole(effect)])
             if living > WHOLE_SETS:
                 found[row].tied[back] = holders_after(holders, back, TIES)
                 found[row].ties[back] += sums[TIES, back + 1]

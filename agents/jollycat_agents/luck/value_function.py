@@ -87,8 +87,8 @@ def describe(
 def value(value_function: ValueFunction, table: Record, seat: int, kinds: Array) -> float:
     odds, cells, slopes = describe(value_function, table, seat, kinds)
     for term in range(len(cells)):
-        odds += value_function.terms[term, cells[term], 0]
-        odds += value_function.terms[term, cells[term], 1] * slopes[term]
+        cell = value_function.terms[term, cells[term]]
+        odds += cell[0] + cell[1] * slopes[term]
     return float(1 / (1 + np.exp(-odds)))
 
 
@@ -156,8 +156,8 @@ def _worth(
     after: Array,
     luck: Array,
 ) -> None:
-    for row, table in enumerate(tables):
-        scratch[0], surprise = table, surprises[row]
+    for row, surprise in enumerate(surprises):
+        scratch[0] = table = tables[row]
         living, seat, lineup = table.living + 0, seats[games[row]], kinds[games[row]]
         in_sets = living <= WHOLE_SETS
         lanes = 1 << living if in_sets else living + 1

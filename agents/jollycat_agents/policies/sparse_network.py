@@ -7,20 +7,17 @@ threads, and a row's result does not depend on the rows beside it.
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils, types
-from numba.extending import intrinsic
 
+from jollycat_agents.vectors import at_least, load, store
 from jollycat_env.arrays import Array
 from jollycat_env.kernel.compiled import compiled
 
 _BLOCK = 32  # outputs whose sums stay in the processor's registers together
 _ROWS_TOGETHER = 64  # these pass one layer while its weights are in the processor's cache
 _LINE = 64  # bytes in a line of its cache
-_FUSED = ("contract",)  # lets a product and a sum be one instruction
+
 
 
 class SparseNetwork:
@@ -58,54 +55,18 @@ def _run(
             floor = np.float32(0 if depth + 1 < len(weights) else -np.inf)
             for row in range(together):
                 inputs, count = values[offset + row], np.uint64(0)
-                for place in range(sizes[depth]):
-                    places[count] = place
-                    count += np.uint64(inputs[place] != 0)
+                for number in range(sizes[depth]):
+                    places[count] = number
+                    count += np.uint64(inputs[number] != 0)
                 for first in range(0, sizes[depth + 1], _BLOCK):
-                    _add_block(layer, inputs, places, results[row], count, first, floor)
+                    total = load(layer[-1], first, _BLOCK)
+                    for index in range(count):
+                        place = places[index]
+                        total += inputs[place] * load(layer[place], first, _BLOCK)
+                    store(results[row], first, at_least(total, floor))
             values, offset = results, 0
         for row in range(together):
             for output in range(outputs.shape[1]):
                 outputs[start + row, output] = values[row, output]
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _add_block(
-    _: Any, layer: Any, inputs: Any, places: Any, outputs: Any, count: Any, first: Any, floor: Any
-) -> Any:
-    """In LLVM's vectors, since Numba would keep the sums in memory, at half the speed:
-
-    block = slice(first, first + _BLOCK)
-    total = layer[-1, block] + sum(inputs[place] * layer[place, block] for place in places[:count])
-    outputs[block] = maximum(total, floor)
-    """
-    vector, lane = ir.VectorType(ir.FloatType(), _BLOCK), ir.IntType(32)
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        *arrays, count, first, floor = arguments
-        layer, inputs, places, outputs = (
-            context.make_array(kind)(context, builder, array)
-            for kind, array in zip(signature.args, arrays, strict=False)
-        )
-        rows, width = cgutils.unpack_tuple(builder, layer.shape)
-
-        def block_at(array: Any, row: Any) -> Any:
-            start = builder.gep(array.data, [builder.add(builder.mul(row, width), first)])
-            return builder.bitcast(start, vector.as_pointer())
-
-        def in_each_lane(number: Any) -> Any:
-            one = builder.insert_element(vector(None), number, lane(0))
-            return builder.shuffle_vector(one, one, ir.VectorType(lane, _BLOCK)(None))
-
-        bias = builder.load(block_at(layer, builder.sub(rows, rows.type(1))), align=4)
-        sums = cgutils.alloca_once_value(builder, bias)
-        with cgutils.for_range(builder, count) as loop:
-            place = builder.zext(builder.load(builder.gep(places.data, [loop.index])), rows.type)
-            value = in_each_lane(builder.load(builder.gep(inputs.data, [place])))
-            term = builder.fmul(value, builder.load(block_at(layer, place), align=4), flags=_FUSED)
-            builder.store(builder.fadd(builder.load(sums), term, flags=_FUSED), sums)
-        total, floor = builder.load(sums), in_each_lane(floor)
-        kept = builder.select(builder.fcmp_ordered("<", total, floor), floor, total)  # NaN stays
-        builder.store(kept, block_at(outputs, rows.type(0)), align=4)
-
-    return types.none(layer, inputs, places, outputs, types.intp, types.intp, floor), build

@@ -5,6 +5,7 @@ numbered state x players + seat; two more numbers, after all of those, stand for
 game. The kernel says where each result of a showdown takes each place.
 """
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -23,6 +24,7 @@ from jollycat_env.kernel.records import new_tables
 from jollycat_env.rules import Rules
 
 Result = TypeVar("Result")
+_building = threading.Lock()
 
 
 class EndlessGameError(UsageError):
@@ -102,9 +104,14 @@ def _settle(
                     out[seat, result, lane] = numbers[digits] * players + moved
 
 
-@lru_cache(maxsize=2)
 def build_chain(rules: Rules, players: int) -> Chain:
     """The caller has checked that the game is not too large."""
+    with _building:  # of several threads that ask at once, one builds it
+        return _build_chain(rules, players)
+
+
+@lru_cache(maxsize=2)
+def _build_chain(rules: Rules, players: int) -> Chain:
     base = rules.tokens + 1
     every = np.indices((base,) * players, np.int8).reshape(players, -1).T
     is_state = (every[:, -1] > 0) & ((every > 0).sum(1) > 1)

@@ -53,13 +53,14 @@ class Runner(Generic[Held]):
     def __init__(self, players: Held, workers: _Workers | None = None) -> None:
         self._players, self._workers = players, workers
         self.is_here = workers is None
+        self.has_threads = self.is_here and _are_ours(players)
         # How many tasks run at once.
-        self.width = workers.width if workers else threads_for(players)
+        self.width = workers.width if workers else thread_count() if self.has_threads else 1
 
     def map(self, tasks: Iterable[Callable[[Held], Result]]) -> Iterator[Result]:
         """The results, in order. Only a few tasks are ever in flight, so memory is flat."""
         if self._workers is None:
-            run = threaded_map if self.width > 1 else map
+            run = threaded_map if self.has_threads else map
             yield from run(lambda task: task(self._players), tasks)
             return
         pending: deque[_Future] = deque()
@@ -75,10 +76,8 @@ class Runner(Generic[Held]):
                 future.cancel()
 
 
-def threads_for(players: Players) -> int:
-    """A user's code is called in the caller's thread only."""
-    agents = list(players.values()) if isinstance(players, dict) else []
-    return thread_count() if agents and all(map(is_ours, agents)) else 1
+def _are_ours(players: Players) -> bool:
+    return isinstance(players, dict) and bool(players) and all(map(is_ours, players.values()))
 
 
 def runner_of(*players: Player) -> Runner[Players]:

@@ -34,8 +34,8 @@ class Decisions(NamedTuple):
     stakes: Array  # roughly the win rate that hangs on paying in this round
     weights: Array  # how many decisions of one seat in its game each stands for
 
-    def take(self, chosen: Array | slice) -> "Decisions":
-        return Decisions(*(part[chosen] for part in self))
+    def take(self, chosen: Array) -> "Decisions":
+        return Decisions(*(part.take(chosen, 0) for part in self))
 
 
 def joined(parts: Sequence[Decisions]) -> Decisions:
@@ -95,7 +95,7 @@ class Picker:
 
     def _at(self, rounds: Rounds, rows: Array, positions: Array) -> Decisions:
         """The decisions at these positions of these rounds, with a stake and a weight of 1."""
-        tables, games = rounds.tables[rows], rounds.games[rows]
+        tables, games = rounds.tables.take(rows), rounds.games[rows]
         keys, kinds = np.empty(len(rows), np.uint64), self._seated[games]
         _rewind(rules_record(self._baseline.options.rules), tables, positions.copy(), keys)
         if self._copies:

@@ -43,7 +43,7 @@ class Lookahead:
         for start in range(0, len(sums), together):
             stop_if_unwanted()
             part = slice(start, start + together)
-            some = decisions.take(part)
+            some = Decisions(*(column[part] for column in decisions))
             likely = likelihoods(self.rules, some, partial(self._ask, some.kinds))
             tables, weights = redeal(self.rules, some, likely, deals)
             self._play(some.kinds, tables.reshape(-1))
@@ -67,7 +67,7 @@ class Lookahead:
             firsts, answers = _distinct(tables, paths)
             if not len(firsts):
                 return
-            chances = self._ask(kinds, tables[firsts], firsts // each)
+            chances = self._ask(kinds, tables.take(firsts), firsts // each)
             _move(rules_record(self.rules), tables, answers, chances)
 
     def _ask(self, kinds: Array, tables: Array, decisions: Array) -> Array:

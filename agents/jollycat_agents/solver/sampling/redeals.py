@@ -36,7 +36,7 @@ def likelihoods(rules: Rules, decisions: Decisions, ask: Ask) -> Array:
     found = np.zeros((len(tables), max(tables["turn"].max(), 1), ranks, ranks))
     _mark_possible(rules_record(rules), tables, found)
     cells = rows, positions, hands, cards = np.nonzero(found)
-    asked, every = tables[rows], np.arange(len(rows))
+    asked, every = tables.take(rows), np.arange(len(rows))
     asked["turn"] = positions
     asked["cards"][every, positions], asked["dealt"][every, positions] = hands, cards
     chances = ask(asked, rows)

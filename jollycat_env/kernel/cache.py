@@ -19,6 +19,7 @@ import numba
 import numpy as np
 import platformdirs
 from numba.core import bytecode, compiler, serialize, sigutils
+from numba.core.runtime import rtsys
 
 from jollycat_env import sources
 from jollycat_env.kernel import cache_misses
@@ -41,7 +42,7 @@ class Cache:
         self._function, self._options = function, options
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        rtsys.initialize(context)  # the rest of Numba, a third of a second, loads only to compile
         with suppress(Exception):  # whatever is wrong with the entry, compiling replaces it
             if path := self._path(signature, context):
                 content = path.read_bytes()

@@ -18,6 +18,10 @@ SMALL_PILOT, FULL_PILOT = 2000, 12_000
 Seating: TypeAlias = Callable[[Players, Options, range], tuple[Games, Array]]
 
 
+def pilot_size(scored_games: int) -> int:
+    return min(max(scored_games, SMALL_PILOT), FULL_PILOT)
+
+
 def fit(
     runner: Runner[Players], options: Options, seating: Seating, numbers: range, kind_count: int
 ) -> Baseline:

@@ -8,7 +8,7 @@ from jollycat_agents.grading import costs
 from jollycat_agents.grading.announcing import Work
 from jollycat_agents.grading.intervals import games_for, wilson
 from jollycat_agents.grading.match import MAX_GAMES, Match, check_games
-from jollycat_agents.grading.pilot import FULL_PILOT
+from jollycat_agents.grading.pilot import pilot_size
 from jollycat_agents.grading.roster import Roster
 from jollycat_agents.grading.scores import Adjustment
 from jollycat_agents.grading.settings import MatchSettings
@@ -24,6 +24,7 @@ DEAR_GAMES = 200  # for an actor, or an agent with hidden state
 FEWEST_GAMES = 2000  # for a precision, and for a pilot of the agent's own
 _PROBE_GAMES = 1000
 _USUAL_SAVING = 300
+_PILOT_SHARE = 3  # for a precision, scored games make up for a smaller pilot at less cost
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,8 @@ def expected_work(
         games = games or (max(plain // _USUAL_SAVING, FEWEST_GAMES) if adjusted else plain)
         plans.append(Plan(games))
         if adjusted and games >= FEWEST_GAMES and not match.at_once:
-            unscored.append((match, min(games, FULL_PILOT) + SPARE_GAMES))
+            pilot = pilot_size(games if settings.games else games // _PILOT_SHARE)
+            unscored.append((match, pilot + SPARE_GAMES))
     work = planned_work(matches, plans)
     for match, games in unscored:
         work.play(match, games, costs.of_pilot(options, games * len(match.agents)))
@@ -134,10 +136,10 @@ def _cheapest(
         best = exact
 
     guess, each = max(plain // _USUAL_SAVING, FEWEST_GAMES), costs.of_games(options, agents, agents)
-    pilots = costs.of_pilot(options, agents * min(guess, FULL_PILOT))
+    pilots = costs.of_pilot(options, agents * pilot_size(guess // _PILOT_SHARE))
     if adjust is False or pilots + (SPARE_GAMES + guess) * each >= best.seconds:
         return best
-    adjustment = trial.prepare(guess)
+    adjustment = trial.prepare(guess // _PILOT_SHARE)
     games = max(games_for(adjustment.spare[-1].variance_at_most, half_width), FEWEST_GAMES)
     if 5 * SPARE_GAMES < games <= MAX_GAMES and games * each < min(
         best.seconds, costs.LONGEST_WAIT

@@ -47,7 +47,7 @@ class Trial:
 
     def prepare(self, games: int) -> Adjustment:
         """Fit the agents' own baselines, for a trial of about so many games."""
-        size = min(max(games, pilot.SMALL_PILOT), pilot.FULL_PILOT)
+        size = pilot.pilot_size(games)
         fitted = Adjustment([self.fit(agent, size) for agent in self.match.agents])
         spare = list(self.spare(SPARE_GAMES, fitted.baselines, SPARE_GAMES // 2))
         return fitted.with_best_share(spare).with_spare(self.match, spare)

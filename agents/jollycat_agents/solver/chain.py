@@ -13,7 +13,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from jollycat_agents.solver.round_graph import RoundGraph, round_graph
+from jollycat_agents.solver.round_graph import Layer, RoundGraph, round_graph
 from jollycat_agents.solver.sweeps import LANES
 from jollycat_agents.threads import threaded_map
 from jollycat_env.arrays import Array
@@ -164,6 +164,15 @@ def _can_force(graph: RoundGraph, allowed: Array) -> bool:
     """Whether, whatever is dealt, some moves make sure of one of the allowed results."""
     safe = graph.results @ ~allowed == 0
     for layer in reversed(graph.layers):
-        risky = np.repeat(~(safe[layer.keep] | safe[layer.exchange]), np.diff(layer.starts))
-        safe = np.bincount(layer.node[risky], minlength=layer.nodes) == 0
+        after, safe = safe, np.ones(layer.nodes, np.bool_)
+        _mark_unsafe(layer, after, safe)
     return bool(safe[0])
+
+
+@compiled
+def _mark_unsafe(layer: Layer, after: Array, safe: Array) -> None:
+    """A node is unsafe if some card leaves no move to a safe one."""
+    for branch, kept in enumerate(layer.keep):
+        if not (after[kept] or after[layer.exchange[branch]]):
+            for edge in range(layer.starts[branch], layer.starts[branch + 1]):
+                safe[layer.node[edge]] = False

@@ -137,9 +137,13 @@ def _in_branches(chances: Array, situations: Array, children: Array) -> Layer:
     """From arrays by node and rank."""
     node, rank = np.nonzero(chances)
     ends = np.stack([situations[node, rank], *children[node, rank].T]).astype(np.uint32)
-    order = np.lexsort(ends[::-1])
+    # Branches go in the order of their first edges. Those that share nodes then lie together, and
+    # a sweep finds the nodes in the processor's cache.
+    codes = np.ravel_multi_index(tuple(ends), ends.max(1) + 1)
+    _, firsts, branches = np.unique(codes, return_index=True, return_inverse=True)
+    order = np.argsort(firsts[branches], kind="stable")
     node, rank, ends = node[order], rank[order], ends[:, order]
-    starts = np.flatnonzero(np.r_[True, (ends[:, 1:] != ends[:, :-1]).any(0), True])
+    starts = np.flatnonzero(np.r_[True, np.diff(branches[order]), True])
     situation, keep, exchange = np.ascontiguousarray(ends[:, starts[:-1]])
     edges = starts.astype(np.uint32), node.astype(np.uint32), chances[node, rank]
     return Layer(len(chances), situation, keep, exchange, *edges)
@@ -167,6 +171,8 @@ def round_graph(rules: Rules, living: int) -> RoundGraph:
         children = merged.reshape(-1, ranks, 2)
         counts, keys, digests = _edges(*blank(1), position, children)
         _, kept, merged = np.unique(digests, return_index=True, return_inverse=True)
+        order = np.lexsort((children[kept, -1, 0], keys[kept].max(1)))  # like nodes lie together
+        kept, merged = kept[order], order.argsort()[merged]
         real = np.flatnonzero(counts)
         distinct, examples = np.unique(keys.take(real), return_index=True)
         staged = blank(len(distinct))

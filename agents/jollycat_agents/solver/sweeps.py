@@ -5,11 +5,14 @@ of `LANES` states, which the processor takes in vectors. A strategy is the proba
 in each situation.
 """
 
+from typing import Any
+
 import numpy as np
 
 from jollycat_agents.solver.round_graph import Layer, RoundGraph
+from jollycat_agents.vectors import load, store
 from jollycat_env.arrays import Array
-from jollycat_env.kernel.compiled import compiled, compiled_allocating
+from jollycat_env.kernel.compiled import compiled
 
 LANES = 32
 EACH_LANE = np.arange(LANES)
@@ -19,68 +22,76 @@ _TREMBLE = 1e-20
 
 
 @compiled
-def _reach_of(layer: Layer, branch: int, reach: Array, is_reached: Array, total: Array) -> bool:
+def _lanes(rows: Array, row: int) -> Any:
+    return load(rows[row], 0, LANES)
+
+
+@compiled
+def _add(rows: Array, row: int, lanes: Any) -> None:
+    store(rows[row], 0, _lanes(rows, row) + lanes)
+
+
+@compiled
+def _reach_of(layer: Layer, branch: int, reach: Array, is_reached: Array) -> tuple[Any, bool]:
     """The chance of coming to a branch, from those of the layer's nodes; and whether it has any."""
-    found = False
+    total, found = 0.0 * _lanes(reach, 0), False
     for edge in range(layer.starts[branch], layer.starts[branch + 1]):
-        weight, node = layer.chance[edge], layer.node[edge]
-        if is_reached[node] and found:
-            for lane in range(len(total)):
-                total[lane] += weight * reach[node, lane]
-        elif is_reached[node]:
-            for lane in range(len(total)):
-                total[lane] = weight * reach[node, lane]
-            found = True
+        if is_reached[layer.node[edge]]:
+            total, found = total + layer.chance[edge] * _lanes(reach, layer.node[edge]), True
+    return total, found
+
+
+@compiled
+def _forward(
+    layer: Layer,
+    keeps: Array,
+    exchanges: Array,
+    matters: Array,
+    reach: Array,
+    is_reached: Array,
+    after: Array,
+) -> None:
+    for branch, seen in enumerate(layer.situation):
+        if matters[seen]:
+            chance, found = _reach_of(layer, branch, reach, is_reached)
+            if found:
+                _add(after, layer.keep[branch], chance * _lanes(keeps, seen))
+                _add(after, layer.exchange[branch], chance * _lanes(exchanges, seen))
+
+
+def _any(rows: Array) -> Array:
+    found = np.zeros(len(rows), np.bool_)
+    _mark_any(rows, found)
     return found
 
 
-@compiled_allocating
-def _forward(layer: Layer, keeps: Array, exchanges: Array, reach: Array, after: Array) -> None:
-    chance, is_reached, matters = np.empty(reach.shape[1]), _any(reach), _any(exchanges)
-    for branch, seen in enumerate(layer.situation):
-        kept, moved = layer.keep[branch], layer.exchange[branch]
-        if matters[seen] and _reach_of(layer, branch, reach, is_reached, chance):
-            for lane in range(len(chance)):
-                after[kept, lane] += chance[lane] * keeps[seen, lane]
-            for lane in range(len(chance)):
-                after[moved, lane] += chance[lane] * exchanges[seen, lane]
-
-
-@compiled_allocating
-def _any(rows: Array) -> Array:
-    found = np.zeros(len(rows), np.bool_)
+@compiled
+def _mark_any(rows: Array, found: Array) -> None:
     for row in range(len(rows)):
         for number in rows[row]:
             if number:
                 found[row] = True
                 break
-    return found
 
 
-@compiled_allocating
+@compiled
 def _backward(layer: Layer, strategy: Array, after: Array, values: Array) -> None:
-    value = np.empty(values.shape[1])
     for branch, seen in enumerate(layer.situation):
-        kept, moved = layer.keep[branch], layer.exchange[branch]
-        for lane in range(len(value)):
-            lead = after[moved, lane] - after[kept, lane]
-            value[lane] = after[kept, lane] + strategy[seen, lane] * lead
+        kept, moved = _lanes(after, layer.keep[branch]), _lanes(after, layer.exchange[branch])
+        value = kept + _lanes(strategy, seen) * (moved - kept)
         for edge in range(layer.starts[branch], layer.starts[branch + 1]):
-            weight, node = layer.chance[edge], layer.node[edge]
-            for lane in range(len(value)):
-                values[node, lane] += weight * value[lane]
+            _add(values, layer.node[edge], layer.chance[edge] * value)
 
 
-@compiled_allocating
-def _leads(layer: Layer, reach: Array, after: Array, seen: Array, lead: Array) -> None:
-    chance, is_reached = np.empty(reach.shape[1]), _any(reach)
+@compiled
+def _leads(
+    layer: Layer, reach: Array, is_reached: Array, after: Array, seen: Array, lead: Array
+) -> None:
     for branch, row in enumerate(layer.situation):
-        kept, moved = layer.keep[branch], layer.exchange[branch]
-        if _reach_of(layer, branch, reach, is_reached, chance):
-            for lane in range(len(chance)):
-                seen[row, lane] += chance[lane]
-            for lane in range(len(chance)):
-                lead[row, lane] += chance[lane] * (after[moved, lane] - after[kept, lane])
+        kept, moved = _lanes(after, layer.keep[branch]), _lanes(after, layer.exchange[branch])
+        chance, _ = _reach_of(layer, branch, reach, is_reached)
+        _add(seen, row, chance)
+        _add(lead, row, chance * (moved - kept))
 
 
 def start() -> Array:
@@ -107,7 +118,7 @@ def _onward(
     graph: RoundGraph, position: int, keeps: Array, exchanges: Array, reach: Array
 ) -> Array:
     after = np.zeros((graph.nodes(position + 1), LANES))
-    _forward(graph.layers[position], keeps, exchanges, reach, after)
+    _forward(graph.layers[position], keeps, exchanges, _any(exchanges), reach, _any(reach), after)
     return after
 
 
@@ -148,5 +159,5 @@ def _values_after(graph: RoundGraph, position: int, strategy: Array, stakes: Arr
 
 def _by_situation(layer: Layer, span: slice, reach: Array, values: Array) -> tuple[Array, Array]:
     seen, lead = np.zeros((2, span.stop - span.start, LANES))
-    _leads(layer, reach, values, seen, lead)
+    _leads(layer, reach, _any(reach), values, seen, lead)
     return seen, lead / seen

@@ -9,7 +9,7 @@ PINS := setup.cfg pyproject.toml constraints.txt
 
 # A second run finds the first, and finishes it if it was interrupted.
 run: .venv/has-train
-	$(BIN)/jollycat train --out $(QUICKSTART) $(if $(wildcard $(QUICKSTART)/settings.json),--resume)
+	$(BIN)/jollycat train --out $(QUICKSTART) $(if $(wildcard $(QUICKSTART)/settings.json),--resume,--steps 5000000)
 	$(BIN)/jollycat evaluate $(QUICKSTART)
 	$(BIN)/jollycat exploit $(QUICKSTART)
 

@@ -1,4 +1,4 @@
-"""`jollycat train`, with and without `--no-paired`. The first trial of each has the defaults."""
+"""`jollycat train`, with and without `--no-paired`. The first trial of each has a long run's defaults."""
 
 import tempfile
 from unittest import mock
@@ -11,7 +11,8 @@ from jollycat_env.arrays import Array
 
 
 def train_ours(decisions: int, seed: int, settings: Settings) -> Trained:
-    rollout = settings.get("tables", Defaults.tables) * Defaults.rollout_steps
+    settings = {"tables": 1024} | settings
+    rollout = settings["tables"] * Defaults.rollout_steps
     steps = decisions // rollout * rollout  # `train` would round up
     unmeasured: Settings = {"eval_every": steps, "eval_games": 4, "exact_gain": False}
     move, rehearsed = playouts._move, []

@@ -11,7 +11,10 @@ from jollycat_env import checks
 from jollycat_env.options import Options
 
 MAX_GAMES = 10**10
-_PARTS, _SMALL_BATCH = 8, 2000  # batches that threads or workers can share, unless each is too small
+_PARTS, _SMALL_BATCH = (
+    8,
+    2000,
+)  # batches that threads or workers can share, unless each is too small
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
+from jollycat_agents.arena.hidden_state import is_ours
 from jollycat_agents.arena.match_loop import observe_turns
 from jollycat_agents.luck.deck import deck_of
 from jollycat_agents.luck.forecast import PAIR, WHOLE_SETS, Forecast
 from jollycat_agents.luck.rounds import Rounds
 from jollycat_agents.luck.surprise import surprises
 from jollycat_agents.policies.agent import Player, refuse_looking_back
+from jollycat_agents.threads import threaded_map
 from jollycat_env import layout
 from jollycat_env.arrays import Array
 from jollycat_env.checks import MAX_PLAYERS, MAX_TOKENS
@@ -31,7 +33,7 @@ LEARNER = 0  # its index among the players
 _NOBODY, _FIRST_PAYER = 1, 2  # after `PAIR`, the results that a round's luck is priced by
 _STRENGTHS = np.exp(2.5 * np.sqrt(np.arange(MAX_TOKENS + 1)))  # a rough race, by tokens
 _PUT_OUT = 0.12  # the share of the critic's rounds that the learner sits out
-_AT_ONCE = 2048
+_AT_ONCE = 1024
 _REDEALT = -4  # a counter of a game's key that nothing else uses
 
 
@@ -58,7 +60,8 @@ class Playouts:
     def leads(self, tables: Array, occupants: Array) -> tuple[Array, Array]:
         """Each decision's lead, and what a token is worth there."""
         leads, stakes = np.empty((2, len(tables)))
-        for start in range(0, len(tables), _AT_ONCE):
+
+        def play_both(start: int) -> None:
             part = slice(start, start + _AT_ONCE)
             both, seated = tables[part].repeat(2), occupants[part].repeat(2, 0)
             seats = _seats_to_act(both)
@@ -66,6 +69,10 @@ class Playouts:
             self._play(both, seated)
             worths, stakes[part] = self._worths(both, seated, seats, 2)
             leads[part] = worths[:, 1] - worths[:, 0]
+
+        starts = range(0, len(tables), _AT_ONCE)
+        in_threads = len(starts) > 1 and all(map(is_ours, self.players))
+        list((threaded_map if in_threads else map)(play_both, starts))
         return leads, stakes
 
     def whole_rounds(self, tables: Array, occupants: Array) -> tuple[TokenStates, Array, Rounds]:

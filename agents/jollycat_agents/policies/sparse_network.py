@@ -19,7 +19,6 @@ _ROWS_TOGETHER = 64  # these pass one layer while its weights are in the process
 _LINE = 64  # bytes in a line of its cache
 
 
-
 class SparseNetwork:
     def __init__(self, layers: Sequence[tuple[Array, Array]]) -> None:
         """Each layer is a matrix of shape (outputs, inputs), and a bias."""
@@ -68,5 +67,3 @@ def _run(
         for row in range(together):
             for output in range(outputs.shape[1]):
                 outputs[start + row, output] = values[row, output]
-
-

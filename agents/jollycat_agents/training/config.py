@@ -26,6 +26,7 @@ from jollycat_env.errors import UsageError
 from jollycat_env.options import Options, check_flag
 
 _PROBE_GAMES = 200
+_FEWEST_ROLLOUTS, _FEWEST_TABLES = 96, 64
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,8 @@ def make_config(settings: Settings, given: Container[str] = ()) -> RunConfig:
     players = check_one_lineup(None if vs == () else vs, seats or None, settings.players)  # type: ignore[arg-type]
     setups = table_sizes(players, settings.rules, settings.tokens, settings.max_rounds)
     first, last, sizes = setups[0], setups[-1], [setup.players for setup in setups]
-    checks.whole_number("tables", settings.tables, len(sizes), checks.MAX_TABLES)
+    if settings.tables is not None:
+        checks.whole_number("tables", settings.tables, len(sizes), checks.MAX_TABLES)
     if seats and sizes != [len(seats) + 1]:
         raise UsageError(
             f"seats lists {len(seats)} agents, so it is for {len(seats) + 1} players only: "
@@ -106,7 +108,7 @@ def make_config(settings: Settings, given: Container[str] = ()) -> RunConfig:
         why_plain, paired = None, check_flag("paired", settings.paired)
         if paired and (reason := why_not_paired(settings, agents)):
             raise UsageError(f"paired training {reason}: leave out --paired")
-    defaults = PAIRED if paired else PLAIN
+    defaults = _sized(PAIRED if paired else PLAIN, settings)
     normal = replace(
         settings,
         **{name: value for name, value in defaults.items() if getattr(settings, name) is None},
@@ -123,12 +125,22 @@ def make_config(settings: Settings, given: Container[str] = ()) -> RunConfig:
         hidden=checks.whole_numbers("hidden", settings.hidden, 1, 2048, 8),
     )
     check_memory(normal, last)
+    assert normal.tables
     rollout = normal.tables * normal.rollout_steps
     eval_opponent = load_agent(normal.eval_vs, first.rules, first.players)
     steps, every = (-(-count // rollout) * rollout for count in (normal.steps, normal.eval_every))
     return RunConfig(
         normal, list(setups), opponents, eval_opponent, steps, every, cut_short, why_plain
     )
+
+
+def _sized(defaults: dict[str, Any], settings: Settings) -> dict[str, Any]:
+    """A policy needs many updates more than it needs large ones, so a short run halves them."""
+    tables, batch_size = defaults["tables"], defaults["batch_size"]
+    most = max(settings.steps / (_FEWEST_ROLLOUTS * settings.rollout_steps), _FEWEST_TABLES)
+    while settings.tables is None and tables > most:
+        tables, batch_size = tables // 2, batch_size // 2
+    return defaults | {"tables": tables, "batch_size": batch_size}
 
 
 @lru_cache(maxsize=8)

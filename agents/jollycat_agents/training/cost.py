@@ -6,7 +6,7 @@ from jollycat_agents.printable import printable
 from jollycat_agents.progress import in_words, is_long, remark, rounded
 from jollycat_agents.solver.size import size_of
 from jollycat_agents.training.config import RunConfig
-from jollycat_agents.training.metrics import GAIN_SEATS, is_ours
+from jollycat_agents.training.metrics import GAIN_SEATS, SMALL_GAME, is_ours
 from jollycat_env.options import Options
 
 _MANY_STEPS = 200_000  # fewer take only a moment, unless an opponent is slow
@@ -65,7 +65,8 @@ def _rows_left(config: RunConfig, done: int) -> int:
 
 
 def _of_a_row(config: RunConfig, setup: Options, *, exact: bool) -> float:
-    if exact and size_of(setup.rules, setup.players).quick:
+    size = size_of(setup.rules, setup.players)
+    if size.quick and (exact or size.information_sets <= SMALL_GAME):
         gain = costs.of_exact_gain(setup)
     else:
         gain = costs.of_sampled_gain(setup, GAIN_SEATS / setup.players)

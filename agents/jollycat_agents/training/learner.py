@@ -20,6 +20,7 @@ from jollycat_env.errors import UsageError
 class Learner:
     def __init__(self, config: RunConfig) -> None:
         settings = config.settings
+        assert settings.tables
         self.env = SelfPlayVecEnv(
             settings.tables,
             config.sizes,

@@ -34,7 +34,7 @@ _FEWEST_ADJUSTED = 1000  # fewer games are not worth a pilot
 _GAMES_AT_ONCE = 64  # against an actor: few enough for its first answers to come soon
 GAIN_SEATS = 1500  # a sampled gain's games, times the table size
 _SMALL_TABLE = 5  # up to this size, a sampled gain is cheap enough for every row
-_SMALL_GAME = 300_000  # information sets; here, exact figures are cheaper than sampled ones
+SMALL_GAME = 1_500_000  # information sets; here, exact figures are cheaper than sampled ones
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ def measure(
     """
     agent, rows = Agent("in training", network), []
     for setup in config.measured_setups if last else [config.eval_setup]:
-        exact = last or size_of(setup.rules, setup.players).information_sets <= _SMALL_GAME
+        exact = last or size_of(setup.rules, setup.players).information_sets <= SMALL_GAME
         match, gain = _exact_figures(config, setup, agent) if exact else (None, None)
         match = match or _sampled_match(config, setup, agent, show)
         figures = match.win_rate, *match.ci95, None, setup.players, match.method

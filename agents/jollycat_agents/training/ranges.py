@@ -49,7 +49,7 @@ def with_checked_numbers(settings: Settings) -> Settings:
 
 
 def check_memory(settings: Settings, largest: Options) -> None:
-    assert settings.batch_size is not None
+    assert settings.tables and settings.batch_size
     features, tables = layout.size(largest.rules), settings.tables
     networks = [(features, *widths, 3) for widths in (settings.hidden, settings.critic_hidden)]
     rollout = tables * (settings.rollout_steps + largest.players) * features

@@ -34,12 +34,13 @@ class Settings:
     seed: int = 0
     """The same seed and threads give the same weights."""
 
-    tables: int = 1024
-    """Tables played side by side."""
+    tables: int | None = None
+    """Tables played side by side: by default 1024, or fewer in a short run."""
     rollout_steps: int = 16
     """Steps at each table between updates."""
     batch_size: int | None = None
-    """Decisions in each gradient step: by default 4096, or 2048 for plain PPO."""
+    """Decisions in each gradient step: by default 4096, or 2048 for plain PPO. It shrinks with the
+    default tables."""
     epochs: int = 1
     """Passes over each rollout."""
     hidden: tuple[int, ...] = (64, 64)
@@ -75,5 +76,5 @@ class Settings:
 
 
 # The defaults that depend on the method.
-PAIRED: dict[str, Any] = {"batch_size": 4096, "learning_rate": 0.02}
-PLAIN: dict[str, Any] = {"batch_size": 2048, "learning_rate": 0.008}
+PAIRED: dict[str, Any] = {"tables": 1024, "batch_size": 4096, "learning_rate": 0.02}
+PLAIN: dict[str, Any] = {"tables": 1024, "batch_size": 2048, "learning_rate": 0.008}

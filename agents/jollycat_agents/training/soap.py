@@ -8,6 +8,7 @@ One-hot features come in very different frequencies and are strongly correlated,
 cannot undo. For networks this small the rotations cost little, and save over half the samples.
 """
 
+import inspect
 from collections.abc import Iterable
 from typing import Any
 
@@ -23,6 +24,12 @@ _WIDEST = 512  # a wider matrix gets plain Adam
 
 
 class Soap(torch.optim.Optimizer):
+    # Torch wraps these for its compiler, which they would then load: a second at every start.
+    add_param_group = inspect.unwrap(torch.optim.Optimizer.add_param_group)
+    zero_grad = inspect.unwrap(torch.optim.Optimizer.zero_grad)
+    state_dict = inspect.unwrap(torch.optim.Optimizer.state_dict)
+    load_state_dict = inspect.unwrap(torch.optim.Optimizer.load_state_dict)
+
     def __init__(
         self, params: Any, lr: float, betas: tuple[float, float] = (0.9, 0.99), eps: float = 1e-8
     ) -> None:

@@ -1,8 +1,6 @@
 """The same as `jollycat evaluate`."""
 
-import sys
-
-from jollycat_agents.cli.main import main
+from jollycat_agents.cli.main import program
 
 if __name__ == "__main__":
-    sys.exit(main(["evaluate", *sys.argv[1:]]))
+    program("evaluate")

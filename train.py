@@ -1,8 +1,6 @@
 """The same as `jollycat train`."""
 
-import sys
-
-from jollycat_agents.cli.main import main
+from jollycat_agents.cli.main import program
 
 if __name__ == "__main__":
-    sys.exit(main(["train", *sys.argv[1:]]))
+    program("train")

@@ -24,6 +24,13 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+def pytest_sessionstart():
+    """Whichever test first compiles something would get a line more on standard error."""
+    from jollycat_env.kernel import cache_misses
+
+    cache_misses.has_told = True
+
+
 @dataclass
 class Ran:
     status: int

@@ -1,8 +1,6 @@
 """`python -m jollycat_agents` is the `jollycat` command."""
 
-import sys
-
-from jollycat_agents.cli.main import main
+from jollycat_agents.cli.main import program
 
 if __name__ == "__main__":
-    sys.exit(main())
+    program()

@@ -31,7 +31,7 @@ class _Model(models.PrimitiveModel):  # type: ignore[misc]
 
 @intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
 def load(_: Any, row: Any, start: Any, length: Any) -> Any:
-    """`row[start : start + length]`, of a contiguous row of floats. The length is a constant."""
+    """`row[start : start + length]`, of a contiguous row. The length is a constant."""
     kind = _Vector(row.dtype, length.literal_value)
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -61,6 +61,17 @@ def at_least(_: Any, vector: Any, floor: Any) -> Any:
     return vector(vector, floor), build
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def nonzero_lanes(_: Any, vector: Any) -> Any:
+    """A bit for each lane that is not 0."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        flags = builder.fcmp_unordered("!=", arguments[0], arguments[0].type(None))
+        return builder.zext(builder.bitcast(flags, ir.IntType(vector.length)), ir.IntType(64))
+
+    return types.uint64(vector), build
+
+
 def _address(context: Any, builder: Any, vector: _Vector, kind: Any, row: Any, start: Any) -> Any:
     assert kind.ndim == 1 and kind.is_contig and kind.dtype == vector.dtype
     first = builder.gep(context.make_array(kind)(context, builder, row).data, [start])
@@ -84,7 +95,9 @@ def _define(instruction: str, *operators: Callable[..., Any]) -> None:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         kind, vector = signature.args
         left = _as_vector(context, builder, vector, kind, arguments[0])
-        return getattr(builder, instruction)(left, arguments[1], flags=["contract"])
+        if isinstance(vector.dtype, types.Integer):
+            return getattr(builder, instruction)(left, arguments[1])
+        return getattr(builder, f"f{instruction}")(left, arguments[1], flags=["contract"])
 
     for each in operators:
         type_callable(each)(lambda _: result_of)
@@ -92,6 +105,6 @@ def _define(instruction: str, *operators: Callable[..., Any]) -> None:
         lower_builtin(each, types.Number, _Vector)(build)
 
 
-_define("fadd", operator.add, operator.iadd)
-_define("fsub", operator.sub)
-_define("fmul", operator.mul)
+_define("add", operator.add, operator.iadd)
+_define("sub", operator.sub)
+_define("mul", operator.mul)

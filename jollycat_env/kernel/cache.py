@@ -34,6 +34,12 @@ def folder() -> str:
     return os.path.join(base, "compiled")
 
 
+def is_writable() -> bool:
+    with suppress(OSError):
+        os.makedirs(folder(), exist_ok=True)
+    return os.access(folder(), os.W_OK)
+
+
 class Cache:
     """The entries of one function. Numba's dispatcher calls the public methods."""
 
@@ -53,6 +59,7 @@ class Cache:
         if cache_misses.fillers:
             cache_misses.fillers.pop()()
             return self.load_overload(signature, context)
+        _announce()
         _use_fresh_symbols()
         return None
 
@@ -82,6 +89,17 @@ class Cache:
         key = repr((name, source, types, self._options, settings, processor, _VERSIONS))
         digest = hashlib.sha256(key.encode()).hexdigest()[:32]
         return Path(self.cache_path, f"{function.__name__.strip('<>')}-{digest}.nbc")
+
+
+def _announce() -> None:
+    cache_misses.tell(
+        "Compiling Jolly Cat's code, which takes some seconds. "
+        + (
+            "This happens only once."
+            if is_writable()
+            else "To have it happen only once, set NUMBA_CACHE_DIR to a folder that can be written."
+        )
+    )
 
 
 def _types(signature: Any) -> tuple[Any, ...]:

@@ -1,9 +1,20 @@
-"""Lets a process that may not write the cache of compiled code have another one fill it.
+"""What a process does when compiled code is missing from the cache, besides compiling it.
 
-This is apart from the cache so that such a process need not load Numba to say so.
+This is apart from the cache so that a process need not load Numba to have its say.
 """
 
+import sys
 from collections.abc import Callable
 
-# At the first miss each is called once, and then the cache is read again.
+# For a process that may not write the cache. At the first miss each is called once, to have another
+# process fill it, and then the cache is read again.
 fillers: list[Callable[[], None]] = []
+has_told = False  # a worker sets it, and leaves the telling to its parent
+
+
+def tell(line: str) -> None:
+    """Explain the wait, once in a process."""
+    global has_told
+    if not has_told and sys.stderr is not None:
+        print(line, file=sys.stderr, flush=True)
+    has_told = True

@@ -10,7 +10,7 @@ optimised once, as a whole.
 import gc
 from typing import Any
 
-from numba.core import codegen, compiler, event, registry, types, typing
+from numba.core import codegen, compiler, registry, types, typing
 
 
 class _Whole(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -71,8 +71,7 @@ class Dispatcher(registry.CPUDispatcher):  # type: ignore[misc]
         python_signature, given = self._compiler.fold_argument_types(arguments, keywords)
         plain = tuple(map(_plain, given))
         if plain not in self._inner:
-            with event.trigger_event("numba:compile", data=dict(dispatcher=self, args=plain)):
-                result = self._inner[plain] = self._inner_compiler.compile(plain, None)
+            result = self._inner[plain] = self._inner_compiler.compile(plain, None)
             self.targetctx.insert_user_function(result.library, result.fndesc, [result.library])
         name, signature = self.__name__, self._inner[plain].signature
         return typing.make_concrete_template(name, name, [signature]), python_signature, plain, {}

@@ -7,7 +7,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Sequence
 from importlib import metadata
-from typing import Any
+from typing import Any, NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -16,6 +16,7 @@ from jollycat_agents.cli import (
     benchmark,
     check,
     compare,
+    compiling,
     evaluate,
     playing,
     ranking,
@@ -39,6 +40,7 @@ _COMMANDS: list[Callable[..., Any]] = [
     check.check,
     playing.play,
     playing.replay,
+    compiling.compile,
 ]
 
 app = App(
@@ -53,6 +55,12 @@ app = App(
 )
 for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)
+
+
+def program(*first: str) -> NoReturn:
+    """`main`, in a process that is ours alone. `first` goes before the user's arguments."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads would spin as it loads
+    sys.exit(main([*first, *sys.argv[1:]]))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -14,7 +14,7 @@ MAX_GAMES = 10**10
 _PARTS, _SMALL_BATCH = (
     8,
     2000,
-)  # batches that threads or workers can share, unless each is too small
+)  # enough batches to share out, unless they get too small
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,20 @@ threads, and a row's result does not depend on the rows beside it.
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from jollycat_agents.vectors import at_least, load, store
+from jollycat_agents.vectors import at_least, load, nonzero_lanes, store
 from jollycat_env.arrays import Array
 from jollycat_env.kernel.compiled import compiled
 
 _BLOCK = 32  # outputs whose sums stay in the processor's registers together
 _ROWS_TOGETHER = 64  # these pass one layer while its weights are in the processor's cache
 _LINE = 64  # bytes in a line of its cache
+# For each byte, the places of its bits that are set, and their number.
+_BITS = np.arange(256)[:, None] >> np.arange(8) & 1
+_PLACES, _COUNTS = np.argsort(-_BITS, kind="stable").astype(np.uint32), _BITS.sum(1, np.uint8)
 
 
 class SparseNetwork:
@@ -43,6 +47,20 @@ def _aligned_zeros(*shape: int) -> Array:
 
 
 @compiled
+def _list_nonzeros(inputs: Array, size: int, places: Array) -> Any:
+    """Write their places, eight at a time, and give their number."""
+    count = np.uint64(0)
+    for start in range(0, size - 7, 8):
+        lanes = nonzero_lanes(load(inputs, start, 8))
+        store(places, count, start + load(_PLACES[lanes], 0, 8))
+        count += _COUNTS[lanes]
+    for place in range(size & ~7, size):
+        places[count] = place
+        count += np.uint64(inputs[place] != 0)
+    return count
+
+
+@compiled
 def _run(
     weights: Array, sizes: Array, rows: Array, outputs: Array, hidden: Array, places: Array
 ) -> None:
@@ -53,10 +71,8 @@ def _run(
             layer, results = weights[depth], hidden[depth & 1]
             floor = np.float32(0 if depth + 1 < len(weights) else -np.inf)
             for row in range(together):
-                inputs, count = values[offset + row], np.uint64(0)
-                for number in range(sizes[depth]):
-                    places[count] = number
-                    count += np.uint64(inputs[number] != 0)
+                inputs = values[offset + row]
+                count = _list_nonzeros(inputs, sizes[depth], places)
                 for first in range(0, sizes[depth + 1], _BLOCK):
                     total = load(layer[-1], first, _BLOCK)
                     for index in range(count):

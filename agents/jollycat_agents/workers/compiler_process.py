@@ -10,7 +10,7 @@ from jollycat_agents.policies.loading.specs import SHIPPED, load_policy
 from jollycat_env.kernel import cache
 
 
-def main() -> None:
+def compile_for_agents() -> None:
     for history in (False, True):
         env = jollycat_env.env(history=history)
         env.reset(seed=0)
@@ -37,4 +37,4 @@ def main() -> None:
 if __name__ == "__main__":
     # One worker compiles for all. Inside the cache, an entry could take the lock and keep it.
     with FileLock(f"{cache.folder()}.lock"):
-        main()
+        compile_for_agents()

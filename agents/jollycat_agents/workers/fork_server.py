@@ -21,7 +21,9 @@ from typing import IO
 from jollycat_agents.workers import installation, sandbox
 from jollycat_agents.workers.child import SETTINGS
 
-_TO_START_PYTHON = ("LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONDONTWRITEBYTECODE")
+# What it takes to start Python, and to find the code that `jollycat compile` made.
+_PASSED_ON = {"LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONDONTWRITEBYTECODE"}
+_PASSED_ON |= {"NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES"}
 
 
 class ForkServer:
@@ -35,7 +37,7 @@ class ForkServer:
         places = installation.import_path()
         path = [entry for entry in map(os.path.abspath, sys.path) if entry in (*places, *ours)]
         self._environment = {
-            **{name: os.environ[name] for name in _TO_START_PYTHON if name in os.environ},
+            **{name: os.environ[name] for name in os.environ.keys() & _PASSED_ON},
             **SETTINGS,
             "PYTHONPATH": os.pathsep.join(dict.fromkeys(path + ours)),
             "PYTHONUTF8": "1",
@@ -88,9 +90,7 @@ class ForkServer:
         from jollycat_env.kernel import cache  # loads Numba
 
         usual = Path(cache.folder()).absolute()
-        with suppress(OSError):
-            usual.mkdir(parents=True, exist_ok=True)
-        if os.access(usual, os.W_OK):
+        if cache.is_writable():
             return usual
         (spare := Path(tempfile.mkdtemp(prefix="jollycat-"), usual.name)).mkdir()
         weakref.finalize(self, shutil.rmtree, spare.parent, ignore_errors=True)

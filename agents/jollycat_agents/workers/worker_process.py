@@ -7,11 +7,13 @@ import traceback
 
 from jollycat_agents.watching import stay_silent
 from jollycat_agents.workers.channel import read_message, take_standard_streams, write_message
+from jollycat_env.kernel import cache_misses
 
 
 def main(folder: str) -> None:
     inbox, outbox = take_standard_streams(quiet=False)
     stay_silent()
+    cache_misses.has_told = True
     tempfile.tempdir = folder  # so that nothing is left behind when this process is killed
     opening, players = read_message(inbox) or b"", None
     write_message(outbox, b"")

@@ -16,6 +16,7 @@ from jollycat_agents.progress import progress_bar
 from jollycat_agents.threads import thread_count
 from jollycat_agents.workers.compiler_process import compile_for_agents
 from jollycat_agents.workers.runner import Players, open_runner
+from jollycat_env.checks import MAX_PLAYERS, MIN_PLAYERS
 from jollycat_env.errors import UsageError
 from jollycat_env.kernel import cache, cache_misses
 
@@ -57,7 +58,7 @@ def _agents(_: Path) -> None:
 
 
 def _environments(_: Path) -> None:
-    for players in (4, 5):
+    for players in range(MIN_PLAYERS, MAX_PLAYERS + 1):
         batch = jollycat_env.BatchEnv(1, players, rules=_SMALL, max_rounds=1, history=True)
         batch.reset(seed=0)
         for turn in range(players):

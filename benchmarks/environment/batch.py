@@ -58,9 +58,9 @@ def main() -> None:
     peers = {name: pgx_play(name) for name in ("kuhn_poker", "leduc_holdem")}
     speed = rates({"four": four, "ten": ten, "write": write_outputs(four.latest), **peers})
     rows = [
-        Row("4 players, beside Pgx kuhn_poker", speed["four"], speed["kuhn_poker"], 3),
+        Row("4 players, beside Pgx kuhn_poker", speed["four"], speed["kuhn_poker"], 4),
         Row("4 players, beside Pgx leduc_holdem", speed["four"], speed["leduc_holdem"], 10),
-        Row("10 players, beside Pgx kuhn_poker", speed["ten"], speed["kuhn_poker"]),
+        Row("10 players, beside Pgx kuhn_poker", speed["ten"], speed["kuhn_poker"], 3),
         Row("10 players, beside Pgx leduc_holdem", speed["ten"], speed["leduc_holdem"]),
         Row("4 players, beside only writing the outputs", speed["four"], speed["write"]),
     ]

@@ -6,7 +6,7 @@ import numpy as np
 
 from jollycat_env.arrays import Array
 from jollycat_env.kernel import game, observation
-from jollycat_env.kernel.compiled import compiled
+from jollycat_env.kernel.compiled import compiled, compiled_unaliased
 from jollycat_env.kernel.tables import end_round, rewards_of
 from jollycat_env.layout import KEEP
 
@@ -14,14 +14,14 @@ _TILE = 256
 
 
 @compiled
-def _clear(rows: Array, first: int, stop: int) -> None:
-    """Zero these rows of a contiguous array in one sweep."""
-    flat = rows[first:stop].flat
-    for index in range((stop - first) * rows.shape[1]):
+def _clear(numbers: Array) -> None:
+    """Zero a contiguous array in one sweep."""
+    flat = numbers.flat
+    for index in range(numbers.size):
         flat[index] = 0
 
 
-@compiled
+@compiled_unaliased
 def step(
     first: int,
     stop: int,
@@ -46,19 +46,21 @@ def step(
     `exchanges` is kept up to date with the action other than keep that is legal at each table.
     """
     index: Any  # unsigned, so that indexing needs no test for counting from the end
+    for index in range(np.uint64(first), np.uint64(stop)):
+        legal = actions[index] == exchanges[index]
+        illegal[index] = active[index] & ~legal & (actions[index] != KEEP)
+        exchanges[index] *= legal  # for now, the action to play
+        terminated[index] = truncated[index] = False
+    _clear(rewards[first:stop])
     # In three passes over a few tables at a time, since which of them end a round is unpredictable.
     for low in range(first, stop, _TILE):
         high, ended = min(low + _TILE, stop), low
         for index in range(np.uint64(low), np.uint64(high)):
-            table, action = tables[index], actions[index]
-            legal = action == exchanges[index]
-            illegal[index] = active[index] & ~legal & (action != KEEP)
+            table = tables[index]
             if active[index]:
-                game.move(rules[0], table, action * legal)
+                game.move(rules[0], table, exchanges[index])
             seats[np.uint64(ended)] = index  # for now, a list of the tables that go to a showdown
             ended += table.turn == table.living
-        terminated[low:high] = truncated[low:high] = False
-        _clear(rewards, low, high)
         for waiting in seats[low:ended]:
             index = np.uint64(waiting)
             outcome = end_round(rules[0], tables, showdowns, index, max_rounds)
@@ -68,8 +70,8 @@ def step(
                 terminated[index], truncated[index] = outcome == game.WON, outcome != game.WON
                 tables[index].game += 1
                 game.start_game(rules[0], tables[index])
-        _clear(rows, low, high)
         for index in range(np.uint64(low), np.uint64(high)):
+            _clear(rows[index])
             seats[index] = observation.encode_turn(
                 rules[0], tables[index], rows[index], masks[index]
             )

@@ -53,8 +53,10 @@ def shuffle(rules: Record, table: Record, count: int) -> None:
     """Put the top `count` cards of this round's shuffle on the table."""
     key, cards = child_key(table.game_key, table.round), rules.cards
     for place in range(count):
-        pick = table.picks[place] = below(child_key(key, place), cards - place)
-        # Each pick counts the cards that are left (a Lehmer code): step over those taken before it.
-        for earlier in range(place - 1, -1, -1):
-            pick += pick >= table.picks[whole(earlier)]
-        table.cards[place] = table.dealt[place] = rules.deck[whole(pick)]
+        table.picks[place] = below(child_key(key, place), cards - place)
+    # Each pick counts the cards that are left (a Lehmer code): step over those taken before it.
+    for earlier in range(count - 2, -1, -1):
+        for place in range(earlier + 1, count):
+            table.picks[whole(place)] += table.picks[whole(place)] >= table.picks[whole(earlier)]
+    for place in range(count):
+        table.cards[place] = table.dealt[place] = rules.deck[whole(table.picks[place])]

@@ -16,14 +16,14 @@ from jollycat_env.kernel.dispatcher import Dispatcher
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def _jit(function: Function, **options: Any) -> Function:
+def _jit(function: Function, unaliased: bool = False, **options: Any) -> Function:
     if numba.config.DISABLE_JIT:
         raise UsageError(
             "NUMBA_DISABLE_JIT is set, but the game runs only compiled, "
             "since it relies on machine integers: unset it"
         )
     always = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    dispatcher = Dispatcher(function, always | options)
+    dispatcher = Dispatcher(function, always | options, unaliased)
     dispatcher._cache = Cache(function, options)
     return cast(Function, dispatcher)
 
@@ -36,6 +36,11 @@ def compiled(function: Function) -> Function:
 def compiled_apart(function: Function) -> Function:
     """The same for a large function, which is too slow to compile again wherever it is called."""
     return _jit(function, _nrt=False)
+
+
+def compiled_unaliased(function: Function) -> Function:
+    """The same for one whose arrays never overlap: a write to one then forces no new reads."""
+    return _jit(function, unaliased=True, _nrt=False, forceinline=True)
 
 
 def compiled_allocating(function: Function) -> Function:

@@ -46,6 +46,12 @@ class _OuterCompiler(compiler.Compiler):  # type: ignore[misc]
                 gc.enable()
 
 
+class _UnaliasedCompiler(_OuterCompiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.flags.noalias = True
+        return super().compile_extra(function)
+
+
 class _InnerCompiler(compiler.Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
         state = self.state
@@ -61,8 +67,8 @@ class _InnerCompiler(compiler.Compiler):  # type: ignore[misc]
 class Dispatcher(registry.CPUDispatcher):  # type: ignore[misc]
     """Numba calls the two methods here only for a call from compiled code."""
 
-    def __init__(self, function: Any, options: dict[str, Any]) -> None:
-        super().__init__(function, {}, options, _OuterCompiler)
+    def __init__(self, function: Any, options: dict[str, Any], unaliased: bool) -> None:
+        super().__init__(function, {}, options, _UnaliasedCompiler if unaliased else _OuterCompiler)
         like_outer = type(self._compiler)
         self._inner_compiler = like_outer(function, self.targetdescr, options, {}, _InnerCompiler)
         self._inner: dict[tuple[Any, ...], Any] = {}  # by the types of the arguments

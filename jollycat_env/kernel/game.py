@@ -23,6 +23,12 @@ def start_game(rules: Record, table: Record) -> None:
 
 
 @compiled
+def right_of(table: Record, seat: int, steps: int) -> int:
+    """The seat so many steps to the right, in or out, up to once round the table."""
+    return whole(seat + steps - players_at(table) * (seat + steps >= players_at(table)))
+
+
+@compiled
 def next_in(table: Record, seat: int) -> int:
     """The first seat to the right of this one that is in."""
     seat = whole(table.right[whole(seat)])
@@ -34,9 +40,9 @@ def next_in(table: Record, seat: int) -> int:
 @compiled
 def set_turn_order(table: Record) -> None:
     """Those who are in act in turn, from the dealer's right round to the dealer."""
-    seat, living = whole(table.dealer), 0
-    for _ in range(players_at(table)):
-        seat = whole(table.right[seat])
+    dealer, living = whole(table.dealer), 0
+    for step in range(players_at(table)):
+        seat = right_of(table, dealer, step + 1)
         is_in = table.tokens[seat] > 0
         table.order[whole(living)] = seat
         table.position[seat] = bits.choose(is_in, living, OUT)

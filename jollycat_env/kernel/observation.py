@@ -20,24 +20,35 @@ _POSITION, _CARD, _KEPT, _EXCHANGED, _SHOWN, _PAID, _RETURNED = (
 @compiled
 def encode(rules: Record, table: Record, seat: Any, row: Array) -> None:
     """Write what this seat sees into a row of zeros."""
-    seat = whole(seat)
-    position = table.position[seat]
+    position = table.position[whole(seat)]
     if position != OUT:
-        row[rules.card_at + whole(table.cards[whole(position)])] = 1
-        row[rules.dealt_at + whole(table.dealt[whole(position)])] = 1
+        _encode_cards(rules, table, position, row)
     else:  # lists of players then start at the next one who is in
         position = table.position[game.next_in(table, seat)]
+    _encode_players(rules, table, whole(seat), position, row)
+    _encode_moves(rules, table, row)
+
+
+@compiled
+def _encode_cards(rules: Record, table: Record, position: int, row: Array) -> None:
+    row[rules.card_at + whole(table.cards[whole(position)])] = 1
+    row[rules.dealt_at + whole(table.dealt[whole(position)])] = 1
+
+
+@compiled
+def _encode_players(rules: Record, table: Record, seat: int, position: int, row: Array) -> None:
     row[rules.living_at] = rules.living_value[whole(table.living)]
     row[whole(rules.dealer_at + table.living - 1 - position)] = 1
-
     place, out_at = whole(rules.tokens_at), whole(rules.out_at)
     for step in range(players_at(table)):
-        tokens = whole(table.tokens[seat])
+        tokens = whole(table.tokens[game.right_of(table, seat, step)])
         row[whole(place)] = rules.tokens_value[tokens]
         row[out_at + step] = rules.out_value[tokens]
         place += tokens > 0
-        seat = whole(table.right[seat])
 
+
+@compiled
+def _encode_moves(rules: Record, table: Record, row: Array) -> None:
     latest = table.turn - 1
     for mover in range(latest + 1):
         move, beside = whole(table.moves[mover]), whole(game.shown_card(table, mover))
@@ -82,7 +93,9 @@ def encode_history(rules: Record, table: Record, showdown: Record, seat: Any, ro
 def encode_turn(rules: Record, table: Record, row: Array, mask: Array) -> Any:
     """Write the observation of the seat to act into zeros, and its mask. Gives that seat."""
     seat = whole(table.order[whole(table.turn)])
-    encode(rules, table, seat, row)
+    _encode_cards(rules, table, table.turn, row)
+    _encode_players(rules, table, seat, table.turn, row)
+    _encode_moves(rules, table, row)
     exchange = game.exchange_action(table)
     mask[KEEP], mask[TRADE], mask[DRAW] = 1, exchange == TRADE, exchange == DRAW
     return seat

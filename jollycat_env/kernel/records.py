@@ -16,7 +16,6 @@ Record: TypeAlias = Any  # one element of a structured array; Numba reads its fi
 NOBODY_PAYS = JOLLY_PAIRS.index("nobody_pays")
 PAIR_OFF = JOLLY_PAIRS.index("off")
 OUT = -1
-_DEFAULT_SIZE = 4
 
 RULES = np.dtype(
     [
@@ -106,12 +105,9 @@ def new_tables(count: int, players: int) -> Array:
 def sized(tables: Array) -> Array:
     """A view of tables whose type tells their size, so that the compiler unrolls loops over seats.
 
-    Each such type costs seconds to compile, and large tables gain little, so only tables of the
-    default size get one.
+    Each such type takes a second to compile, so only a batch's step uses them.
     """
-    if tables[0]["players"] != _DEFAULT_SIZE:
-        return tables
-    names = [f"{_SIZE}{_DEFAULT_SIZE}" if name == "players" else name for name in _NAMES]
+    names = [f"{_SIZE}{tables[0]['players']}" if name == "players" else name for name in _NAMES]
     formats, offsets = zip(*(_FIELDS[name] for name in _NAMES), strict=True)
     same = {"formats": formats, "offsets": offsets, "itemsize": TABLE.itemsize, "aligned": True}
     return tables.view(np.dtype({"names": names} | same))  # type: ignore[call-overload]

@@ -14,8 +14,9 @@ Result = TypeVar("Result")
 
 
 def pin(cores: int) -> None:
-    """Keep this process and its children on so many cores, and libraries on one thread."""
-    for library in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
+    """Keep this process and its children on so many cores, and other libraries on one thread."""
+    os.environ["OMP_NUM_THREADS"] = str(cores)  # our own threads follow it
+    for library in ("OPENBLAS", "MKL", "NUMBA"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
     os.environ["JAX_PLATFORMS"] = "cpu"
     os.environ["XLA_FLAGS"] = "--xla_cpu_multi_thread_eigen=false intra_op_parallelism_threads=1"

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from jollycat_env import checks, layout
 from jollycat_env.actions import refusal, take_actions
 from jollycat_env.arrays import Array
-from jollycat_env.errors import UsageError
+from jollycat_env.errors import UsageError, no_game
 from jollycat_env.kernel import batch_step as batch
 from jollycat_env.kernel import tables
 from jollycat_env.kernel.records import new_tables, rules_record, sized
@@ -228,4 +228,4 @@ class BatchEnv:
 
     def _require_reset(self, method: str) -> None:
         if self._seed is None:
-            raise RuntimeError(f"no game is running: call reset() before {method}()")
+            raise no_game(method)

@@ -16,11 +16,10 @@ from jollycat_agents.progress import progress_bar
 from jollycat_agents.threads import thread_count
 from jollycat_agents.workers.compiler_process import compile_for_agents
 from jollycat_agents.workers.runner import Players, open_runner
-from jollycat_env.checks import MAX_PLAYERS, MIN_PLAYERS
 from jollycat_env.errors import UsageError
 from jollycat_env.kernel import cache, cache_misses
 
-_SMALL = jollycat_env.Rules(copies=(2, 3, 3, 3), tokens=1, block_from=3)
+_SMALL = jollycat_env.Rules(copies=(2, 3, 3, 3), tokens=1, block_from=3, min_players=2)
 
 
 def compile_everything() -> str:
@@ -58,7 +57,7 @@ def _agents(_: Path) -> None:
 
 
 def _environments(_: Path) -> None:
-    for players in range(MIN_PLAYERS, MAX_PLAYERS + 1):
+    for players in range(_SMALL.min_players, _SMALL.max_players + 1):
         batch = jollycat_env.BatchEnv(1, players, rules=_SMALL, max_rounds=1, history=True)
         batch.reset(seed=0)
         for turn in range(players):

@@ -17,6 +17,7 @@ from rich.progress import (
 )
 from rich.text import Text
 
+from jollycat_agents.printable import printable
 from jollycat_agents.watching import current_watch
 
 Report: TypeAlias = Callable[[int, str], None]  # the work done so far, and a note
@@ -50,6 +51,7 @@ def is_long(seconds: float) -> bool:
 
 
 def remark(text: str) -> None:
+    text = printable(text)
     if watch := current_watch():
         watch.remarks.append(text)
     else:

@@ -55,8 +55,9 @@ class Shown:
 class WorkSettings(Shown):
     seed: int = 0
     """The seed of the deals."""
-    workers: int = 1
-    """Worker processes. The results do not depend on it."""
+    workers: int | None = None
+    """Worker processes; with 1, all runs in this one. The results do not depend on it. By default,
+    a long job with agents from Python files has one for each core."""
     scheduler: str | None = None
     """The address of a Dask scheduler to run on."""
 

@@ -1,7 +1,7 @@
 """Vectors of a fixed length, for compiled code. They take `+`, `-` and `*`, with numbers too.
 
 Numba keeps a row of numbers in memory, and each loop over it starts by testing for overlaps. A
-vector stays in the processor's registers, which makes short rows two or three times as fast.
+vector stays in the processor's registers, which makes short rows quicker to run and to compile.
 Nothing here checks bounds.
 """
 

@@ -8,6 +8,7 @@ from jollycat_agents.grading import costs, gain
 from jollycat_agents.grading.announcing import Announcer, Work
 from jollycat_agents.grading.match import Match
 from jollycat_agents.grading.roster import Roster
+from jollycat_agents.grading.running import share_out
 from jollycat_agents.grading.settings import GradingSettings
 from jollycat_agents.policies.agent import looks_back
 from jollycat_agents.progress import Report, in_words, is_long, progress_bar, remark, rounded
@@ -20,20 +21,24 @@ def announce_exact(roster: Roster, show: bool) -> None:
     if size.feasible and not any(map(looks_back, roster.agents.values())):
         asked = dict.fromkeys(roster.agents, float(size.information_sets))
         work = Work(seconds=costs.of_exact_gain(roster.options), decisions=asked)
-        Announcer(roster.agents, roster.options, 1, show).announce(work)
+        Announcer(roster.agents, roster.options, show).announce(work)
 
 
-def announce_sampled(roster: Roster, match: Match, settings: GradingSettings) -> None:
-    """The pilots and the fewest games. Only their gain shows whether a precision needs more."""
+def announce_sampled(roster: Roster, match: Match, settings: GradingSettings) -> int:
+    """The pilots and the fewest games. Only their gain shows whether a precision needs more.
+
+    Gives the number of workers for them.
+    """
     if any(map(looks_back, roster.agents.values())):
-        return
+        return 1
     work, games, pilots = Work(), settings.games or gain.FEWEST_GAMES, 2 * gain.PILOT_GAMES
     work.play(match, pilots, costs.of_pilot(match.options, pilots))
     work.play(match, games, costs.of_sampled_gain(match.options, games))
     for key in match.lineup.members:
         asked = games * costs.decisions(match.options) * costs.ASKED_AGAIN
         work.ask(key, asked / len(match.lineup.members))
-    Announcer(roster.agents, roster.options, settings.workers, settings.shown).announce(work)
+    announcer = Announcer(roster.agents, roster.options, settings.shown)
+    return share_out(roster, settings, announcer, work)
 
 
 class SampleProgress:

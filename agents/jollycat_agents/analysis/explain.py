@@ -116,7 +116,8 @@ def explain(settings: ExplainSettings) -> Explanation:
     )
     exact, result = costs.of_exact_gain(options) if method is None else math.inf, None
     if sampled := method != "exact" and exact > sampling.QUICK:
-        announce_sampled(roster, roster.matches(settings.seed)[0], settings)
+        workers = announce_sampled(roster, roster.matches(settings.seed)[0], settings)
+        settings = replace(settings, workers=workers)
     else:
         announce_exact(roster, settings.shown)
     with without_hidden_state([subject], options) as suspects:

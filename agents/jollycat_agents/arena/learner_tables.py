@@ -14,7 +14,7 @@ from jollycat_agents.policies.interface import Masks, Observations
 from jollycat_env import checks, layout
 from jollycat_env.actions import sort_actions
 from jollycat_env.arrays import Array
-from jollycat_env.errors import UsageError
+from jollycat_env.errors import UsageError, no_game
 from jollycat_env.kernel import game, observation
 from jollycat_env.kernel.compiled import compiled
 from jollycat_env.options import Options, check_seed
@@ -64,7 +64,7 @@ class LearnerTables:
     def exchanges(self, actions: Any) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """Which actions are the legal exchange, and which are illegal and so count as keep."""
         if self.seed is None:
-            raise RuntimeError("no game is running: call reset() before step()")
+            raise no_game("step")
         deals = self.arena.tables["dealer"] == OWN_SEAT
         return sort_actions(actions, np.where(deals, layout.DRAW, layout.TRADE))
 

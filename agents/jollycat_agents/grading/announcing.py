@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from jollycat_agents.arena.hidden_state import suspects_among
+from jollycat_agents.arena.hidden_state import is_ours, suspects_among
 from jollycat_agents.arena.questions import typical_turns
 from jollycat_agents.grading import costs
 from jollycat_agents.grading.match import Match
 from jollycat_agents.policies.agent import Agent, is_actor
 from jollycat_agents.policies.interface import PolicyError
 from jollycat_agents.progress import in_words, is_long, remark, rounded
+from jollycat_agents.threads import thread_count
 from jollycat_agents.workers.runner import Key
 from jollycat_env import layout
 from jollycat_env.options import Options
@@ -46,8 +47,9 @@ class Work:
 class Announcer:
     """Says the cost of a job's work, at the speed of its agents' first answers."""
 
-    def __init__(self, agents: Mapping[Key, Agent], options: Options, workers: int, show: bool):
-        self._agents, self._options, self._workers, self._show = agents, options, workers, show
+    def __init__(self, agents: Mapping[Key, Agent], options: Options, show: bool) -> None:
+        self._agents, self._options, self._show = agents, options, show
+        self.width = thread_count() if all(map(is_ours, agents.values())) else 1  # tasks at once
         self._speeds: dict[Key, float] = {}
         self._untimed: Work | None = None
         self._said = ""
@@ -59,20 +61,23 @@ class Announcer:
         if any(is_actor(self._agents[key]) for key in work.decisions):
             self._untimed = work
             return self._say(f"To do: {self._in_words(work)}.")
+        if is_long(seconds := self.seconds(work) / self.width):
+            self._say(f"To do: {self._in_words(work)}. That takes {in_words(seconds)}.")
+
+    def seconds(self, work: Work) -> float:
+        """On one core, for agents that are no actors."""
         for key in work.decisions.keys() - self._speeds.keys():
             self._speeds[key] = 0.0
             with suppress(PolicyError):  # the work itself will report it, from the agent's own line
                 self._speeds[key] = _seconds_for_a_decision(self._agents[key], self._options)
-        asking = sum(count * self._speeds[key] for key, count in work.decisions.items())
-        if is_long(seconds := (work.seconds + asking) / self._workers):
-            self._say(f"To do: {self._in_words(work)}. That takes {in_words(seconds)}.")
+        return work.seconds + sum(n * self._speeds[key] for key, n in work.decisions.items())
 
     def watch(self, decisions: int, seconds: float) -> None:
         """Hear how long the actors have taken over their decisions so far."""
         if self._untimed and decisions and (seconds > 0.5 or decisions > 500):
             asked = self._untimed.decisions
             total = sum(count for key, count in asked.items() if is_actor(self._agents[key]))
-            whole = (self._untimed.seconds + total * seconds / decisions) / self._workers
+            whole = (self._untimed.seconds + total * seconds / decisions) / self.width
             if is_long(whole):
                 self._say(f"At the speed of its first answers, that takes {in_words(whole)}.")
             self._untimed = None

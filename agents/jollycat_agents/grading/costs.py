@@ -13,9 +13,9 @@ from jollycat_env.options import Options
 LONGEST_WAIT = 24 * 3600
 ASKED_AGAIN = 20  # the questions of a sampled gain, as a multiple of its games' decisions
 # For each decision: to play it in a batch, to play it alone, to measure its luck, and to fit it.
-_PLAY, _PLAY_ALONE, _MEASURE, _FIT = 0.5e-6, 20e-6, 0.7e-6, 2e-6
+_PLAY, _PLAY_ALONE, _MEASURE, _FIT = 0.25e-6, 20e-6, 0.35e-6, 0.8e-6
 # For each information set: to ask an agent about it, and to find a best response.
-_ASK, _RESPOND = 0.5e-6, 3.5e-6
+_ASK, _RESPOND = 0.3e-6, 1.4e-6
 
 
 def decisions(options: Options) -> float:
@@ -43,7 +43,7 @@ def of_exact_gain(options: Options) -> float:
 
 
 def of_sampled_gain(options: Options, games: float) -> float:
-    return games * 3e-5 * options.players**3 * math.sqrt(options.rules.tokens / 5)
+    return games * 1.5e-5 * options.players**3 * math.sqrt(options.rules.tokens / 5)
 
 
 def refuse_if_too_long(half_width: float, games: int, core_seconds: float, workers: int) -> None:

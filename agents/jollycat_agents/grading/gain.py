@@ -110,7 +110,7 @@ def usual_half_width(gain: float) -> float:
 
 
 def usual_games(options: Options) -> int:
-    return min(max(int(round(16 / costs.of_sampled_gain(options, 1), -3)), FEWEST_GAMES), 8000)
+    return min(max(int(round(8 / costs.of_sampled_gain(options, 1), -3)), FEWEST_GAMES), 8000)
 
 
 def require_no_memory(agents: Iterable[Player]) -> None:

@@ -12,7 +12,7 @@ from jollycat_agents.grading.match import Match
 from jollycat_agents.grading.planning import Plan, expected_work, make_plan, planned_work
 from jollycat_agents.grading.results import MatchResult
 from jollycat_agents.grading.roster import Roster
-from jollycat_agents.grading.running import open_checked_runner
+from jollycat_agents.grading.running import open_checked_runner, share_out
 from jollycat_agents.grading.scores import Scores
 from jollycat_agents.grading.settings import MatchSettings
 from jollycat_agents.grading.trial import Trial, too_long
@@ -38,7 +38,7 @@ def score_matches(
     After Ctrl-C or an actor's failure, the error carries the result so far as `partial`.
     `recorded` games of each match are kept as replays.
     """
-    announcer = Announcer(roster.agents, roster.options, settings.workers, settings.shown)
+    announcer = Announcer(roster.agents, roster.options, settings.shown)
     scoring = _Scoring(roster, settings, recorded, announcer)
     try:
         scoring.run(matches)
@@ -67,7 +67,8 @@ class _Scoring:
             [agent for key, agent in agents.items() if key not in roster.scored]
         )
         scored = [suspect for key in roster.scored for suspect in suspects_among([agents[key]])]
-        self.announcer.announce(expected_work(roster, matches, settings, bool(self.recorded)))
+        work = expected_work(roster, matches, settings, bool(self.recorded))
+        self.settings = replace(settings, workers=share_out(roster, settings, self.announcer, work))
         count = min(max((settings.games or 2 * QUESTIONS) // 2, _FEWEST_QUESTIONS), QUESTIONS)
         for suspect in others:
             suspect.question(roster.options, None, count)
@@ -90,6 +91,7 @@ class _Scoring:
             fresh = {id(suspect.agent): suspect.as_it_was() for suspect in scored}
             agents.update({key: fresh.get(id(agent), agent) for key, agent in agents.items()})
         self.settings, self.figures = replace(settings, workers=1, scheduler=None), []
+        self.announcer.width = 1
         self._plan_and_play([replace(m, at_once=1, hidden_state=True) for m in matches], others)
 
     def _plan_and_play(self, matches: Sequence[Match], suspects: Sequence[Suspect]) -> None:

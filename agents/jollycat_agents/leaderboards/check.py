@@ -31,7 +31,6 @@ from jollycat_agents.policies.actor import Actor
 from jollycat_agents.policies.agent import Agent
 from jollycat_agents.policies.built_in.heuristics import Constant
 from jollycat_agents.policies.loading import specs
-from jollycat_agents.printable import printable
 from jollycat_agents.progress import in_words, is_long, remark
 from jollycat_agents.solver.answers import has_quick_gain
 from jollycat_agents.workers.limits import AgentFailedError, Failure, trying_again
@@ -179,7 +178,7 @@ class _Checker:
         # The work has the entry's own time in it, so one of its kind that takes none stands in.
         kind = Actor(lambda seed: None) if profile.is_actor else Constant(0)
         show = self._show and (self._entries == 1 or profile.is_actor or work.seconds > _LONG)
-        announcer = Announcer({0: Agent(printable(name), kind)}, self._setups[0], 1, show)
+        announcer = Announcer({0: Agent(name, kind)}, self._setups[0], show)
         announcer.announce(work)
         return announcer
 

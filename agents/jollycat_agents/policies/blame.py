@@ -11,7 +11,7 @@ from typing import Any
 from jollycat_agents.policies import advice
 
 IN_SANDBOX = "JOLLYCAT_SANDBOX"  # a variable that an entry's process has there
-_LIBRARY = re.compile(r"[/\\](site-packages|jollycat_env|jollycat_agents)[/\\]|^<frozen ")
+_LIBRARY = re.compile(r"[/\\]((site|dist)-packages|jollycat_env|jollycat_agents)[/\\]|^<frozen ")
 _STANDARD = os.path.dirname(traceback.__file__) + os.sep
 
 

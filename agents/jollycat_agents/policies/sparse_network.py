@@ -1,7 +1,7 @@
 """A small ReLU network's forward pass, which skips the zeros.
 
 Three quarters of an observation's features are 0, and so are as many of a trained layer's outputs.
-Adding up only the weights of the others is three times as fast as BLAS's full product. It starts no
+Adding up only the weights of the others is about twice as fast as BLAS's full product. It starts no
 threads, and a row's result does not depend on the rows beside it.
 """
 

@@ -2,9 +2,9 @@
 
 from jollycat_agents.grading import costs
 from jollycat_agents.policies.agent import is_actor
-from jollycat_agents.printable import printable
 from jollycat_agents.progress import in_words, is_long, remark, rounded
 from jollycat_agents.solver.size import size_of
+from jollycat_agents.threads import thread_count
 from jollycat_agents.training.config import RunConfig
 from jollycat_agents.training.metrics import GAIN_SEATS, SMALL_GAME, is_ours
 from jollycat_env.options import Options
@@ -27,7 +27,7 @@ def announce_steps(config: RunConfig, done: int = 0, *, games: int | None = None
         games = (_rows_left(config, done) + (done == 0)) * config.settings.eval_games
         work += f", and {games:,} games against {config.eval_opponent.name} for the metrics"
     if steps > 0 and (steps >= _MANY_STEPS or actors or by_actor):
-        remark(printable(f"To do: {work}."))
+        remark(f"To do: {work}.")
 
 
 class FirstSteps:
@@ -70,4 +70,5 @@ def _of_a_row(config: RunConfig, setup: Options, *, exact: bool) -> float:
         gain = costs.of_exact_gain(setup)
     else:
         gain = costs.of_sampled_gain(setup, GAIN_SEATS / setup.players)
-    return costs.of_pilot(setup, config.settings.eval_games) + gain * config.settings.exact_gain
+    rate = costs.of_pilot(setup, config.settings.eval_games)
+    return (rate + gain * config.settings.exact_gain) / thread_count()

@@ -161,7 +161,7 @@ def _sampled_match(config: RunConfig, setup: Options, agent: Agent, show: bool) 
             adjustment = Adjustment(
                 [each.fit(0, _PILOT_GAMES) for each in pilots], by_stand_in=True
             )
-        announcer, work = Announcer({0: agent, 1: judge}, setup, 1, show), Work()
+        announcer, work = Announcer({0: agent, 1: judge}, setup, show), Work()
         work.play(match, games, 0)
         announcer.announce(work)
         in_order = replace(match, at_once=max(judge.concurrency, _GAMES_AT_ONCE))

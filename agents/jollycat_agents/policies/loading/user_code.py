@@ -11,7 +11,7 @@ from typing import Any
 
 from jollycat_agents.migrations.pickles.names import old_names
 from jollycat_agents.policies import advice
-from jollycat_agents.policies.actor import Actor
+from jollycat_agents.policies.actor import Actor, actor_in
 from jollycat_agents.policies.blame import describe_exception, place_of
 from jollycat_agents.policies.interface import (
     AnyPolicy,
@@ -74,7 +74,7 @@ def _methods(policy: object) -> tuple[str, ...]:
 
 def as_policy(thing: Any, rules: Rules) -> AnyPolicy:
     thing = built(thing, rules)
-    if isinstance(thing, Network | TorchPolicy | RecurrentModel | Actor):
+    if isinstance(thing, Network | TorchPolicy | RecurrentModel) or actor_in(thing):
         return thing  # they apply their own `on_illegal`
     if is_policy(thing):
         for name in _methods(thing):

@@ -5,6 +5,7 @@ NumPy, Numba or JAX only after `machine.pin`, since they size their thread pools
 """
 
 SPEEDS = (
+    "waits",
     "environment.aec",
     "environment.batch",
     "environment.threads",

@@ -19,13 +19,19 @@ class Row:
     peer: float | None = None
     target: float | None = None
     at_most: bool = False  # the target is a ceiling instead
+    is_wait: bool = False  # the ratio is the peer's to ours
+
+    @property
+    def ratio(self) -> float:
+        ratio = self.ours / (self.peer or 1)
+        return 1 / ratio if self.is_wait else ratio
 
 
 def show(title: str, rows: Iterable[Row]) -> None:
     figures = [Column(name, justify="right") for name in ("ours", "peer", "ratio", "target")]
     table = Table("measure", *figures, box=box.SIMPLE_HEAD)
     for row in rows:
-        compared = (_figure(row.peer), f"{row.ours / row.peer:.2f}x") if row.peer else ("", "")
+        compared = (_figure(row.peer), f"{row.ratio:.2f}x") if row.peer else ("", "")
         table.add_row(row.measure, _figure(row.ours), *compared, _verdict(row))
     Console(width=110, highlight=False).print(title, table, machine.describe(), "", sep="\n")
 
@@ -44,6 +50,5 @@ def _figure(value: float) -> str:
 def _verdict(row: Row) -> str:
     if row.target is None:
         return ""
-    value = row.ours / (row.peer or 1)
-    met = value <= row.target if row.at_most else value >= row.target
+    met = row.ratio <= row.target if row.at_most else row.ratio >= row.target
     return f"{row.target:,g}{'x' if row.peer else ''} {'met' if met else 'MISSED'}"

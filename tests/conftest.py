@@ -15,8 +15,8 @@ COMMAND = [sys.executable, "-m", "jollycat_agents"]
 
 
 def pytest_collection_modifyitems(items):
-    """The longest test goes first, lest one worker finish with it alone."""
-    items.sort(key=lambda item: item.path.name != "test_install.py")
+    """The longest tests go first, lest one worker finish with one of them alone."""
+    items.sort(key=lambda item: item.path.name not in ("test_compiling.py", "test_install.py"))
 
 
 def pytest_collection_finish():

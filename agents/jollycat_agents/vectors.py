@@ -16,7 +16,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 _LANE = ir.IntType(32)
 
 
-class _Vector(types.Type):  # type: ignore[misc]
+class _Vector(types.Type):
     def __init__(self, dtype: Any, length: int) -> None:
         self.dtype, self.length = dtype, length
         super().__init__(f"vector({dtype}, {length})")

@@ -1,4 +1,4 @@
-"""`jollycat train`, with and without `--no-paired`. The first trial of each has a long run's defaults."""
+"""`jollycat train`, with and without `--no-paired`. Each first trial has a long run's defaults."""
 
 import tempfile
 from unittest import mock

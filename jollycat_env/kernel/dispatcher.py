@@ -11,6 +11,7 @@ import gc
 from typing import Any
 
 from numba.core import codegen, compiler, registry, types, typing
+from numba.core.types.misc import unliteral
 
 
 class _Whole(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -87,5 +88,5 @@ class Dispatcher(registry.CPUDispatcher):  # type: ignore[misc]
 
 
 def _plain(kind: Any) -> Any:
-    kind = types.unliteral(kind)
-    return types.int64 if isinstance(kind, types.Integer) and kind.bitwidth < 64 else kind
+    kind = unliteral(kind)
+    return types.int64 if kind in types.integer_domain and kind.bitwidth < 64 else kind

@@ -280,3 +280,10 @@ def test_200_games_grade_a_good_actor_to_a_point_and_a_half():
 @pytest.mark.parametrize(("spec", "coin"), [("odds", 0.004), ("careful:3", 0.05)])
 def test_the_intervals_of_200_games_hold_the_exact_rate(spec, coin):
     assert coverage(spec, coin, range(60), 200, Rules(tokens=1)) >= 0.93
+
+
+def test_an_actor_that_was_loaded_from_a_file_is_graded_as_the_file_is(tmp_path):
+    source = "from jollycat_agents import Actor\npolicy = Actor(lambda seed: lambda *seen: 0)\n"
+    (path := tmp_path / "actor.py").write_text(source)
+    few = {"vs": "random", "games": 8, "adjust": False}
+    assert evaluate(load_policy(path), **few).results == evaluate(path, **few).results

@@ -85,7 +85,8 @@ def enumerated_relief(rules, view, model):
 def relief(rules, row, model, floor=-np.inf):
     packed, table = rules_record(rules)[0], new_tables(1, 10)[0]
     read_round(packed, row, table)
-    return odds._relief(packed, table, model, *odds._losing_terms(rules), floor)
+    room = odds._new_room(len(rules.copies))
+    return odds._relief(packed, table, model, *odds._losing_terms(rules), floor, room)
 
 
 @pytest.mark.parametrize("players", [2, 3, 4, 5])

@@ -27,7 +27,8 @@ def remembers(view, memory):
     return view.card < 4
 
 
-def test_sampled_figures_hold_the_exact_ones_and_beat_ten_thousand_plain_games():
+def test_sampled_figures_hold_the_exact_ones_and_beat_ten_thousand_plain_games(monkeypatch):
+    monkeypatch.setattr("jollycat_agents.training.metrics.SMALL_GAME", 0)
     (row,) = measure(make_config(Settings()), load_policy("ppo"), 2**20, 0, last=False)
     assert (row.method, row.gain_method, row.gain_too_low) == ("adjusted", "sampled", False)
     assert row.ci95_low < 0.27120 < row.ci95_high  # the exact figures

@@ -141,3 +141,23 @@ def test_a_wrong_option_is_named_before_anything_is_written(tmp_path, settings, 
     with pytest.raises(ValueError, match=message):
         train(tmp_path / "run", **settings)
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ({}, (1024, 4096)),
+        ({"steps": 1_000_000}, (512, 2048)),
+        ({"steps": 100}, (64, 256)),
+        ({"steps": 400_000, "paired": False}, (256, 512)),
+        ({"steps": 100, "tables": 512}, (512, 4096)),
+        ({"steps": 100, "batch_size": 100}, (64, 100)),
+    ],
+)
+def test_a_short_run_has_smaller_rollouts_unless_told_otherwise(given, expected):
+    settings = make_config(Settings(**given)).settings
+    assert (settings.tables, settings.batch_size) == expected
+
+
+def test_a_short_run_with_no_other_flag_learns_to_play_well(tmp_path):
+    assert train(tmp_path, steps=100_000).gain < 0.005

@@ -13,6 +13,7 @@ from jollycat_agents.cores import free_memory
 from jollycat_agents.grading.announcing import Announcer, Work
 from jollycat_agents.grading.roster import Roster
 from jollycat_agents.policies.agent import is_actor
+from jollycat_agents.policies.interface import PolicyError
 from jollycat_agents.printable import printable
 from jollycat_agents.settings import WorkSettings
 from jollycat_agents.threads import thread_count
@@ -55,19 +56,32 @@ def open_checked_runner(
 ) -> Iterator[Runner[Players]]:
     """A worker's copies of the suspects are questioned before the block, and again after it.
 
-    A worker loads a file anew, and imports modules anew. If that gives another agent, because the
-    file has changed or the caller has set something, the work stays in this process.
+    A worker loads a file anew, and imports modules anew. If that fails, or gives another agent
+    because the file has changed or the caller has set something, the work stays in this process.
     """
     if (settings.workers or 1) > 1 or settings.scheduler is not None:
         with trusting_runner(roster.specs, roster.agents, roster.options, settings) as runner:
-            if (differing := _first_change(roster, suspects, runner)) is None:
+            if (obstacle := _obstacle(roster, suspects, runner, settings)) is None:
                 yield runner
                 if changed := _first_change(roster, suspects, runner):
                     raise changed
                 return
-        name = printable(differing.agent.name)
-        print(f"Agent {name} plays differently in a worker, so it is played here.", file=sys.stderr)
+        print(printable(obstacle), file=sys.stderr)
     yield Runner(roster.agents)
+
+
+def _obstacle(
+    roster: Roster, suspects: Sequence[Suspect], runner: Runner[Players], settings: WorkSettings
+) -> str | None:
+    try:
+        differing = _first_change(roster, suspects, runner)
+    except PolicyError as error:
+        if settings.scheduler is not None:
+            raise
+        return f"The games are played here, since an agent fails in a worker: {error}"
+    if differing is None:
+        return None
+    return f"Agent {differing.agent.name} plays differently in a worker, so it is played here."
 
 
 def _first_change(

@@ -110,7 +110,7 @@ def spread(sums: Array, living: int, back: int, holders: int, total: Array) -> N
     for effect in range(len(sums)):
         payers = holders_after(holders, back, effect)
         for lane in range(width(living, back)):
-            chance, sums[effect, lane] = sums[effect, lane], 0
+            chance = sums[effect, lane]
             if living <= WHOLE_SETS:
                 theirs = bits.without(lane, 1 << back) | payers
                 total[whole(bits.choose(bits.has(lane, back) == 1, theirs, lane))] += chance
@@ -119,6 +119,8 @@ def spread(sums: Array, living: int, back: int, holders: int, total: Array) -> N
             else:
                 for payer in range(back, living):
                     total[1 + payer] += chance * bits.has(payers, payer)
+        for lane in range(LANES):
+            sums[effect, lane] = 0
 
 
 @compiled

@@ -52,7 +52,7 @@ def surprises(
 
     def fill(rows: slice) -> None:
         scratch = np.zeros((3, LANES), "f4"), np.zeros(LANES), deck.copies.copy()
-        some = (part[rows] for part in rounds)
+        some = Rounds(*(part[rows] for part in rounds))
         _walk(deck, forecast, habits, *some, kinds, seats, found[rows], *scratch)
 
     by_rows(fill, len(found))

@@ -33,7 +33,8 @@ class SparseNetwork:
             padded[: matrix.shape[1], : len(bias)], padded[-1, : len(bias)] = matrix.T, bias
 
     def __call__(self, rows: Array) -> Array:
-        rows, (_, most_inputs, width) = np.require(rows, np.float32, "CAW"), self._weights.shape
+        rows = np.require(rows, np.float32, ["C", "ALIGNED", "WRITEABLE"])
+        _, most_inputs, width = self._weights.shape
         outputs = np.empty((len(rows), self._sizes[-1]), np.float32)
         room = np.empty((2, _ROWS_TOGETHER, width), np.float32), np.empty(most_inputs, np.uint32)
         _run(self._weights, self._sizes, rows, outputs, *room)

@@ -7,7 +7,7 @@ import types
 from contextlib import AbstractContextManager, chdir, nullcontext, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from jollycat_agents.migrations.pickles.names import old_names
 from jollycat_agents.policies import advice
@@ -75,7 +75,7 @@ def _methods(policy: object) -> tuple[str, ...]:
 def as_policy(thing: Any, rules: Rules) -> AnyPolicy:
     thing = built(thing, rules)
     if isinstance(thing, Network | TorchPolicy | RecurrentModel) or actor_in(thing):
-        return thing  # they apply their own `on_illegal`
+        return cast(AnyPolicy, thing)  # they apply their own `on_illegal`
     if is_policy(thing):
         for name in _methods(thing):
             _check_call(getattr(thing, name), _ARGUMENTS[name], advice.METHOD_SIGNATURES[name])

@@ -121,7 +121,7 @@ def main() -> None:
     rows = []
     with tempfile.TemporaryDirectory() as folder, unpacked(RELEASE) as release:
         sides = (
-            Side(ROOT, Path(folder, "ours"), 320_000),
+            Side(ROOT, Path(folder, "ours"), 256_000),
             Side(release, Path(folder, RELEASE), 800_000),
         )
         for side in sides:

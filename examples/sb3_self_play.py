@@ -26,7 +26,7 @@ def main(argv: list[str] | None = None) -> float:
 
     model = SelfPlayPPO.load(args.out / "halfway.zip", env=env)  # it unpickles: own files only
     model.learn(args.steps // 2, reset_num_timesteps=False)
-    saved = save_policy(model, args.out / "policy.safetensors")  # plays with NumPy alone
+    saved = save_policy(model, args.out / "policy.safetensors")  # plays without torch
 
     result = evaluate(saved, vs="random", games=args.games)
     low, high = result.ci95

@@ -43,6 +43,8 @@ def compile_everything() -> str:
 def _run(job: Callable[[Path], None], players: Players) -> None:
     with tempfile.TemporaryDirectory() as folder:
         job(Path(folder))
+    if cache_misses.failed_saves:
+        raise cache_misses.failed_saves[0]
 
 
 def _sampled_gains(folder: Path) -> None:

@@ -6,7 +6,7 @@ A job is cut into the same parts however many threads there are, so its results 
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
@@ -33,23 +33,43 @@ def thread_count() -> int:
     return min(cores(), _MOST_THREADS, (int(asked) if asked.isdecimal() else 0) or _MOST_THREADS)
 
 
-def threaded_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def threaded_map(
+    work: Callable[[Item], Result], items: Iterable[Item], most: int = _MOST_THREADS
+) -> Generator[Result, None, None]:
     """Like `map`, but working a few items ahead. Nothing of it runs on once it is closed."""
-    if (count := thread_count()) == 1:
+    if (count := min(thread_count(), most)) == 1:
         yield from map(work, items)
         return
-    endings, pending = (*_here.endings, threading.Event()), deque[Future[Result]]()
+    endings = (*_here.endings, threading.Event())
     pool = ThreadPoolExecutor(count, "jollycat", setattr, (_here, "endings", endings))
+
+    def start(item: Item) -> "Future[Result]":
+        try:
+            return pool.submit(work, item)
+        except RuntimeError:  # a pool takes no work once the main thread has ended
+            (done := Future[Result]()).set_result(work(item))
+            return done
+
     try:
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) > 2 * count:
+        yield from in_order(map(start, items), 2 * count)
+    finally:
+        endings[-1].set()
+        pool.shutdown(cancel_futures=True)
+
+
+def in_order(futures: Iterable[Any], ahead: int) -> Iterator[Any]:
+    """Their results. Only so many are started ahead, so memory is flat."""
+    pending: deque[Any] = deque()
+    try:
+        for future in futures:
+            pending.append(future)
+            if len(pending) > ahead:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
     finally:
-        endings[-1].set()
-        pool.shutdown(cancel_futures=True)
+        for future in pending:
+            future.cancel()
 
 
 def stop_if_unwanted() -> None:

@@ -14,7 +14,7 @@ def hardest_for_ppo(players: int) -> str:
     """The heuristic against which `ppo` wins least. It is chosen on another seed."""
     from jollycat_agents import evaluate
 
-    match: dict[str, Any] = {"players": players, "seed": SEED + 1, "games": 2000, "workers": 2}
+    match: dict[str, Any] = {"players": players, "seed": SEED + 1, "games": 2000}
     rough = evaluate("ppo", vs=RANKED, adjust=False, **match).results
     close = [one.opponent for one in rough if one.ci95[0] < min(each.ci95[1] for each in rough)]
     results = evaluate("ppo", vs=close, adjust=True, **match).results
@@ -28,7 +28,7 @@ def main() -> None:
     print("| Players | Fair share | Hardest | ppo among it | odds among it | ppo among odds |")
     for players in range(4, 11):
         hardest, cells = hardest_for_ppo(players), []
-        match: dict[str, Any] = {"players": players, "seed": SEED, "workers": 2}
+        match: dict[str, Any] = {"players": players, "seed": SEED}
         for agent, vs in (("ppo", hardest), ("odds", hardest), ("ppo", "odds")):
             (result,) = evaluate(agent, vs=vs, games=GAMES, adjust=True, **match).results
             cells.append(in_points(result.win_rate, result.ci95, 2))
@@ -37,7 +37,7 @@ def main() -> None:
         )
     print("| Players | The gain on ppo | on odds |")
     for players in range(5, 10):  # `tasks` has four and ten
-        match = {"players": players, "seed": SEED, "workers": 2, "method": "sampled"}
+        match = {"players": players, "seed": SEED, "method": "sampled"}
         gains = [exploit(agent, precision=points, **match) for agent, points in AGENTS.items()]
         print(
             "", players, *(in_points(x.gain, x.ci95, 3) for x in gains), "", sep=" | ", flush=True

@@ -19,7 +19,7 @@ def bias() -> Iterator[Row]:
     from jollycat_env import Rules
     from tests.grading.against_exact import RULES, Wary, errors_off
 
-    sample: dict[str, Any] = {"games": 40_000, "seed": SEED, "adjust": True, "workers": 2}
+    sample: dict[str, Any] = {"games": 40_000, "seed": SEED, "adjust": True}
     for players, tokens in ((4, 5), (5, 2)):
         for changes in RULES[:-1]:
             fields: dict[str, Any] = {"tokens": tokens, **changes}
@@ -55,7 +55,7 @@ def coverage(case: tuple[str, str, int, int, int]) -> Row:
 def savings() -> Iterator[Row]:
     from jollycat_agents import Pool, compare, evaluate
 
-    sample: dict[str, Any] = {"games": 24_000, "seed": SEED, "workers": 2}
+    sample: dict[str, Any] = {"games": 24_000, "seed": SEED}
     for players in (4, 7, 10):
         for agent, vs in SAVINGS:
             (result,) = evaluate(agent, vs=vs, players=players, adjust=True, **sample).results

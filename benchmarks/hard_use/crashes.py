@@ -19,7 +19,7 @@ from tests.hard_use.stored_work import check_nothing_lost, finished_work, going_
 
 COMMANDS = {
     "train": "--steps 196608 --eval-every 16384 --tables 256 --eval-games 200 --no-exact-gain",
-    "solve": "--tokens 2 --iterations 400 --target 1e-12",
+    "solve": "--tokens 4 --iterations 150 --target 1e-12",
     "leaderboard": "random keep threshold:3 careful:4 careful:5 --games 60000 --seed 1 --no-gain",
 }
 
@@ -59,6 +59,7 @@ def _crash(name: str, root: Path, kills: int, chance: random.Random) -> list[Row
             before, broken = now, True
         assert result(folder) == expected, f"{name} ended otherwise than an unbroken run"
         counts["killed runs that ended as an unbroken one"] += broken
+    assert counts["kills after new work was stored"], f"{name} ended before it stored anything"
     return [Row(measure, count) for measure, count in counts.items()]
 
 

@@ -30,7 +30,7 @@ def main() -> None:
         train(ROLLOUT, 0)  # loads and compiles
     times = [
         (
-            time_to_gain(train_paired, s, 5e5, GAIN),
+            time_to_gain(train_paired, s, 2.6e5, GAIN),
             time_to_gain(train_plain, s, 2e6 * RUNG**2, GAIN),
         )
         for s in SEEDS

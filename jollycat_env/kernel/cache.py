@@ -69,13 +69,15 @@ class Cache:
             return
         content = serialize.dumps((_types(signature), result._reduce()))
         partial = path.with_name(f".{secrets.token_hex(8)}.partial")
-        with suppress(OSError):  # a full or read-only disk need only cost the cache
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                partial.write_bytes(_seal(path, content) + content)
-                partial.replace(path)
-            finally:
-                partial.unlink(missing_ok=True)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial.write_bytes(_seal(path, content) + content)
+            partial.replace(path)
+        except OSError as error:  # a full or read-only disk need only cost the cache
+            cache_misses.failed_saves.append(error.with_traceback(None))
+        finally:
+            with suppress(OSError):
+                partial.unlink()
 
     def _path(self, signature: Any, context: Any) -> Path | None:
         function, types = self._function, repr(_types(signature))

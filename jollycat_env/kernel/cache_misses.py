@@ -9,7 +9,8 @@ from collections.abc import Callable
 # For a process that may not write the cache. At the first miss each is called once, to have another
 # process fill it, and then the cache is read again.
 fillers: list[Callable[[], None]] = []
-has_told = False  # a worker sets it, and leaves the telling to its parent
+has_told = False  # of a job's workers, only the first tells, and only if their parent has not
+failed_saves: list[OSError] = []
 
 
 def tell(line: str) -> None:

@@ -35,7 +35,7 @@ def compiled(function: Function) -> Function:
 
 def compiled_apart(function: Function) -> Function:
     """The same for a large function, which is too slow to compile again wherever it is called."""
-    return _jit(function, _nrt=False)
+    return _jit(function, _nrt=False, forceinline=False)
 
 
 def compiled_unaliased(function: Function) -> Function:

@@ -119,16 +119,16 @@ def _count(value: Any, scale: int) -> int:
 def read_round(rules: Record, row: Array, table: Record) -> None:
     """Fill in what a seat to act knows of this round. Any row at all gives indices in range."""
     living = max(_count(row[rules.living_at], MAX_PLAYERS), 2)
-    turn = living - 1 - _hot(row, rules.dealer_at + 0, living)
+    turn = living - 1 - _hot(row, rules.dealer_at, living)
     table.living, table.turn = living, turn
     for mover in range(turn):
         lag = turn - 1 - mover
-        shown = _count(row[rules.shown_at + lag], rules.ranks + 0)
+        shown = _count(row[rules.shown_at + lag], rules.ranks)
         traded = row[rules.traded_at + lag] > 0.5
         table.moves[mover] = BLOCKED if shown else (TRADE if traded else KEEP)
         table.dealt[mover + 1] = max(shown - 1, 0)
-    table.cards[turn] = _hot(row, rules.card_at + 0, rules.ranks + 0)
-    table.dealt[turn] = _hot(row, rules.dealt_at + 0, rules.ranks + 0)
+    table.cards[turn] = _hot(row, rules.card_at, rules.ranks)
+    table.dealt[turn] = _hot(row, rules.dealt_at, rules.ranks)
 
 
 @compiled
@@ -148,7 +148,7 @@ def situation_key(table: Record) -> Any:
 def tokens_key(rules: Record, row: Array) -> Any:
     """A 64-bit digest of every seat's tokens, from the dealer's right, for a seat to act."""
     living = max(_count(row[rules.living_at], MAX_PLAYERS), 2)
-    dealer_place = _hot(row, rules.dealer_at + 0, living)
+    dealer_place = _hot(row, rules.dealer_at, living)
     # The seats up to the dealer come last in that list: collect them apart, seven bits each.
     key, late, late_seats, place = np.uint64(0), np.uint64(0), 0, 0
     last = np.uint64(0)
@@ -156,7 +156,7 @@ def tokens_key(rules: Record, row: Array) -> Any:
         is_out = row[rules.out_at + step] > 0.5
         if not is_out and place == living:
             break
-        tokens = np.uint64(0 if is_out else _count(row[rules.tokens_at + place], rules.tokens + 0))
+        tokens = np.uint64(0 if is_out else _count(row[rules.tokens_at + place], rules.tokens))
         if place > dealer_place:
             key = chance.child_key(key, tokens)
         elif place == dealer_place and not is_out:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from jollycat_agents import load_policy
-from jollycat_agents.policies.network import run_layers
+from jollycat_agents.policies.network import forward_pass, run_layers
 from jollycat_agents.policies.sparse_network import SparseNetwork
 
 
@@ -41,3 +41,13 @@ def test_a_network_that_has_played_is_pickled_without_its_working_copy():
     policy = load_policy("ppo")
     policy.logits(np.zeros((1, 80), "f4"))
     assert b"sparse" not in pickle.dumps(policy)
+
+
+def test_a_small_network_with_a_very_wide_layer_is_not_padded():
+    layers = network((80, 1, 16384, 1, 3), np.random.default_rng(0))
+    assert not isinstance(forward_pass(layers, "relu"), SparseNetwork)
+
+
+def test_rows_of_another_width_are_refused():
+    with pytest.raises(ValueError, match="rows of 80"):
+        load_policy("ppo").logits(np.zeros((1, 40), "f4"))

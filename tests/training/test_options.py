@@ -152,6 +152,7 @@ def test_a_wrong_option_is_named_before_anything_is_written(tmp_path, settings, 
         ({"steps": 400_000, "paired": False}, (256, 512)),
         ({"steps": 100, "tables": 512}, (512, 4096)),
         ({"steps": 100, "batch_size": 100}, (64, 100)),
+        ({"steps": 100, "batch_size": 4096}, (256, 4096)),
     ],
 )
 def test_a_short_run_has_smaller_rollouts_unless_told_otherwise(given, expected):

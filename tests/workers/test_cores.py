@@ -2,6 +2,8 @@
 
 import itertools
 import os
+import subprocess
+import sys
 import threading
 import time
 
@@ -134,3 +136,26 @@ def test_a_file_that_fails_in_a_worker_is_played_here(tmp_path, capsys):
     (path := tmp_path / "agent.py").write_text(alone + NOTES_ITS_PROCESS)
     assert evaluate(path, workers=2, **FEW).results == evaluate("threshold:4", **FEW).results
     assert "the port is taken" in capsys.readouterr().err
+
+
+def test_every_worker_is_started_and_questioned_before_the_games(tmp_path, capsys):
+    third_differs = NOTES_ITS_PROCESS.replace("< 4", "< limit") + (
+        "limit = 4 + 3 * (len(list(pathlib.Path(__file__).parent.glob('*.pid'))) > 3)\n"
+    )
+    (path := tmp_path / "agent.py").write_text(third_differs)
+    assert evaluate(path, workers=3, **FEW).results == evaluate("threshold:4", **FEW).results
+    assert "plays differently in a worker" in capsys.readouterr().err
+
+
+def test_a_job_in_a_thread_outlives_the_main_thread():
+    code = """
+import threading
+from jollycat_agents import threads
+threads.thread_count = lambda: 2
+def job():
+    threading.main_thread().join()
+    print(list(threads.threaded_map(abs, [-1, -2])))
+threading.Thread(target=job).start()
+"""
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert ran.stdout == "[1, 2]\n", ran.stderr

@@ -292,6 +292,13 @@ def test_an_entry_does_not_pay_for_compiling_our_code(tmp_path, monkeypatch):
     assert list(copy.glob("_fill_copy*"))
 
 
+def test_an_entry_looks_for_the_compiled_code_of_the_processor_that_was_named(monkeypatch):
+    monkeypatch.setenv("NUMBA_CPU_NAME", "generic")
+    code = "import os\nassert os.environ['NUMBA_CPU_NAME'] == 'generic'\n"
+    with closing(loader_of(code + KEEPS)) as loader:
+        assert ask(loader[0]) is not None
+
+
 def test_a_process_starts_with_nothing_of_the_last_one():
     code = """
 import os, random, tempfile, numpy as np

@@ -31,7 +31,8 @@ def announce_sampled(roster: Roster, match: Match, settings: GradingSettings) ->
     """
     if any(map(looks_back, roster.agents.values())):
         return 1
-    work, games, pilots = Work(), settings.games or gain.FEWEST_GAMES, 2 * gain.PILOT_GAMES
+    work, games = Work(), settings.games or gain.FEWEST_GAMES
+    pilots = 2 * gain.pilot_games_for(settings.half_width)
     work.play(match, pilots, costs.of_pilot(match.options, pilots))
     work.play(match, games, costs.of_sampled_gain(match.options, games))
     for key in match.lineup.members:

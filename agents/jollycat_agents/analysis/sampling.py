@@ -27,8 +27,6 @@ from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
 
 QUICK = 10.0  # seconds: no sample is cheaper than an exact gain that takes less
-_FINE = 3e-4  # a narrower interval needs better baselines, whose error widens it
-_FINE_PILOT = 4 * gain.PILOT_GAMES
 _FEWEST_RESPONDING, _FEWEST_FOR_A_BOUND = 500, 150  # games: the weaker, the more mistakes in each
 
 # Plays these games, and gives their tally. Games from the first one on begin a new sample.
@@ -107,16 +105,15 @@ def _prepare(
     progress: SampleProgress,
 ) -> tuple[Sampler, int] | None:
     """The sampler, and the games to begin with. `None` if only the exact gain will do."""
-    is_fine = (settings.half_width or _FINE) < _FINE
-    start = time.perf_counter()
-    sampler = gain.fit_sampler(runner, match, _FINE_PILOT if is_fine else gain.PILOT_GAMES)
+    start, pilot = time.perf_counter(), gain.pilot_games_for(settings.half_width)
+    sampler = gain.fit_sampler(runner, match, pilot)
     fitting = time.perf_counter() - start
     rough, seconds_each = _rough_gain(runner, sampler, settings.games or gain.FEWEST_GAMES)
     wanted = settings.half_width or gain.usual_half_width(rough.regret)
     sampler = sampler.suited_to(rough, settings.half_width)
     fewest = _FEWEST_RESPONDING if sampler.responding else gain.FEWEST_GAMES
     games = settings.games or (_FEWEST_FOR_A_BOUND if rough.too_low else fewest)
-    refit = not (settings.games or is_fine) and wanted < _FINE
+    refit = not settings.games and gain.pilot_games_for(wanted) > pilot
     seconds_each *= sampler.dearness
     if settings.half_width and sampler.responding:  # the agent's own games say little of that
         rough, seconds_each = _rough_gain(runner, sampler, 0)
@@ -132,7 +129,7 @@ def _prepare(
     progress.seconds_each = seconds_each / len(at_once)
     progress.expect(expected, other_seconds=4 * fitting * refit)
     if refit:
-        finer = gain.fit_sampler(runner, match, _FINE_PILOT)
+        finer = gain.fit_sampler(runner, match, gain.pilot_games_for(wanted))
         sampler = replace(finer, responding=sampler.responding)
     return sampler, games
 

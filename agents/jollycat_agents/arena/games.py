@@ -75,10 +75,6 @@ class Games:
         last_in = (self.arena.tables["dealer"] - self.first) % self.arena.options.players
         return np.where(self.arena.outcomes == WON, last_in, NO_WINNER)
 
-    @property
-    def rounds(self) -> int:
-        return int(self.arena.tables["round"].sum(dtype=np.int64))
-
 
 class MatchGames(Games):
     """Games of one agent, which has seat (stream mod players), beside a line-up.

@@ -1,4 +1,5 @@
-"""Saying what long work will cost, before it starts. A clock feeds these lines, and no plan."""
+"""Saying what long work will cost, before it starts. A clock feeds these lines and the
+number of workers, but no plan."""
 
 import time
 from collections.abc import Mapping

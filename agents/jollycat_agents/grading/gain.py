@@ -39,7 +39,7 @@ from jollycat_env.options import Options
 
 PILOT_GAMES = 4000  # for each of the two baselines
 FEWEST_GAMES, _GAMES_AT_ONCE = 1000, 250
-_PROBE_GAMES = 500
+_PROBE_GAMES, _FINE = 500, 3e-4
 # A gain is only a lower bound above this, or where it moves the log-odds of winning so far.
 _LARGE_GAIN, _LARGE_SHIFT = 0.05, 0.6
 MODEL_ERROR = 0.01  # a share of the gain, for the baselines' scale and for later steps
@@ -107,6 +107,11 @@ class Sampler:
 
 def usual_half_width(gain: float) -> float:
     return max(0.0002, gain / 10)
+
+
+def pilot_games_for(half_width: float | None) -> int:
+    """A narrow interval needs better baselines, whose error widens it."""
+    return PILOT_GAMES * (4 if half_width and half_width < _FINE else 1)
 
 
 def usual_games(options: Options) -> int:

@@ -11,10 +11,7 @@ from jollycat_env import checks
 from jollycat_env.options import Options
 
 MAX_GAMES = 10**10
-_PARTS, _SMALL_BATCH = (
-    8,
-    2000,
-)  # enough batches to share out, unless they get too small
+_PARTS, _SMALL_BATCH = 8, 2000  # so many batches to share out, unless they get too small
 
 
 @dataclass(frozen=True)

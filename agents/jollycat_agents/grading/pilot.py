@@ -1,6 +1,7 @@
 """Fitting a baseline to a pilot: games that are played for that alone, and are never scored."""
 
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
@@ -27,8 +28,10 @@ def fit(
 ) -> Baseline:
     """For so many kinds of player. Fewer games are played if they are very long."""
     parts = batches(len(numbers), numbers.start, pilot_batch(options))
-    pilots = runner.map(partial(_play, seating, shortened(options), part) for part in parts)
-    return fit_baseline(options, merged(pilots), kind_count)
+    tasks = (partial(_play, seating, shortened(options), part) for part in parts)
+    with closing(runner.map(tasks)) as pilots:
+        pilot = merged(pilots)
+    return fit_baseline(options, pilot, kind_count)
 
 
 def fit_match(runner: Runner[Players], match: Match, agent: Key, numbers: range) -> Baseline:

@@ -2,6 +2,7 @@
 
 import numbers
 import os
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -53,6 +54,7 @@ class Roster:
         self._names = _live_names([*scored, *(self._seats or ()), *_members(self._vs)], self._vs)
         self.specs: dict[Key, AgentLike] = {}
         self.agents: dict[Key, Agent] = {}
+        self.loading_seconds = 0.0
         self.scored = tuple(map(self._add, scored))
 
     def matches(self, seed: int, usual: Opponents | None = None) -> list[Match]:
@@ -85,7 +87,9 @@ class Roster:
         return match.lineup.map(self.agents.__getitem__)
 
     def _add(self, spec: AgentLike, name: str | None = None) -> Key:
+        start = time.perf_counter()
         agent, key = load_agent(spec, self.options.rules, self.options.players), len(self.agents)
+        self.loading_seconds += time.perf_counter() - start
         self.specs[key], self.agents[key] = spec, Agent(name or self._name(spec), agent.policy)
         return key
 

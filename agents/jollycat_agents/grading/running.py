@@ -2,7 +2,6 @@
 
 import os
 import sys
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -19,35 +18,34 @@ from jollycat_agents.settings import WorkSettings
 from jollycat_agents.threads import thread_count
 from jollycat_agents.workers.runner import Key, Players, Runner, trusting_runner
 
-_WORTH_WORKERS = 10.0  # seconds of work, beyond thrice what it took to get this far
+_WORTH_WORKERS = 10.0  # seconds of work, beyond thrice the loading of the agents
+_BYTES_TO_PLAY = 500 * 2**20
 
 
 def share_out(roster: Roster, settings: WorkSettings, announcer: Announcer, work: Work) -> int:
     """Announce the work, and give the number of workers for it."""
-    workers = settings.workers or 1
-    if settings.workers is None and work.games and _may_have_workers(roster):
-        import psutil
-
-        # A worker starts and loads the agents as this process did, so it needs as much memory.
-        if announcer.seconds(work) > _WORTH_WORKERS + 3 * time.process_time():
-            workers = min(thread_count(), free_memory() // psutil.Process().memory_info().rss) or 1
-    announcer.width = workers if workers > 1 else announcer.width
+    workers = settings.workers or _usual_workers(roster, announcer, work)
+    if workers > 1:
+        announcer.width = workers
     announcer.announce(work)
     return workers
 
 
-def _may_have_workers(roster: Roster) -> bool:
-    """Unasked, only for a user's files. Our own agents have threads, a live object stays with its
-    owner, an actor says its own concurrency, and a GPU may have no room for copies."""
-    theirs = [key for key, agent in roster.agents.items() if not is_ours(agent)]
-    torch = sys.modules.get("torch")
-    return (
-        bool(theirs)
-        and thread_count() > 1
-        and all(isinstance(roster.specs[key], str | os.PathLike) for key in theirs)
-        and not any(map(is_actor, roster.agents.values()))
-        and not (torch and torch.cuda.is_initialized())
-    )
+def _usual_workers(roster: Roster, announcer: Announcer, work: Work) -> int:
+    """Unasked, only a user's files get any. Our own agents have threads, a live object stays with
+    its owner, an actor says its own concurrency, and a GPU may have no room for copies."""
+    theirs = [roster.specs[key] for key, agent in roster.agents.items() if not is_ours(agent)]
+    are_files = theirs and all(isinstance(spec, str | os.PathLike) for spec in theirs)
+    if not (are_files and work.games) or any(map(is_actor, roster.agents.values())):
+        return 1
+    if announcer.seconds(work) < _WORTH_WORKERS + 3 * roster.loading_seconds:
+        return 1
+    if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
+        return 1
+    import psutil
+
+    each = psutil.Process().memory_info().rss + _BYTES_TO_PLAY  # it loads what we have loaded
+    return max(min(thread_count(), free_memory() // each), 1)
 
 
 @contextmanager
@@ -75,7 +73,7 @@ def _obstacle(
 ) -> str | None:
     try:
         differing = _first_change(roster, suspects, runner)
-    except PolicyError as error:
+    except (PolicyError, ChildProcessError) as error:
         if settings.scheduler is not None:
             raise
         return f"The games are played here, since an agent fails in a worker: {error}"
@@ -87,14 +85,15 @@ def _obstacle(
 def _first_change(
     roster: Roster, suspects: Sequence[Suspect], runner: Runner[Players]
 ) -> HiddenStateError | None:
+    """There is a task for each worker at once, so that all start now, and each is questioned."""
     keys = {id(agent): key for key, agent in roster.agents.items()}
-    for suspect in suspects:
-        key = keys[id(suspect.agent)]
-        for change in runner.map(partial(_ask, key, first) for first in suspect.first_answers):
-            if change:
-                return HiddenStateError(suspect.agent, change)
+    firsts = [(keys[id(each.agent)], first) for each in suspects for first in each.first_answers]
+    tasks = [partial(_ask, firsts)] * (runner.width if firsts else 0)
+    for key, change in filter(None, runner.map(tasks)):
+        return HiddenStateError(roster.agents[key], change)
     return None
 
 
-def _ask(key: Key, first: FirstAnswers, players: Players) -> str | None:
-    return first.change_in(players[key])
+def _ask(firsts: list[tuple[Key, FirstAnswers]], players: Players) -> tuple[Key, str] | None:
+    changes = ((key, first.change_in(players[key])) for key, first in firsts)
+    return next(((key, change) for key, change in changes if change), None)

@@ -24,6 +24,7 @@ from jollycat_agents.threads import threaded_map
 Figures = Scores | tuple[MatchResult, ...]  # played, or else exact for each scored agent
 Result = TypeVar("Result")
 _FEWEST_QUESTIONS = 100
+_PLANS_AT_ONCE = 4  # each holds a pilot, and has threads of its own
 
 
 def score_matches(
@@ -103,7 +104,9 @@ class _Scoring:
             plan_of = partial(make_plan, settings, roster, not self.recorded)
             show = settings.shown and not settings.exact and settings.adjust is not False
             with progress_bar("Preparing", len(trials), "matches", show=show) as report:
-                for plan in (threaded_map if runner.has_threads else map)(plan_of, trials):
+                for plan in threaded_map(
+                    plan_of, trials, _PLANS_AT_ONCE if runner.has_threads else 1
+                ):
                     plans.append(plan)
                     report(len(plans), "")
             if settings.games is None or matches[0].hidden_state:

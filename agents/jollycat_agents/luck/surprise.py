@@ -75,7 +75,7 @@ def _walk(
     left: Array,
 ) -> None:
     for row, table in enumerate(tables):
-        living, lineup = table.living + 0, kinds[games[row]]
+        living, lineup = table.living, kinds[games[row]]
         marked = max(table.position[seats[games[row]]], 0)
         hand, context, low, holders, cards = deck.grade[table.dealt[0]], QUIET, no_low(deck), 0, 0.0
         latest = 0  # the position that last tied

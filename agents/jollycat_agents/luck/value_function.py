@@ -158,7 +158,7 @@ def _worth(
 ) -> None:
     for row, surprise in enumerate(surprises):
         scratch[0] = table = tables[row]
-        living, seat, lineup = table.living + 0, seats[games[row]], kinds[games[row]]
+        living, seat, lineup = table.living, seats[games[row]], kinds[games[row]]
         in_sets = living <= WHOLE_SETS
         lanes = 1 << living if in_sets else living + 1
         for lane in range(lanes + (not in_sets)):  # then a further one, in which nobody pays

@@ -73,14 +73,18 @@ def looks_back(player: Player) -> bool:
     return player.has_memory or player.history
 
 
+def how_it_looks_back(player: Player) -> str:
+    if is_actor(player):
+        return "is an Actor"
+    return "has memory" if player.has_memory else "reads the history"
+
+
 def refuse_looking_back(players: Iterable[Player], method: str, instead: str) -> None:
     """For a `method` that asks about a round without the game before it."""
     for player in filter(looks_back, players):
-        what = "has memory" if player.has_memory else "reads the history"
-        what = "is an Actor" if is_actor(player) else what
         raise UsageError(
-            f"agent {player.name} {what}, and {method} holds only for agents that decide from the "
-            f"present round alone; {instead}"
+            f"agent {player.name} {how_it_looks_back(player)}, and {method} holds only for agents "
+            f"that decide from the present round alone; {instead}"
         )
 
 

@@ -26,7 +26,7 @@ Layer = tuple[Weights, Weights]  # a matrix of shape (outputs, inputs), and a bi
 
 MAX_LAYERS = 64
 _ROWS_AT_ONCE = 2048  # keeps the hidden layers in the processor's cache
-_MOST_SPARSE_WEIGHTS = 128 * 128  # BLAS is quicker with a larger layer
+_WIDEST_SPARSE = 256  # a wider layer outgrows the processor's cache, which BLAS copes with better
 ACTIVATIONS: dict[str, Callable[[Weights], Any]] = {
     "relu": lambda x: x.clip(0, np.inf, out=x),  # three times as fast as `np.maximum`
     "tanh": lambda x: np.tanh(x, out=x),
@@ -98,7 +98,7 @@ class Network(OwnPolicy):
 
 def forward_pass(layers: Sequence[Layer], activation: str) -> Callable[[Weights], Weights]:
     """The quickest way to run these layers."""
-    if activation != "relu" or max(matrix.size for matrix, _ in layers) > _MOST_SPARSE_WEIGHTS:
+    if activation != "relu" or max(max(matrix.shape) for matrix, _ in layers) > _WIDEST_SPARSE:
         return partial(run_layers, layers, activation)
     from jollycat_agents.policies.sparse_network import SparseNetwork  # loads Numba
 

@@ -34,6 +34,8 @@ class SparseNetwork:
 
     def __call__(self, rows: Array) -> Array:
         rows = np.require(rows, np.float32, ["C", "ALIGNED", "WRITEABLE"])
+        if rows.shape[1:] != (self._sizes[0],):
+            raise ValueError(f"the network takes rows of {self._sizes[0]}, not {rows.shape}")
         _, most_inputs, width = self._weights.shape
         outputs = np.empty((len(rows), self._sizes[-1]), np.float32)
         room = np.empty((2, _ROWS_TOGETHER, width), np.float32), np.empty(most_inputs, np.uint32)

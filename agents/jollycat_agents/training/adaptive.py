@@ -31,6 +31,7 @@ from jollycat_agents.policies.loading import files
 from jollycat_agents.policies.loading.specs import load_agent
 from jollycat_agents.policies.network import Layer, Network
 from jollycat_agents.table_flags import table_options
+from jollycat_agents.threads import one_blas_thread
 from jollycat_agents.training.loop import learn_unsaved, torch_threads
 from jollycat_agents.training.paired_ppo import PairedPPO
 from jollycat_agents.training.ppo_arguments import ppo_arguments
@@ -109,6 +110,7 @@ class _AdaptivePPO(PairedPPO):
         return super()._critic_odds(functional.pad(rows, (0, missing)))
 
 
+@one_blas_thread()
 def make_adaptive(
     out: Path, /, *, steps: int = 42_000_000, tables: int = 16_384, games: int = 8000, seed: int = 0
 ) -> None:

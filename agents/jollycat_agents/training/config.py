@@ -138,6 +138,7 @@ def _sized(defaults: dict[str, Any], settings: Settings) -> dict[str, Any]:
     """A policy needs many updates more than it needs large ones, so a short run halves them."""
     tables, batch_size = defaults["tables"], defaults["batch_size"]
     most = max(settings.steps / (_FEWEST_ROLLOUTS * settings.rollout_steps), _FEWEST_TABLES)
+    most = max(most, 2 * (settings.batch_size or 0) / settings.rollout_steps - 1)  # a whole batch
     while settings.tables is None and tables > most:
         tables, batch_size = tables // 2, batch_size // 2
     return defaults | {"tables": tables, "batch_size": batch_size}

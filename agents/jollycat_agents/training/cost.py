@@ -6,7 +6,7 @@ from jollycat_agents.progress import in_words, is_long, remark, rounded
 from jollycat_agents.solver.size import size_of
 from jollycat_agents.threads import thread_count
 from jollycat_agents.training.config import RunConfig
-from jollycat_agents.training.metrics import GAIN_SEATS, SMALL_GAME, is_ours
+from jollycat_agents.training.metrics import GAIN_SEATS, SMALL_GAME, answers_quickly
 from jollycat_env.options import Options
 
 _MANY_STEPS = 200_000  # fewer take only a moment, unless an opponent is slow
@@ -52,7 +52,7 @@ class FirstSteps:
         left, self._is_due = (config.steps - steps) * spent / more, False
         if self._measured:
             row = self.row_seconds
-            if is_ours(config.eval_opponent) or not row:
+            if answers_quickly(config.eval_opponent) or not row:
                 row = _of_a_row(config, config.eval_setup, exact=False)
             left += (_rows_left(config, steps) - 1) * row
             left += sum(max(_of_a_row(config, s, exact=True), row) for s in config.measured_setups)

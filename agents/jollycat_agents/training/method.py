@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterable
 
-from jollycat_agents.policies.agent import Agent, is_actor, looks_back
+from jollycat_agents.policies.agent import Agent, how_it_looks_back, looks_back
 from jollycat_agents.training.settings import Settings
 
 _ONLY_PLAIN = ("gamma", "gae_lambda", "clip_range", "vf_coef")
@@ -21,9 +21,7 @@ def why_not_paired(
         if name in given or getattr(settings, name) != getattr(Settings, name):
             return f"has no use for --{name.replace('_', '-')}"
     for agent in filter(looks_back, opponents):
-        what = "has memory" if agent.has_memory else "reads the history"
-        what = "is an Actor" if is_actor(agent) else what
-        return f"cannot play against {agent.name}, which {what}"
+        return f"cannot play against {agent.name}, which {how_it_looks_back(agent)}"
     return None
 
 

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields, replace
 
 from jollycat_agents.arena import streams
+from jollycat_agents.arena.hidden_state import is_ours
 from jollycat_agents.arena.lineup import Lineup
 from jollycat_agents.grading.announcing import Announcer, Work
 from jollycat_agents.grading.exact import exact_match
@@ -138,16 +139,14 @@ def _exact_figures(
     chain, judge = chain_for(setup, ""), config.eval_opponent
     strategy = strategy_of(agent, chain)
     match = None
-    if is_ours(judge):
+    if answers_quickly(judge):
         match = exact_match(chain, strategy, judge.name, [judge], setup.max_rounds)
     return match, best_response(chain, [strategy]).gain if _has_gains(config) else None
 
 
-def is_ours(judge: Agent) -> bool:
+def answers_quickly(judge: Agent) -> bool:
     """A user's code may be slow, and an exact rate asks it a million questions."""
-    policy = judge.policy
-    ours = isinstance(policy, Network) or ".built_in." in type(policy).__module__
-    return ours and not looks_back(judge)
+    return is_ours(judge) and not looks_back(judge)
 
 
 def _sampled_match(config: RunConfig, setup: Options, agent: Agent, show: bool) -> MatchResult:

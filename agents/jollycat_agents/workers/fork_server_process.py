@@ -132,7 +132,8 @@ def _play(folder: Path, stdin: int, stdout: int) -> None:
     os.dup2(stdin, 0)
     os.dup2(stdout, 1)
     os.closerange(3, _DESCRIPTORS)
-    kept = {name: os.environ[name] for name in (*SETTINGS, "PYTHONUTF8", "NUMBA_CACHE_DIR")}
+    names = (*SETTINGS, "PYTHONUTF8", "NUMBA_CACHE_DIR", "NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES")
+    kept = {name: os.environ[name] for name in names if name in os.environ}
     os.environ.clear()
     os.environ.update(kept, HOME=str(folder), TMPDIR=str(folder), USER="entry", PATH=os.defpath)
     os.environ.update({IN_SANDBOX: "1", "PYTHONPATH": os.pathsep.join(sys.path)})

@@ -10,13 +10,14 @@ from typing import Any
 
 from jollycat_agents.policies.loading.live import pickle_live
 from jollycat_agents.workers.child import Child, ChildEndedError, OwnProcess
+from jollycat_env.kernel import cache_misses
 
 _ATTEMPTS = 4
 
 
 class LocalWorkers:
     def __init__(self, players: object, count: int) -> None:
-        self._opening = pickle_live(players)
+        self._players = pickle_live(players)
         self.width = count
         self._threads = ThreadPoolExecutor(count, "jollycat-worker")
         self._idle: queue.LifoQueue[Child] = queue.LifoQueue()
@@ -47,7 +48,8 @@ class LocalWorkers:
             return self._idle.get_nowait()
         child = Child(partial(OwnProcess, f"{__package__}.worker_process"))
         self._children.append(child)
-        child.ask(self._opening, self._watch)
+        stays_silent = cache_misses.has_told or child is not self._children[0]
+        child.ask(pickle.dumps((stays_silent, self._players)), self._watch)
         return child
 
     def _sweep(self) -> None:

@@ -4,8 +4,7 @@ A task is a function of the job's players, usually a `functools.partial`. It nam
 keys, so that it can travel without them.
 """
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
@@ -15,7 +14,7 @@ from jollycat_agents.policies.agent import Agent, Player
 from jollycat_agents.policies.interface import PolicyError
 from jollycat_agents.policies.loading.specs import AgentLike
 from jollycat_agents.settings import WorkSettings
-from jollycat_agents.threads import thread_count, threaded_map
+from jollycat_agents.threads import in_order, thread_count, threaded_map
 from jollycat_env import checks
 from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
@@ -57,23 +56,13 @@ class Runner(Generic[Held]):
         # How many tasks run at once.
         self.width = workers.width if workers else thread_count() if self.has_threads else 1
 
-    def map(self, tasks: Iterable[Callable[[Held], Result]]) -> Iterator[Result]:
+    def map(self, tasks: Iterable[Callable[[Held], Result]]) -> Generator[Result, None, None]:
         """The results, in order. Only a few tasks are ever in flight, so memory is flat."""
         if self._workers is None:
             run = threaded_map if self.has_threads else map
             yield from run(lambda task: task(self._players), tasks)
-            return
-        pending: deque[_Future] = deque()
-        try:
-            for task in tasks:
-                pending.append(self._workers.submit(task))
-                if len(pending) > 4 * self._workers.width:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
-        finally:
-            for future in pending:
-                future.cancel()
+        else:
+            yield from in_order(map(self._workers.submit, tasks), 4 * self.width)
 
 
 def _are_ours(players: Players) -> bool:

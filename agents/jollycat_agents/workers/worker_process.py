@@ -13,14 +13,15 @@ from jollycat_env.kernel import cache_misses
 def main(folder: str) -> None:
     inbox, outbox = take_standard_streams(quiet=False)
     stay_silent()
-    cache_misses.has_told = True
     tempfile.tempdir = folder  # so that nothing is left behind when this process is killed
-    opening, players = read_message(inbox) or b"", None
+    if not (opening := read_message(inbox)):
+        return
+    (cache_misses.has_told, packed), players = pickle.loads(opening), None
     write_message(outbox, b"")
     outcome: tuple[object, Exception | None]
     while question := read_message(inbox):
         try:
-            players = pickle.loads(opening) if players is None else players
+            players = pickle.loads(packed) if players is None else players
             outcome = (pickle.loads(question)(players), None)
         except Exception as error:
             error.add_note(f"In a worker:\n{traceback.format_exc()}")

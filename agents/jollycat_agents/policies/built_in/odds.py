@@ -15,6 +15,7 @@ exchange, fitted for each number of players by fictitious play of this same calc
 table it is mixed with a careful threshold player, so as not to read too much into a middling card.
 """
 
+import threading
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -45,6 +46,7 @@ _TIE = 1e-9  # a smaller gain is rounding error, and no reason to exchange
 _MEMORY_BITS = 20  # a million decisions are remembered, in 8 MB
 _SLOT_SHIFT, _ONE = np.uint64(64 - _MEMORY_BITS), np.uint64(1)
 _READ = ("card", "dealt", "living", "dealer", "traded", "shown")  # the fields that decide
+_fitting = threading.Lock()
 _Room: TypeAlias = tuple[Array, Array, Array, Array, Array]
 
 
@@ -60,7 +62,7 @@ def _count_cards(rules: Record, table: Record, priors: Array) -> None:
     for position in range(table.living + 1):
         for rank in range(rules.ranks):
             priors[position, rank] = 0
-    me, unseen = table.turn + 0, priors[table.living]
+    me, unseen = table.turn, priors[table.living]
     origin = me
     while origin > 0 and table.moves[origin - 1] == TRADE:
         origin -= 1
@@ -69,9 +71,9 @@ def _count_cards(rules: Record, table: Record, priors: Array) -> None:
     pinned = 0
     for position in range(me + 1):
         if position == me:
-            card = table.dealt[me] + 0
+            card = table.dealt[me]
         elif position == origin:
-            card = table.cards[me] + 0
+            card = table.cards[me]
         elif position > 0 and table.moves[position - 1] == BLOCKED:
             card = game.shown_card(table, position - 1)
         else:
@@ -176,7 +178,7 @@ def _weigh(
 
     `choice` is my own chance of exchanging, in the form of one position of the model.
     """
-    me, dealer = table.turn + 0, table.living - 1
+    me, dealer = table.turn, table.living - 1
     hand, work = scratch[:CONTEXTS], scratch[CONTEXTS:]
     ranks, live = whole(rules.ranks), 1 << QUIET
     for card in range(ranks):
@@ -213,7 +215,7 @@ def _relief(
         return 0.0
     relief = 0.0
     for outcome in range(-1, rules.ranks):  # first keeping, then each card that an exchange gives
-        card, choice, sign = (held + 0, never, 1) if outcome < 0 else (outcome, always, -1)
+        card, choice, sign = (held, never, 1) if outcome < 0 else (outcome, always, -1)
         if card != held and game.blocks(rules, card) and table.turn < table.living - 1:
             continue
         mine[card] = 1
@@ -347,19 +349,20 @@ class Odds(OwnPolicy):
     def _decide(self, rows: Observations) -> Array:
         rules, tables = rules_record(self.rules), new_tables(len(rows), MAX_PLAYERS)
         _read_rounds(rules, rows, tables)
-        for living in range(self._fitted + 1, tables["living"].max() + 1):
-            self._models[living], self._fitted = self._model(living), living
+        with _fitting:  # of several threads that need a model, one fits it
+            for living in range(self._fitted + 1, tables["living"].max() + 1):
+                self._fit(living)
+                self._fitted = living
         found, known = np.empty(len(rows)), (self._models, self._losing, self._shares)
         _reliefs(rules, tables, *known, _TIE, _new_room(len(self.rules.copies)), found)
         return found > _TIE
 
-    def _model(self, living: int) -> Array:
-        """For so many players, by fictitious play."""
+    def _fit(self, living: int) -> None:
+        """The model for so many players, by fictitious play."""
         rules, ranks = rules_record(self.rules), len(self.rules.copies)
-        models, found = np.zeros_like(self._models), np.empty(1)
-        model: Array = models[living]
+        model, found = self._models[living], np.empty(1)
         model[:] = _careful_model(ranks, ranks // 3)
-        known = (models, self._losing, self._shares, -_SOFTNESS / 2, _new_room(ranks))
+        known = (self._models, self._losing, self._shares, -_SOFTNESS / 2, _new_room(ranks))
         blocks = [game.blocks(rules[0], card) for card in range(ranks)]
         cells = [
             ((position, context, card), table)
@@ -376,7 +379,6 @@ class Odds(OwnPolicy):
                 model[cell] += change * 2 / (iteration + 2)
         if living <= _SMALL_TABLE:
             model += _CAREFUL_SHARE * (_careful_model(ranks, round(ranks / 3)) - model)
-        return model
 
     def __reduce__(self) -> tuple[object, ...]:
         return shared_odds, (self.rules,)

@@ -33,7 +33,7 @@ def save_policy(
     rules: RulesLike = DEFAULT_RULES,
     overwrite: bool = False,
 ) -> Path:
-    """Write a plain MLP as a `.safetensors` file, which plays with NumPy alone, and give its path.
+    """Write a plain MLP as a `.safetensors` file, which plays without torch, and give its path.
 
     Args:
         policy: A `torch_policy`, a Stable-Baselines3 model, or a network or lookup or its spec.

@@ -139,11 +139,11 @@ def _size_up(
     stakes, doubts, draws = np.zeros(own.shape), np.zeros(own.shape), np.ones(own.shape)
     kinds, top = np.zeros(own.shape[1], np.int64), len(deck.copies) - 1
     for row, table in enumerate(tables):
-        scratch[0], living = table, table.living + 0
+        scratch[0], living = table, table.living
         hand, context = deck.grade[table.dealt[0]], QUIET
         for position in range(living):
             if own[row, position]:
-                seat = table.order[position] + 0
+                seat = table.order[position]
                 for other in range(len(kinds)):
                     kinds[other] = (other == seat) if copies else seated[games[row], other]
                 mine, theirs = 1 << position, 1 << (position + 1) % living

@@ -129,7 +129,7 @@ def _score(
 ) -> None:
     scratch, worth = origins[:1].copy(), np.empty(2 << origins[0].players)  # by losers and pair
     for row, origin in enumerate(origins):
-        scratch[0], seat, lineup = origin, origin.order[origin.turn] + 0, kinds[row]
+        scratch[0], seat, lineup = origin, origin.order[origin.turn], kinds[row]
         worth[: 2 << origin.living] = -1
         for deal in range(tables.shape[2]):
             lead, weight = 0.0, weights[row, half, deal]

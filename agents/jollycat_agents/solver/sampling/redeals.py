@@ -130,7 +130,7 @@ def _redeal(
     ranks, seen, starts = len(copies), np.empty(len(_STEPS), np.int64), _STEPS.copy()
     unseen, left, odds = np.empty(ranks), np.empty(ranks), np.empty(ranks)
     for row, origin in enumerate(origins):
-        turn, places = origin.turn + 0, origin.living + 1
+        turn, places = origin.turn, origin.living + 1
         unseen[:] = copies
         for place in range(places):
             seen[place] = _seen(origin, place)

@@ -62,9 +62,10 @@ def training() -> list[float]:
 
     steps = 2**18
     unmeasured: dict[str, Any] = {"eval_every": steps, "eval_games": 4, "exact_gain": False}
+    method: dict[str, Any] = {"tables": 1024, "paired": True, "max_rounds": 1000}
     with tempfile.TemporaryDirectory() as out:
         run = train(
-            out, steps=steps, tables=1024, seed=1, paired=True, max_rounds=1000, **unmeasured
+            out, steps=steps, seed=1, **method, **unmeasured
         )
         (result,) = evaluate(run.policy, vs="random", games=4000, adjust=False, seed=1).results
     return [result.win_rate, result.mean_rounds or 0]

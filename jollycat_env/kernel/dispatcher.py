@@ -13,6 +13,13 @@ from typing import Any
 from numba.core import codegen, compiler, registry, types, typing
 from numba.core.types.misc import unliteral
 
+# The passes for what our code does not use: `with`, closures, `raise`, literals, array expressions.
+_NEEDLESS = {
+    *("WithLifting", "InlineClosureLikes", "MakeFunctionToJitFunction", "InlineInlinables"),
+    *("RewriteDynamicRaises", "FindLiterallyCalls", "LiteralUnroll", "NopythonRewrites"),
+    *("LiteralPropagationSubPipelinePass", "DeadBranchPrune", "DumpParforDiagnostics"),
+}
+
 
 class _Whole(codegen.JITCodeLibrary):  # type: ignore[misc]
     """Machine code, without the two earlier passes that serve only to prune reference counts."""
@@ -33,7 +40,15 @@ class _Intermediate(_Whole):
         self._finalized = True
 
 
-class _OuterCompiler(compiler.Compiler):  # type: ignore[misc]
+class _Compiler(compiler.Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [each for each in pipeline.passes if each[0].__name__ not in _NEEDLESS]
+        pipeline.finalize()
+        return [pipeline]
+
+
+class _OuterCompiler(_Compiler):
     def compile_extra(self, function: Any) -> Any:
         state, was_collecting = self.state, gc.isenabled()
         if not state.flags.nrt:
@@ -53,7 +68,7 @@ class _UnaliasedCompiler(_OuterCompiler):
         return super().compile_extra(function)
 
 
-class _InnerCompiler(compiler.Compiler):  # type: ignore[misc]
+class _InnerCompiler(_Compiler):
     def compile_extra(self, function: Any) -> Any:
         state = self.state
         state.flags.no_compile = state.flags.no_cpython_wrapper = True

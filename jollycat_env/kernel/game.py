@@ -98,7 +98,7 @@ def move(rules: Record, table: Record, action: int) -> None:
 @compiled
 def shown_card(table: Record, position: int) -> int:
     """The card that blocked the move at this position. A blocker still holds what it was dealt."""
-    return int(table.dealt[whole(position + 1)])
+    return whole(table.dealt[whole(position + 1)])
 
 
 @compiled

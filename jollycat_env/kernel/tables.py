@@ -10,7 +10,7 @@ import numpy as np
 
 from jollycat_env.arrays import Array
 from jollycat_env.kernel import chance, game, observation
-from jollycat_env.kernel.compiled import compiled
+from jollycat_env.kernel.compiled import compiled, whole
 from jollycat_env.kernel.records import Record
 from jollycat_env.layout import BLOCKED
 
@@ -67,9 +67,9 @@ def step_one(rules: Array, trio: Array, action: int, max_rounds: int, row: Array
     if outcome != game.MOVED:
         _publish(trio[1], trio[2])
     table = trio[0]
-    seat = np.int64(table.order[table.turn])
+    seat = whole(table.order[table.turn])
     observation.encode(rules[0], table, seat, row)
-    return int(outcome << 8 | seat << 4 | game.exchange_action(table))
+    return whole(outcome << 8 | seat << 4 | game.exchange_action(table))
 
 
 @compiled
@@ -85,7 +85,7 @@ def start_one(rules: Array, trio: Array, seed: Any, number: int) -> int:
     trio[0].stream_key = chance.stream_key(seed, 0)
     trio[0].game = number
     game.start_game(rules[0], trio[0])
-    return int(trio[0].order[0])
+    return whole(trio[0].order[0])
 
 
 @compiled

@@ -1,5 +1,6 @@
 """The entry point: dispatch to a command, and turn a user's mistake into one line."""
 
+import gc
 import io
 import os
 import sys
@@ -60,7 +61,12 @@ for order, command in enumerate(_COMMANDS):
 def program(*first: str) -> NoReturn:
     """`main`, in a process that is ours alone. `first` goes before the user's arguments."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads would spin as it loads
-    sys.exit(main([*first, *sys.argv[1:]]))
+    gc.set_threshold(100_000)  # the libraries make a million objects as they load
+    status = main([*first, *sys.argv[1:]])
+    users_code = sys.modules.get("jollycat_agents.policies.loading.user_code")
+    if not (users_code and users_code.FilePolicy.any_has_run):  # which may have a file to flush
+        gc.freeze()  # spares the last collection, which takes most of a second after torch
+    sys.exit(status)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -98,10 +98,11 @@ class FilePolicy(Wrapper):
     """The policy in a Python file, with the modules that it imports, which are its alone."""
 
     as_policy = staticmethod(as_policy)
+    any_has_run = False
 
     def __init__(self, path: Path, name: str, rules: Rules, *, in_folder: bool = False) -> None:
         self.path, self.name, self.in_folder = path.absolute(), name, in_folder
-        self._made_for = rules
+        self._made_for, FilePolicy.any_has_run = rules, True
         home = self.path.resolve().parent if self.path.is_symlink() else self.path.parent
         self._imports = AgentImports(home, self.path.parent if in_folder else Path.cwd())
         source = checks.read_source(path, MAX_SOURCE_BYTES)

@@ -64,9 +64,7 @@ def training() -> list[float]:
     unmeasured: dict[str, Any] = {"eval_every": steps, "eval_games": 4, "exact_gain": False}
     method: dict[str, Any] = {"tables": 1024, "paired": True, "max_rounds": 1000}
     with tempfile.TemporaryDirectory() as out:
-        run = train(
-            out, steps=steps, seed=1, **method, **unmeasured
-        )
+        run = train(out, steps=steps, seed=1, **method, **unmeasured)
         (result,) = evaluate(run.policy, vs="random", games=4000, adjust=False, seed=1).results
     return [result.win_rate, result.mean_rounds or 0]
 

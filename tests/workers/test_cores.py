@@ -159,3 +159,11 @@ threading.Thread(target=job).start()
 """
     ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert ran.stdout == "[1, 2]\n", ran.stderr
+
+
+def test_what_an_agent_wrote_to_an_open_file_survives_the_end_of_a_command(tmp_path, launch):
+    log = tmp_path / "log"
+    source = f"log = open({str(log)!r}, 'w')\nlog.write('kept')\npolicy = lambda view: 0\n"
+    (path := tmp_path / "agent.py").write_text(source)
+    assert launch("evaluate", path, "--vs", "keep", "--games", 4, "--no-adjust").wait() == 0
+    assert log.read_text() == "kept"

@@ -26,7 +26,7 @@ from jollycat_env.errors import UsageError
 from jollycat_env.options import Options, check_flag
 
 _PROBE_GAMES = 200
-_FEWEST_ROLLOUTS, _FEWEST_TABLES = 96, 64
+_FEWEST_ROLLOUTS, _FEWEST_TABLES = 75, 64
 
 
 @dataclass(frozen=True)

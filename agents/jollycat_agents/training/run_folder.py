@@ -109,8 +109,9 @@ class RunFolder:
         storage.write_atomically(self.path / METRICS, as_csv(progress.metrics))
         if progress.by_size:
             storage.write_atomically(self.path / BY_SIZE, as_csv(progress.by_size))
-        curve = as_curve(progress.metrics, progress.latest_by_size, config.eval_opponent.name)
-        storage.write_atomically(self.path / CURVE, curve)
+        if progress.steps:  # one point makes no curve
+            curve = as_curve(progress.metrics, progress.latest_by_size, config.eval_opponent.name)
+            storage.write_atomically(self.path / CURVE, curve)
 
     def read_progress(self) -> tuple[files.Tensors, Progress] | None:
         if not os.path.lexists(self.path / RESUME):

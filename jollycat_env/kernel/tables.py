@@ -6,8 +6,6 @@ round and a finished game's final observations are worked out from that copy on 
 
 from typing import Any
 
-import numpy as np
-
 from jollycat_env.arrays import Array
 from jollycat_env.kernel import chance, game, observation
 from jollycat_env.kernel.compiled import compiled, whole

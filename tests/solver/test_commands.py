@@ -1,4 +1,6 @@
 import random
+import subprocess
+import sys
 import tracemalloc
 from pathlib import Path
 
@@ -162,14 +164,29 @@ def test_a_file_is_not_overwritten_unasked(jollycat, tmp_path, command):
     assert out.read_text() == "mine"
 
 
-def test_a_killed_search_resumes_to_the_same_policy(tmp_path, launch, jollycat):
-    arguments = ["solve", "--tokens", 2, "--iterations", 400, "--target", 1e-12, "--out"]
+STOPS_AT_A_CHECKPOINT = """
+import time
+from jollycat_agents.cli.main import program
+from jollycat_agents.solver import checkpoint
+checkpoint._SECONDS_BETWEEN, save = 0, checkpoint.Checkpoint.save_if_due
+checkpoint.Checkpoint.save_if_due = lambda self, search: (
+    search.iterations == 20 and (save(self, search), time.sleep(600))
+)
+program()
+"""
+
+
+def test_a_killed_search_resumes_to_the_same_policy(tmp_path, jollycat):
+    arguments = ["solve", "--tokens", "2", "--iterations", "60", "--target", "1e-12", "--out"]
     out = tmp_path / "a.safetensors"
-    process = launch(*arguments, out)
-    wait_until(lambda: list(tmp_path.glob("*.solving/search-*")))
-    assert "another run is writing" in jollycat(*arguments, out).mistake
-    process.kill()
-    process.wait()
+    with subprocess.Popen(
+        [sys.executable, "-c", STOPS_AT_A_CHECKPOINT, *arguments, out]
+    ) as process:
+        try:
+            wait_until(lambda: list(tmp_path.glob("*.solving/search-*")))
+            assert "another run is writing" in jollycat(*arguments, out).mistake
+        finally:
+            process.kill()
     assert not out.exists()
     assert "resumed at iteration" in jollycat(*arguments, out).err
     jollycat(*arguments, tmp_path / "b.safetensors")

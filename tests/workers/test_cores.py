@@ -40,9 +40,9 @@ def blas_threads():
 @pytest.mark.parametrize(
     "job",
     [
-        lambda: evaluate("ppo", vs=["odds", "population"], players=5, precision=0.2),
-        lambda: evaluate("adaptive", vs="equilibrium", games=4000),
-        lambda: exploit("odds", players=6, tokens=1, games=600, method="sampled"),
+        lambda: evaluate("ppo", vs=["odds", "population"], games=2000),
+        lambda: evaluate("adaptive", vs="equilibrium", games=4000, adjust=False),
+        lambda: exploit("odds", players=6, tokens=1, games=300, method="sampled"),
         lambda: exploit("odds", tokens=3, method="exact"),
     ],
 )

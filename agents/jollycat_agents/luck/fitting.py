@@ -15,9 +15,8 @@ from jollycat_env.kernel import bits
 from jollycat_env.kernel.compiled import compiled
 
 # The lambda of each pass. Those in one group share a measure of the luck, which is the slow part.
-_ROUGH_TRACES, _TRACES = ([1.0], [0.9], [0.7]), ([0.5, 0.5, 0.3], [0.3, 0.0])
-_ROUGH_SHARE, _ROUGH_ROUNDS = 4, 30_000  # rough passes take the first quarter, or so many rounds
-_CAUTION = 20.0  # the targets' errors are not independent, so they count for less than they seem
+_TRACES = ([1.0], [0.9, 0.7], [0.5, 0.5], [0.3, 0.3])
+_CAUTION = 12.0  # the targets' errors are not independent, so they count for less than they seem
 _FLATTER = 10.0  # a slope is held this much more firmly to 0
 _SHARPNESS = 2.5  # of the race: the log-odds that one more in sqrt(rounds to last) is worth
 
@@ -32,14 +31,13 @@ def fit_value_function(
     odds, aims = np.empty((2, size))
     cells, slopes = np.empty((len(SIZES), size), np.uint32), np.empty((len(SIZES), size), "f4")
     _describe_all(value_function, tables, games, kinds, seats, odds, cells, slopes)
-    for traces in (*_ROUGH_TRACES, *_TRACES):
-        rows = slice(max(size // _ROUGH_SHARE, _ROUGH_ROUNDS) if traces in _ROUGH_TRACES else size)
-        luck = worth_of(value_function, rounds, surprises[rows], kinds, seats)
+    for traces in _TRACES:
+        luck = worth_of(value_function, rounds, surprises, kinds, seats)
         for trace in traces:
-            noise = _aim(odds, luck, games[rows], wins, trace, aims)
+            noise = _aim(odds, luck, games, wins, trace, aims)
             for term, expected in enumerate(SIZES):
                 ridge, sums = _CAUTION * noise / expected**2, np.zeros((1 << CELL_BITS, 5))
-                _refit(odds, aims[rows], cells[term], slopes[term], ridge, terms[term], sums)
+                _refit(odds, aims, cells[term], slopes[term], ridge, terms[term], sums)
     return value_function
 
 
@@ -103,10 +101,7 @@ def _aim(odds: Array, luck: Array, games: Array, wins: Array, trace: float, aims
 def _refit(
     odds: Array, aims: Array, cells: Array, slopes: Array, ridge: float, term: Array, sums: Array
 ) -> None:
-    """One damped Newton step on each cell's a and b. `aims` may cover only the first rounds.
-
-    `sums` starts as zeros.
-    """
+    """One damped Newton step on each cell's a and b. `sums` starts as zeros."""
     for row, aim in enumerate(aims):
         cell, chance, slope = cells[row], 1 / (1 + np.exp(-np.float32(odds[row]))), slopes[row]
         error, weight = aim - chance, chance * (1 - chance)

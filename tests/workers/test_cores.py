@@ -41,7 +41,7 @@ def blas_threads():
     "job",
     [
         lambda: evaluate("ppo", vs=["odds", "population"], games=2000),
-        lambda: evaluate("adaptive", vs="equilibrium", games=4000, adjust=False),
+        lambda: evaluate("adaptive", vs="equilibrium", games=10_000, adjust=False),
         lambda: exploit("odds", players=6, tokens=1, games=300, method="sampled"),
         lambda: exploit("odds", tokens=3, method="exact"),
     ],

@@ -102,7 +102,7 @@ class _Scoring:
             trials = [Trial(runner, match, whole, watch) for match in matches]
             plans: list[Plan] = []  # all of them first, so that a refusal wastes no scored games
             plan_of = partial(make_plan, settings, roster, not self.recorded)
-            at_once = _PLANS_AT_ONCE if runner.has_threads else 1
+            at_once = min(_PLANS_AT_ONCE, len(trials)) if runner.has_threads else 1
             show = settings.shown and not settings.exact and settings.adjust is not False
             with progress_bar("Preparing", len(trials), "matches", show=show) as report:
                 for plan in threaded_map(plan_of, trials, at_once):

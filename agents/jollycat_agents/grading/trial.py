@@ -10,7 +10,7 @@ from functools import partial
 
 from jollycat_agents.arena import streams
 from jollycat_agents.arena.games import GAMES_AT_ONCE
-from jollycat_agents.grading import pilot
+from jollycat_agents.grading import costs, pilot
 from jollycat_agents.grading.batch import Played, Watch, play_batch
 from jollycat_agents.grading.match import Match, batches, check_games, growing_batches
 from jollycat_agents.grading.scores import Adjustment, Scores
@@ -20,6 +20,7 @@ from jollycat_env.errors import UsageError
 from jollycat_env.options import Options
 
 SPARE_GAMES = 4000
+_WORTH_THREADS = 0.15  # seconds
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Trial:
 
     def play(self, games: int, adjustment: Adjustment, recorded: int = 0) -> Iterator[Played]:
         """The scored games: a multiple of the table size. The first `recorded` become replays."""
-        return self._play(growing_batches(games, self.match), adjustment.baselines, recorded)
+        return self._play(games, growing_batches(games, self.match), adjustment.baselines, recorded)
 
     def score(self, games: int, adjustment: Adjustment = Adjustment()) -> Scores:
         scores = Scores(self.match, adjustment)
@@ -59,15 +60,16 @@ class Trial:
         self, games: int, baselines: Sequence[Baseline] = (), size: int = GAMES_AT_ONCE
     ) -> Iterator[Played]:
         games = check_games(games, self.match.options.players)
-        return self._play(batches(games, streams.SPARE, size), baselines)
+        return self._play(games, batches(games, streams.SPARE, size), baselines)
 
     def _play(
-        self, parts: Iterator[range], baselines: Sequence[Baseline], recorded: int = 0
+        self, games: int, parts: Iterator[range], baselines: Sequence[Baseline], recorded: int = 0
     ) -> Iterator[Played]:
         here, decisions, seconds = self.runner.is_here, 0, 0.0
         task = partial(play_batch, self.match, baselines)
         tasks = (partial(task, part, recorded, self.watch if here else None) for part in parts)
-        for played in self.runner.map(tasks):
+        cost = costs.of_games(self.match.options, games, len(baselines))
+        for played in self.runner.map(tasks, are_small=cost < _WORTH_THREADS):
             if self.whole_games and played.truncated.any():
                 raise too_long(self.match.options)
             if self.watch:  # a quick actor's single batch is too short to time

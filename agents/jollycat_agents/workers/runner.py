@@ -56,10 +56,15 @@ class Runner(Generic[Held]):
         # How many tasks run at once.
         self.width = workers.width if workers else thread_count() if self.has_threads else 1
 
-    def map(self, tasks: Iterable[Callable[[Held], Result]]) -> Generator[Result, None, None]:
-        """The results, in order. Only a few tasks are ever in flight, so memory is flat."""
+    def map(
+        self, tasks: Iterable[Callable[[Held], Result]], *, are_small: bool = False
+    ) -> Generator[Result, None, None]:
+        """The results, in order. Only a few tasks are ever in flight, so memory is flat.
+
+        Tasks that `are_small` spend their time in Python, where threads only slow each other.
+        """
         if self._workers is None:
-            run = threaded_map if self.has_threads else map
+            run = threaded_map if self.has_threads and not are_small else map
             yield from run(lambda task: task(self._players), tasks)
         else:
             yield from in_order(map(self._workers.submit, tasks), 4 * self.width)

@@ -33,6 +33,12 @@ class _Whole(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 
 class _Intermediate(_Whole):
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            if not function.is_declaration and "alwaysinline" not in function.attributes:
+                function.attributes.add("noinline")
+        super().add_ir_module(module)
+
     def _optimize_final_module(self) -> None:
         pass
 
@@ -73,11 +79,7 @@ class _InnerCompiler(_Compiler):
         state = self.state
         state.flags.no_compile = state.flags.no_cpython_wrapper = True
         state.library = _Intermediate(state.targetctx.codegen(), function.__qualname__)
-        result = super().compile_extra(function)
-        if not state.flags.forceinline:
-            code = result.library.get_function(result.fndesc.llvm_func_name)
-            code.add_function_attribute("noinline")
-        return result
+        return super().compile_extra(function)
 
 
 class Dispatcher(registry.CPUDispatcher):  # type: ignore[misc]

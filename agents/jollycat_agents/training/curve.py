@@ -64,7 +64,8 @@ def _draw_rates(panel: "Axes", places: Sequence[float], rows: Sequence[Metrics],
     figures = ([100 * (x - less / row.players) for x in (row.win_rate, *row.ci95)] for row in rows)
     rates, lows, highs = zip(*figures, strict=True)
     panel.plot(places, rates, marker=".", label="win rate")
-    panel.fill_between(places, lows, highs, alpha=0.25, label="95% interval")
+    if lows != highs:
+        panel.fill_between(places, lows, highs, alpha=0.25, label="95% interval")
 
 
 def _trained(rows: Sequence[Metrics]) -> Sequence[Metrics]:

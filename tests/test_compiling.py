@@ -9,7 +9,7 @@ import pytest
 FIRST_STEP = "import jollycat_env; e = jollycat_env.env(); e.reset(seed=0); e.last(); e.step(0)"
 # Other rules, sizes and agents than those that the command uses.
 MANY_USES = """
-import gymnasium, numpy as np, jollycat_env, jollycat_agents as agents
+import gymnasium, jollycat_env, jollycat_agents as agents
 
 for players in range(4, 11):
     batch = jollycat_env.BatchEnv(3, players)

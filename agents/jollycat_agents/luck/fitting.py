@@ -102,9 +102,9 @@ def _refit(
     odds: Array, aims: Array, cells: Array, slopes: Array, ridge: float, term: Array, sums: Array
 ) -> None:
     """One damped Newton step on each cell's a and b. `sums` starts as zeros."""
-    for row, aim in enumerate(aims):
-        cell, chance, slope = cells[row], 1 / (1 + np.exp(-np.float32(odds[row]))), slopes[row]
-        error, weight = aim - chance, chance * (1 - chance)
+    for row, cell in enumerate(cells):
+        chance, slope = 1 / (1 + np.exp(-np.float32(odds[row]))), slopes[row]
+        error, weight = aims[row] - chance, chance * (1 - chance)
         sums[cell, 0] += error
         sums[cell, 1] += error * slope
         sums[cell, 2] += weight

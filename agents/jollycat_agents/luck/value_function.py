@@ -156,8 +156,8 @@ def _worth(
     after: Array,
     luck: Array,
 ) -> None:
-    for row, surprise in enumerate(surprises):
-        scratch[0] = table = tables[row]
+    for row, table in enumerate(tables):
+        scratch[0], surprise = table, surprises[row]
         living, seat, lineup = table.living, seats[games[row]], kinds[games[row]]
         in_sets = living <= WHOLE_SETS
         lanes = 1 << living if in_sets else living + 1

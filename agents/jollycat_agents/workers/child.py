@@ -21,6 +21,7 @@ _POLL_SECONDS = 0.02
 _DESCRIPTORS = 4096
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 SETTINGS = _ONE_THREAD | {"PYTHONHASHSEED": "0"}  # the variables that every child is given
+PROCESSOR = ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES")  # those that say which compiled code fits
 # The guard's input ends when this process does, however it dies. A thread in the child could not
 # do this job: a stuck child may never let it run.
 _GUARD = 'read _; kill -s KILL -- "-$1"; rm -rf -- "$2"'

@@ -19,11 +19,10 @@ from pathlib import Path
 from typing import IO
 
 from jollycat_agents.workers import installation, sandbox
-from jollycat_agents.workers.child import SETTINGS
+from jollycat_agents.workers.child import PROCESSOR, SETTINGS
 
 # What it takes to start Python, and to find the code that `jollycat compile` made.
-_PASSED_ON = {"LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONDONTWRITEBYTECODE"}
-_PASSED_ON |= {"NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES"}
+_PASSED_ON = {"LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONDONTWRITEBYTECODE", *PROCESSOR}
 
 
 class ForkServer:

@@ -22,7 +22,7 @@ import threadpoolctl
 
 from jollycat_agents.policies.blame import IN_SANDBOX
 from jollycat_agents.workers import agent_process, installation, sandbox
-from jollycat_agents.workers.child import SETTINGS
+from jollycat_agents.workers.child import PROCESSOR, SETTINGS
 
 _PR_SET_CHILD_SUBREAPER = 36
 _DESCRIPTORS = 256  # far more than a keeper has open
@@ -132,7 +132,7 @@ def _play(folder: Path, stdin: int, stdout: int) -> None:
     os.dup2(stdin, 0)
     os.dup2(stdout, 1)
     os.closerange(3, _DESCRIPTORS)
-    names = (*SETTINGS, "PYTHONUTF8", "NUMBA_CACHE_DIR", "NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES")
+    names = (*SETTINGS, "PYTHONUTF8", "NUMBA_CACHE_DIR", *PROCESSOR)
     kept = {name: os.environ[name] for name in names if name in os.environ}
     os.environ.clear()
     os.environ.update(kept, HOME=str(folder), TMPDIR=str(folder), USER="entry", PATH=os.defpath)

@@ -108,9 +108,9 @@ def test_answers_that_do_not_fit_are_neither_played_from_nor_stored(tmp_path, mo
 
 
 def test_a_new_boards_limit_on_rounds_grows_with_the_game(tmp_path):
-    flags = {"players": 5, "tokens": 20, "games": 1, "head_to_head": 0, "workers": 1}
+    flags = {"players": 10, "tokens": 100, "games": 1, "head_to_head": 0, "workers": 1}
     board = leaderboard("keep", out=tmp_path, adjust=False, **flags)
-    assert board.max_rounds == 2000 and board.entries[0].games == 5
+    assert board.max_rounds == 20_000 and board.entries[0].games == 10
 
 
 def test_rules_whose_games_outlast_the_usual_limit_need_one_of_their_own(tmp_path, jollycat):
